@@ -1,0 +1,182 @@
+//! The command line. Help, completions and the man page all come from here.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::environment::Options;
+use crate::model::{Capability, KeyPath};
+use crate::targets;
+
+/// See which layer of a coding agent's configuration won, and why.
+///
+/// Without a command, opens the terminal UI; in a pipe, it is the same as `show`.
+#[derive(Parser)]
+#[command(
+    name = "whyconf",
+    version,
+    max_term_width = 110,
+    after_help = "Examples:\n  whyconf --demo\n  whyconf explain compaction.enabled\n\n\
+        Exit status: 0 done; 1 `check` found an error, or the key or prompt does not exist; 2 bad usage or a refused edit."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// The program to inspect [default: the first with project files here, else with user files]
+    #[arg(short, long, global = true, value_parser = PossibleValuesParser::new(targets::ALL.map(|target| target.info().id)))]
+    pub target: Option<String>,
+    /// Act as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", conflicts_with = "demo")]
+    pub folder: Option<PathBuf>,
+    /// Inspect a built-in sample in a temporary folder
+    #[arg(long, global = true)]
+    pub demo: bool,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print secrets instead of masking them
+    #[arg(long, global = true)]
+    pub reveal: bool,
+    /// terminal, dark, light, high-contrast, or the path of a theme file
+    #[arg(long, global = true, value_name = "NAME_OR_PATH")]
+    pub theme: Option<String>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
+    /// Write a trace, without values, to the state folder
+    #[arg(long, global = true)]
+    pub log: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Export {
+    Yaml,
+    Toml,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Text,
+    /// Workflow annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List every effective value and its origin
+    #[command(after_help = "Examples:\n  whyconf show compaction\n  whyconf show --changed --format yaml")]
+    Show {
+        /// Only the keys at or below this one
+        prefix: Option<KeyPath>,
+        /// Only what some layer sets
+        #[arg(long)]
+        changed: bool,
+        /// Export the effective configuration alone
+        #[arg(long, conflicts_with = "json")]
+        format: Option<Export>,
+    },
+    /// Print one bare value, for scripts
+    #[command(after_help = "Example:\n  whyconf get theme.dark")]
+    Get {
+        /// a.b, a."name.with.dots" or /a/b
+        key: KeyPath,
+    },
+    /// Say why a key has its value, why an item is used or not, or whether a file is read
+    #[command(
+        after_help = "Examples:\n  whyconf explain compaction.enabled\n  whyconf explain deploy\n  whyconf explain ./CLAUDE.md"
+    )]
+    Explain {
+        #[arg(value_name = "KEY|ITEM|PATH")]
+        subject: PathBuf,
+    },
+    /// List every place looked at, weakest first
+    #[command(after_help = "Example:\n  whyconf layers")]
+    Layers,
+    /// List skills, rules, servers and other items, used or not
+    #[command(after_help = "Example:\n  whyconf items skills")]
+    Items { capability: Option<Capability> },
+    /// Compare two layers, `defaults` or `effective`, side by side
+    #[command(after_help = "Examples:\n  whyconf diff global project:native\n  whyconf diff defaults effective --text")]
+    Diff {
+        /// [default: the file that edits go to]
+        #[arg(requires = "right")]
+        left: Option<String>,
+        /// [default: the strongest other layer]
+        right: Option<String>,
+        /// Compare the files' text instead of their keys
+        #[arg(long)]
+        text: bool,
+        /// List what is the same too
+        #[arg(long)]
+        all: bool,
+    },
+    /// Print the rendered system prompt
+    #[command(after_help = "Example:\n  whyconf prompt --sources")]
+    Prompt {
+        /// List where each part comes from, and its size
+        #[arg(long)]
+        sources: bool,
+    },
+    /// Report every problem; the status is 1 if one is an error
+    #[command(after_help = "Example:\n  whyconf -t takosumi check --format github")]
+    Check {
+        #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+        format: CheckFormat,
+    },
+    /// Say whether the agent may read, write or run something (insomnia, claude)
+    #[command(after_help = "Examples:\n  whyconf -t claude can read .env\n  whyconf -t claude can run Bash 'git push'")]
+    Can {
+        #[arg(value_parser = ["read", "write", "run"])]
+        verb: String,
+        #[arg(value_name = "PATH|TOOL")]
+        subject: String,
+        /// The tool's argument
+        #[arg(allow_hyphen_values = true)]
+        argument: Vec<String>,
+    },
+    /// Set a key in the target's global file
+    #[command(
+        after_help = "Examples:\n  whyconf set compaction.enabled false\n  whyconf set cycleOrder '[\"smol\", \"slow\"]' --dry-run"
+    )]
+    Set {
+        key: KeyPath,
+        /// Text for a string key, JSON for a list or a table
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+        /// Print the diff and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Remove a key from the target's global file
+    #[command(after_help = "Example:\n  whyconf unset theme.dark")]
+    Unset {
+        key: KeyPath,
+        /// Print the diff and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Take back the last edit
+    #[command(after_help = "Example:\n  whyconf undo --dry-run")]
+    Undo {
+        /// Print the diff and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Show which instruction files, skills and MCP servers each agent sees here
+    #[command(after_help = "Example:\n  whyconf compare")]
+    Compare,
+    /// List the targets, and which were detected and why
+    #[command(after_help = "Example:\n  whyconf targets")]
+    Targets,
+    /// Print shell completions
+    #[command(after_help = "Example:\n  whyconf completions fish > ~/.config/fish/completions/whyconf.fish")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Example:\n  whyconf man | man -l -")]
+    Man,
+}

@@ -1,0 +1,216 @@
+//! The commands: parse the arguments, load one report, print it.
+
+mod args;
+mod check;
+mod diff;
+mod explain;
+mod json;
+mod list;
+mod output;
+mod prompt;
+mod show;
+mod write;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, CommandFactory, Parser};
+
+pub use args::Cli;
+
+use crate::edit::{Refusal, Request};
+use crate::environment::Environment;
+use crate::inspect::Inspector;
+use crate::model::{LayerId, Report};
+use crate::present::{Theme, ThemeError, printable};
+use crate::targets::{self, Detection, Need, UsageError};
+use crate::{demo, tui};
+use args::Command;
+use output::Output;
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    /// What was asked for does not exist.
+    #[error("{0}")]
+    Absent(String),
+    /// `check` has printed its errors.
+    #[error("")]
+    FoundErrors,
+    #[error(transparent)]
+    Usage(#[from] UsageError),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Theme(#[from] ThemeError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+type Outcome = Result<(), Failure>;
+
+fn usage(message: impl Into<String>) -> Failure {
+    UsageError(message.into()).into()
+}
+
+/// What every command works with.
+struct Context {
+    inspector: Inspector,
+    /// How the target was chosen, unless it was named.
+    detection: Option<Detection>,
+    json: bool,
+    out: Output,
+}
+
+impl Context {
+    /// Never freed: the process ends next, and freeing a large report takes a good part of the run.
+    fn report(&self, need: Need) -> Result<&'static Report, Failure> {
+        let without = &self.inspector.env.options.without;
+        let report = self.inspector.report(if without.is_empty() { need } else { need.max(Need::Items) })?;
+        if let Some(unknown) = without.iter().find(|id| report.layer_named(id).is_none_or(|id| id == LayerId::DEFAULTS))
+        {
+            return Err(usage(format!(
+                "--without {unknown}: no layer of that id can be switched off; `whyconf layers` lists them"
+            )));
+        }
+        Ok(Box::leak(Box::new(report)))
+    }
+
+    /// Says which target this is about, and why that one.
+    fn heading(&mut self, report: &Report) -> io::Result<()> {
+        let env = &self.inspector.env;
+        let chosen = self.detection.as_ref().filter(|found| found.is_present());
+        let why = chosen.map(|found| format!(" · chosen for its {}", crate::present::presence(&env.home, found)));
+        self.out.line(&crate::present::heading(report).dim(why.unwrap_or_default()))?;
+        if self.detection.is_some() && chosen.is_none() && report.layers.iter().all(|layer| layer.source.is_none()) {
+            self.out.lines(&crate::present::nothing_found(&env.home, &targets::detect(env)))?;
+        }
+        self.out.blank()
+    }
+}
+
+pub fn run(
+    arguments: impl Iterator<Item = OsString>,
+    cwd: io::Result<PathBuf>,
+    variables: HashMap<OsString, OsString>,
+) -> ExitCode {
+    let outcome = match Cli::try_parse_from(arguments) {
+        Ok(cli) => start(cli, cwd, variables),
+        Err(error) => error.exit(),
+    };
+    let failure = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::FoundErrors) => return ExitCode::from(1),
+        Err(failure) => failure,
+    };
+    let _ = writeln!(io::stderr(), "whyconf: {}", printable(&failure.to_string()));
+    ExitCode::from(if matches!(failure, Failure::Absent(_)) { 1 } else { 2 })
+}
+
+fn start(cli: Cli, cwd: io::Result<PathBuf>, variables: HashMap<OsString, OsString>) -> Outcome {
+    let cwd = match &cli.folder {
+        Some(folder) => std::fs::read_dir(folder)
+            .and_then(|_| std::fs::canonicalize(folder))
+            .map_err(|error| usage(format!("-C {}: {error}", folder.display())))?,
+        None => cwd.map_err(|error| usage(format!("the current folder cannot be used: {error}")))?,
+    };
+    let outer = Environment::new(cwd, variables, cli.options);
+    if cli.log {
+        start_log(&outer)?;
+    }
+    let sample = cli.demo.then(|| tempfile::Builder::new().prefix("whyconf-demo-").tempdir()).transpose()?;
+    let env = match &sample {
+        Some(folder) => demo::unpack(folder.path(), &outer, outer.options.clone())?,
+        None => outer.clone(),
+    };
+    let named = cli.target.as_deref().and_then(targets::named);
+    let detection = named.is_none().then(|| targets::choose(&env));
+    let target = named.or(detection.as_ref().map(|found| found.target)).unwrap_or(targets::ALL[0]);
+    let inspector = Inspector { target, env, reveal: cli.reveal };
+
+    let is_terminal = io::stdout().is_terminal();
+    let colour = match cli.color {
+        ColorChoice::Auto => is_terminal && outer.var("NO_COLOR").is_none() && outer.var("TERM") != Some("dumb"),
+        choice => choice == ColorChoice::Always,
+    };
+    // Colour has been decided here, and the library must not decide again.
+    crossterm::style::force_color_output(true);
+    let theme = || Theme::load(&outer, cli.theme.as_deref());
+    let command = match cli.command {
+        Some(command) => command,
+        None if is_terminal && io::stdin().is_terminal() && !cli.json => {
+            let theme = if colour { theme()? } else { theme()?.without_colour() };
+            let first = inspector.report(Need::Values)?;
+            return Ok(tui::run(inspector, first, &theme)?);
+        }
+        None => Command::Show { prefix: None, changed: false, format: None },
+    };
+    let theme = (colour || cli.theme.is_some()).then(theme).transpose()?.filter(|_| colour);
+    let mut context = Context { inspector, detection, json: cli.json, out: Output::new(theme, is_terminal) };
+    let outcome = dispatch(&mut context, command);
+    // A failure counts for more than a closed pipe.
+    outcome.and(context.out.flush().map_err(Failure::Io))
+}
+
+fn dispatch(context: &mut Context, command: Command) -> Outcome {
+    match command {
+        Command::Show { prefix, changed, format } => show::show(context, &prefix.unwrap_or_default(), changed, format),
+        Command::Get { key } => show::get(context, &key),
+        Command::Explain { subject } => explain::explain(context, &subject),
+        Command::Layers => list::layers(context),
+        Command::Items { capability } => list::items(context, capability),
+        Command::Diff { left, right, text, all } => diff::diff(context, left.zip(right).map(Into::into), text, all),
+        Command::Prompt { sources } => prompt::prompt(context, sources),
+        Command::Check { format } => check::check(context, format),
+        Command::Can { verb, subject, argument } => {
+            check::can(context, &[vec![verb, subject], argument].concat().join(" "))
+        }
+        Command::Set { key, value, dry_run } => write::edit(context, &Request::Set(key, value), dry_run),
+        Command::Unset { key, dry_run } => write::edit(context, &Request::Unset(key), dry_run),
+        Command::Undo { dry_run } => write::edit(context, &Request::Undo, dry_run),
+        Command::Compare => list::compare(context),
+        Command::Targets => list::targets(context),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "whyconf", &mut script);
+            Ok(context.out.exact(&String::from_utf8_lossy(&script))?)
+        }
+        Command::Man => Ok(context.out.exact(&man_page()?)?),
+    }
+}
+
+/// One page, with a section for each command.
+fn man_page() -> io::Result<String> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Cli::command().mut_subcommands(|command| command.hide(true)).disable_help_subcommand(true))
+        .render(&mut page)?;
+    for command in Cli::command().get_subcommands() {
+        let mut section = Vec::new();
+        let manual = clap_mangen::Man::new(
+            command.clone().bin_name(format!("whyconf {}", command.get_name())).disable_help_flag(true),
+        );
+        manual.render_synopsis_section(&mut section)?;
+        manual.render_description_section(&mut section)?;
+        manual.render_options_section(&mut section)?;
+        manual.render_extra_section(&mut section)?;
+        writeln!(page, ".SH \"WHYCONF {}\"", command.get_name().to_uppercase())?;
+        for line in String::from_utf8_lossy(&section).lines() {
+            writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+        }
+    }
+    Ok(String::from_utf8_lossy(&page).into_owned())
+}
+
+/// Events name files, layers and keys. None is given a value.
+fn start_log(env: &Environment) -> Outcome {
+    use tracing_appender::rolling::{Builder, Rotation};
+    let folder = env.state_dir().join("log");
+    std::fs::create_dir_all(&folder).map_err(|error| usage(format!("--log: {}: {error}", folder.display())))?;
+    let appender = Builder::new().rotation(Rotation::DAILY).filename_suffix("log").max_log_files(7).build(folder);
+    let appender = appender.map_err(|error| usage(format!("--log: {error}")))?;
+    let subscriber = tracing_subscriber::fmt().with_writer(appender).with_max_level(tracing::Level::DEBUG).finish();
+    tracing::subscriber::set_global_default(subscriber).map_err(|error| usage(format!("--log: {error}")))
+}

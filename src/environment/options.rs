@@ -1,0 +1,111 @@
+use std::path::PathBuf;
+
+use crate::model::{KeyPath, MAX_DEPTH, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Edition {
+    /// The xcsh that its manual describes, which reads .claude
+    Manual,
+    /// xcsh 19.x
+    #[value(name = "19")]
+    V19,
+}
+
+/// How the target would be launched.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Launch options")]
+pub struct Options {
+    /// A runtime override; VALUE is JSON if it parses as JSON, else a string (xcsh, codex)
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<(KeyPath, Node)>,
+    /// What if this layer were not there? Takes an id from `layers`
+    #[arg(long, global = true, value_name = "LAYER")]
+    pub without: Vec<String>,
+    /// Which xcsh to model [default: 19 if an xcsh is installed, else manual]
+    #[arg(long, global = true)]
+    pub edition: Option<Edition>,
+    /// The target's package or source tree, for its own prompts and catalogs (xcsh, insomnia)
+    #[arg(long, global = true, value_name = "DIR")]
+    pub install: Option<PathBuf>,
+    /// The time that the prompt is rendered at (xcsh, insomnia)
+    #[arg(long, global = true, value_name = "RFC3339")]
+    pub now: Option<jiff::Timestamp>,
+    /// The tools that the prompt is rendered with (xcsh, insomnia)
+    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
+    pub tools: Option<Vec<String>>,
+    /// The top layer, as inline TOML (insomnia)
+    #[arg(long, global = true, value_name = "TOML", allow_hyphen_values = true)]
+    pub overlay: Option<String>,
+    /// Where the search for the project manifest starts (insomnia)
+    #[arg(long, global = true, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Read this one manifest instead of the cascade (insomnia)
+    #[arg(long, global = true, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+    /// The operator's policy (takosumi)
+    #[arg(long, global = true, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
+    /// The base InstallConfig (takosumi)
+    #[arg(long, global = true, value_name = "FILE")]
+    pub base: Option<PathBuf>,
+    /// Extra settings, from a file or as inline JSON (claude)
+    #[arg(long, global = true, value_name = "FILE_OR_JSON")]
+    pub settings: Option<String>,
+    /// Layer NAME.config.toml over the user's file (codex)
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Values that the TUI tries out above every layer.
+    #[arg(skip)]
+    pub trials: Vec<(KeyPath, Node)>,
+}
+
+fn assignment(text: &str) -> Result<(KeyPath, Node), &'static str> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("expected KEY=VALUE")?;
+    let key = KeyPath::dotted(key);
+    if key.len() > MAX_DEPTH { Err("the key has too many parts") } else { Ok((key, Node::from_argument(value))) }
+}
+
+/// An option that only some targets have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    Set,
+    Edition,
+    Install,
+    Now,
+    Tools,
+    Overlay,
+    Project,
+    Manifest,
+    Policy,
+    Base,
+    Settings,
+    Profile,
+}
+
+impl std::fmt::Display for Flag {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "--{}", format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Options {
+    /// The target-specific options that were given.
+    pub fn given(&self) -> impl Iterator<Item = Flag> {
+        [
+            (Flag::Set, !self.set.is_empty()),
+            (Flag::Edition, self.edition.is_some()),
+            (Flag::Install, self.install.is_some()),
+            (Flag::Now, self.now.is_some()),
+            (Flag::Tools, self.tools.is_some()),
+            (Flag::Overlay, self.overlay.is_some()),
+            (Flag::Project, self.project.is_some()),
+            (Flag::Manifest, self.manifest.is_some()),
+            (Flag::Policy, self.policy.is_some()),
+            (Flag::Base, self.base.is_some()),
+            (Flag::Settings, self.settings.is_some()),
+            (Flag::Profile, self.profile.is_some()),
+        ]
+        .into_iter()
+        .filter_map(|(flag, given)| given.then_some(flag))
+    }
+}

@@ -1,0 +1,37 @@
+//! Path arithmetic that needs no file system.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Folds `.` and `..` as text.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut folded = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(folded.pop()),
+            other => folded.push(other),
+        }
+    }
+    folded
+}
+
+/// `start`, then each parent, ending with `last` or else with the root.
+pub fn up_to<'a>(start: &'a Path, last: Option<&Path>) -> Vec<&'a Path> {
+    let mut folders: Vec<_> = start.ancestors().collect();
+    if let Some(index) = folders.iter().position(|folder| Some(*folder) == last) {
+        folders.truncate(index + 1);
+    }
+    folders
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn text_of(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}

@@ -1,0 +1,17 @@
+//! Explains the layered configuration of coding agents.
+//!
+//! Data flows one way: an [`environment::Environment`] goes through a [`targets::Target`] and becomes a
+//! [`model::Report`], which [`present`] words and [`cli`] or [`tui`] displays. Only [`edit`] writes.
+
+pub mod cascade;
+pub mod cli;
+pub mod demo;
+pub mod edit;
+pub mod environment;
+pub mod formats;
+pub mod inspect;
+pub mod model;
+pub mod present;
+pub mod secrets;
+pub mod targets;
+pub mod tui;

@@ -1,0 +1,177 @@
+use std::fmt;
+use std::str::FromStr;
+
+use super::MAX_DEPTH;
+
+/// The way from the root of a configuration to one value. A list index is a segment of digits.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct KeyPath(Vec<String>);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum KeyError {
+    #[error("a key cannot have an empty part")]
+    EmptyPart,
+    #[error("a quoted part of a key must be a JSON string, followed by a dot or the end")]
+    BadQuotes,
+    #[error("a key cannot have more than {MAX_DEPTH} parts")]
+    TooDeep,
+}
+
+impl KeyPath {
+    /// Splits at every dot, without quoting, as the targets' own command lines do.
+    pub fn dotted(text: &str) -> Self {
+        text.split('.').collect()
+    }
+
+    pub fn segments(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn last(&self) -> &str {
+        self.0.last().map_or("", String::as_str)
+    }
+
+    pub fn push(&mut self, segment: impl ToString) {
+        self.0.push(segment.to_string());
+    }
+
+    pub fn pop(&mut self) {
+        self.0.pop();
+    }
+
+    pub fn child(&self, segment: impl ToString) -> Self {
+        let mut child = self.clone();
+        child.push(segment);
+        child
+    }
+
+    /// The first `len` segments.
+    pub fn prefix(&self, len: usize) -> Self {
+        self.0.iter().take(len).collect()
+    }
+
+    pub fn parent(&self) -> Self {
+        self.prefix(self.len().saturating_sub(1))
+    }
+
+    pub fn starts_with(&self, prefix: &Self) -> bool {
+        self.0.starts_with(&prefix.0)
+    }
+
+    /// Whether this is the dotted `pattern`, in which `*` stands for any one segment.
+    pub fn matches(&self, pattern: &str) -> bool {
+        let mut parts = pattern.split('.');
+        self.0.iter().all(|own| parts.next().is_some_and(|part| part == "*" || part == own)) && parts.next().is_none()
+    }
+
+    /// Puts the names of one table in the order of every listing, and drops repeats.
+    pub fn sort_names(names: &mut Vec<&str>) {
+        fn folded(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().map(|byte| byte.to_ascii_lowercase())
+        }
+        names.sort_unstable_by(|a, b| folded(a).cmp(folded(b)).then(a.cmp(b)));
+        names.dedup();
+    }
+
+    /// The RFC 6901 form.
+    pub fn pointer(&self) -> String {
+        let mut pointer = String::new();
+        for segment in &self.0 {
+            pointer.push('/');
+            if segment.contains(['~', '/']) {
+                pointer.push_str(&segment.replace('~', "~0").replace('/', "~1"));
+            } else {
+                pointer.push_str(segment);
+            }
+        }
+        pointer
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for KeyPath {
+    fn from_iter<I: IntoIterator<Item = S>>(segments: I) -> Self {
+        Self(segments.into_iter().map(|segment| segment.as_ref().to_owned()).collect())
+    }
+}
+
+/// Reads `a.b`, `a."name.with.dots"` or the pointer `/a/b`.
+impl FromStr for KeyPath {
+    type Err = KeyError;
+
+    fn from_str(text: &str) -> Result<Self, KeyError> {
+        let path = match text.strip_prefix('/') {
+            Some(pointer) => pointer.split('/').map(|part| part.replace("~1", "/").replace("~0", "~")).collect(),
+            None => parse_quoted(text)?,
+        };
+        if path.len() > MAX_DEPTH { Err(KeyError::TooDeep) } else { Ok(path) }
+    }
+}
+
+fn parse_quoted(mut rest: &str) -> Result<KeyPath, KeyError> {
+    let mut path = KeyPath::default();
+    loop {
+        let length = if rest.starts_with('"') {
+            let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+            path.push(strings.next().and_then(Result::ok).ok_or(KeyError::BadQuotes)?);
+            strings.byte_offset()
+        } else {
+            let name = rest.split('.').next().filter(|name| !name.is_empty()).ok_or(KeyError::EmptyPart)?;
+            path.push(name);
+            name.len()
+        };
+        if length == rest.len() {
+            return Ok(path);
+        }
+        rest = rest[length..].strip_prefix('.').ok_or(KeyError::BadQuotes)?;
+    }
+}
+
+impl fmt::Display for KeyPath {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, segment) in self.0.iter().enumerate() {
+            if index > 0 {
+                out.write_str(".")?;
+            }
+            let needs_quotes = |c: char| matches!(c, '.' | '"' | ' ') || c.is_control();
+            if segment.is_empty() || segment.starts_with('/') || segment.contains(needs_quotes) {
+                write!(out, "{}", serde_json::Value::from(segment.as_str()))?;
+            } else {
+                out.write_str(segment)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printed_keys_and_pointers_parse_back() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let alphabet = ['a', '.', '"', '/', '~', '0', ' ', '\\', '夜', '\n'];
+        for _ in 0..2000 {
+            let key: KeyPath = (0..random.usize(1..4))
+                .map(|_| (0..random.usize(0..4)).filter_map(|_| random.choice(alphabet)).collect::<String>())
+                .collect();
+            assert_eq!(key.to_string().parse(), Ok(key.clone()));
+            assert_eq!(key.pointer().parse(), Ok(key));
+        }
+    }
+
+    #[test]
+    fn malformed_keys_are_refused() {
+        assert_eq!("a..b".parse::<KeyPath>(), Err(KeyError::EmptyPart));
+        assert_eq!("a.\"b".parse::<KeyPath>(), Err(KeyError::BadQuotes));
+        assert_eq!(["a"; 300].join(".").parse::<KeyPath>(), Err(KeyError::TooDeep));
+    }
+}

@@ -1,0 +1,121 @@
+use std::path::{Path, PathBuf};
+
+use super::{Diagnostic, Field, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Schema, Severity};
+
+/// What a target knows about secrets beyond their names and looks.
+#[derive(Clone, Debug, Default)]
+pub struct SecretHints {
+    /// Names whose values are secret.
+    pub names: Vec<String>,
+    /// Texts to mask wherever they appear.
+    pub values: Vec<String>,
+    /// Stretches of files to mask.
+    pub places: Vec<Place>,
+}
+
+/// Everything that is known about one target's configuration in one folder.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub target: &'static str,
+    /// The edition or version that is modelled.
+    pub version: String,
+    /// Why that one, if there was a choice.
+    pub version_reason: Option<String>,
+    pub cwd: PathBuf,
+    pub home: PathBuf,
+    pub schema: &'static Schema,
+    /// Weakest first.
+    pub layers: Vec<Layer>,
+    /// The layer that edits go to.
+    pub writable: Option<LayerId>,
+    pub effective: Node,
+    /// What the target assumes for unset keys, where that depends on other values. The rest is in the schema.
+    pub assumed: Node,
+    /// In the order of the tree, so the fields under one key are neighbours.
+    pub fields: Vec<Field>,
+    pub items: Vec<Item>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub prompt: Option<Prompt>,
+    pub secrets: SecretHints,
+}
+
+impl Report {
+    /// Whether the target would start with, or accept, this configuration.
+    pub fn ok(&self) -> bool {
+        !self.diagnostics.iter().any(|diagnostic| diagnostic.fatal)
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+    }
+
+    pub fn layer(&self, id: LayerId) -> &Layer {
+        &self.layers[id.index()]
+    }
+
+    pub fn layer_mut(&mut self, id: LayerId) -> &mut Layer {
+        &mut self.layers[id.index()]
+    }
+
+    pub fn layer_ids(&self) -> impl DoubleEndedIterator<Item = LayerId> + use<> {
+        (0..self.layers.len() as u32).map(LayerId)
+    }
+
+    pub fn layer_named(&self, id: &str) -> Option<LayerId> {
+        self.layer_ids().find(|&layer| self.layer(layer).id == id)
+    }
+
+    pub fn layer_of_file(&self, file: &Path) -> Option<LayerId> {
+        self.layer_ids().find(|&layer| self.layer(layer).file.as_deref() == Some(file))
+    }
+
+    /// Where the value was written.
+    pub fn place(&self, origin: Origin) -> Option<Place> {
+        self.layer(origin.layer).place(origin.value.or(origin.key))
+    }
+
+    /// Where the value's key was written.
+    pub fn key_place(&self, origin: Origin) -> Option<Place> {
+        self.layer(origin.layer).place(origin.key.or(origin.value))
+    }
+
+    /// The line that a user would look for: that of the key.
+    pub fn line(&self, origin: Origin) -> Option<usize> {
+        let source = self.layer(origin.layer).source.as_ref()?;
+        Some(source.line_of(origin.key.or(origin.value)?.start()))
+    }
+
+    pub fn fields_under<'a>(&'a self, prefix: &'a KeyPath) -> impl Iterator<Item = &'a Field> {
+        self.fields.iter().filter(|field| field.key.starts_with(prefix))
+    }
+
+    /// The field at `key`, or the one whose value holds it.
+    pub fn field_holding(&self, key: &KeyPath) -> Option<&Field> {
+        self.fields.iter().filter(|field| key.starts_with(&field.key)).max_by_key(|field| field.key.len())
+    }
+
+    /// The value that the target uses at `key`, assumed defaults included.
+    pub fn value(&self, key: &KeyPath) -> Option<&Node> {
+        self.effective.find(key).or_else(|| self.fields.iter().find(|field| field.key == *key)?.value.as_ref())
+    }
+
+    /// A path as a user would say it: from the current folder, else from `~`.
+    pub fn short(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.cwd) {
+            Ok(near) if !near.as_os_str().is_empty() && !self.home.starts_with(&self.cwd) => near.display().to_string(),
+            _ => self.short_from_home(path),
+        }
+    }
+
+    pub fn short_from_home(&self, path: &Path) -> String {
+        from_home(&self.home, path)
+    }
+}
+
+/// `path`, with `~` for the home folder.
+pub fn from_home(home: &Path, path: &Path) -> String {
+    match path.strip_prefix(home).ok().filter(|_| home.parent().is_some()) {
+        Some(rest) => Path::new("~").components().chain(rest.components()).collect::<PathBuf>().display().to_string(),
+        None => path.display().to_string(),
+    }
+}
