@@ -184,13 +184,14 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
 
 /// One page, with a section for each command.
 fn man_page() -> io::Result<String> {
-    let mut page = Vec::new();
-    clap_mangen::Man::new(Cli::command().mut_subcommands(|command| command.hide(true)).disable_help_subcommand(true))
-        .render(&mut page)?;
-    for command in Cli::command().get_subcommands() {
+    let (mut page, mut cli) = (Vec::new(), Cli::command().disable_help_subcommand(true));
+    clap_mangen::Man::new(cli.clone().mut_subcommands(|command| command.hide(true))).render(&mut page)?;
+    cli.build();
+    for command in cli.get_subcommands() {
         let mut section = Vec::new();
+        let is_common = |argument: &clap::Arg| argument.is_global_set() || argument.get_id() == "help";
         let manual = clap_mangen::Man::new(
-            command.clone().bin_name(format!("whyconf {}", command.get_name())).disable_help_flag(true),
+            command.clone().mut_args(|argument| if is_common(&argument) { argument.hide(true) } else { argument }),
         );
         manual.render_synopsis_section(&mut section)?;
         manual.render_description_section(&mut section)?;

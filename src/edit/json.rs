@@ -14,6 +14,9 @@ pub fn apply(text: &str, step: &Step, format: Format) -> Option<Revision> {
         let span = step.current.find(&step.key)?.origin.value?;
         return revision([text.get(..span.start())?, &value.to_string(), text.get(span.end()..)?].concat());
     }
+    if let Some(added) = add_on_one_line(text, step) {
+        return revision(added);
+    }
     let root = CstRootNode::parse(text, &options(format)).ok()?;
     let parent =
         step.key.parent().segments().iter().try_fold(root.value()?, |node, segment| match node.as_array() {
@@ -36,6 +39,20 @@ pub fn apply(text: &str, step: &Step, format: Format) -> Option<Revision> {
         (None, Action::Remove) => member(&parent, name)?.remove(),
     }
     revision(root.to_string())
+}
+
+/// The library would spread an object that stands on one line over several.
+fn add_on_one_line(text: &str, step: &Step) -> Option<String> {
+    let (Action::Add(value), Some(object)) = (step.action, step.current.find(&step.key.parent())) else { return None };
+    let last = object
+        .members()
+        .filter_map(|(_, member)| member.origin.key.zip(member.origin.value))
+        .max_by_key(|(_, value)| value.end())?;
+    let colon = text.get(last.0.end()..last.1.start()).filter(|colon| colon.trim() == ":")?;
+    let member =
+        format!("{}{}{colon}{value}", if colon == ":" { "," } else { ", " }, serde_json::Value::from(step.key.last()));
+    let is_one_line = !text.get(object.origin.value?.range())?.contains('\n');
+    is_one_line.then(|| [&text[..last.1.end()], &member, &text[last.1.end()..]].concat())
 }
 
 /// Of duplicates, the last is the one that is read.

@@ -40,7 +40,7 @@ pub enum Refusal {
     ReadsDifferently { target: &'static str, key: KeyPath, read: Option<String> },
     #[error("the file is laid out in a way that whyconf cannot change without touching other values; edit it by hand")]
     Layout,
-    #[error("{target} would reject the file: {why}")]
+    #[error("{target} would reject this edit: {why}")]
     Rejected { target: &'static str, why: String },
     #[error("{} has changed since the preview; nothing was written", .0.display())]
     ChangedSincePreview(PathBuf),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Refusal, history, rewrite, store, value, wanted};
 use crate::formats::{self, Format};
 use crate::inspect::Inspector;
-use crate::model::{Diagnostic, KeyPath, LayerId, Node, Origin, Report, Severity, Source};
+use crate::model::{Diagnostic, KeyPath, LayerId, Loss, Node, Origin, Report, Severity, Source};
 use crate::targets::{Need, Writable};
 
 #[derive(Clone, Debug)]
@@ -45,8 +45,15 @@ impl Plan {
         errors(&self.new).filter(move |new| !is_old(new))
     }
 
-    /// Refuses an edit that leaves the target unable to use the file, unless it is a step towards mending it.
+    /// Refuses an edit that leaves the target unable to use the file or the value, unless it is a step towards mending it.
     fn check(self) -> Result<Self, Refusal> {
+        match self.objection().filter(|_| !self.changes_nothing()) {
+            Some(why) => Err(Refusal::Rejected { target: self.new.target, why }),
+            None => Ok(self),
+        }
+    }
+
+    fn objection(&self) -> Option<String> {
         let in_file = |error: &&Diagnostic| {
             !error.from_launcher && error.place.as_ref().and_then(|place| place.path()) == Some(&self.file.path)
         };
@@ -54,10 +61,13 @@ impl Plan {
         let mends = errors(&self.new).filter(in_file).count() < errors(&self.old).filter(in_file).count();
         let blocking =
             self.new_errors().find(in_file).or_else(|| errors(&self.new).find(in_file).filter(|_| unusable && !mends));
-        match blocking.filter(|_| !self.changes_nothing()) {
-            Some(error) => Err(Refusal::Rejected { target: self.new.target, why: error.message.clone() }),
-            None => Ok(self),
+        if let Some(error) = blocking {
+            return Some(error.message.clone());
         }
+        let mut losers = self.new.fields_under(&self.key).flat_map(|field| &field.losers);
+        let dropped =
+            losers.find(|loser| loser.loss == Loss::Dropped && Some(loser.node.origin.layer) == self.new.writable)?;
+        dropped.node.note.as_deref().map(str::to_owned)
     }
 }
 

@@ -151,7 +151,7 @@ fn keep_comments_above(before: &str, after: String) -> String {
 
 /// Tables get headers, and lists of tables become `[[name]]`.
 fn block(node: &Node) -> Option<Item> {
-    if node.items().first().is_some() && node.items().iter().all(Node::is_table) {
+    if !node.items().is_empty() && node.items().iter().all(Node::is_table) {
         let tables = node.items().iter().map(|item| block(item)?.into_table().ok());
         return Some(Item::ArrayOfTables(tables.collect::<Option<_>>()?));
     }

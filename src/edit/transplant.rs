@@ -41,12 +41,14 @@ pub fn transplant(original: &str, revision: &Revision) -> Option<String> {
     }
 
     let mut text = String::with_capacity(original.len());
-    for index in 0..=own.len() {
-        text.push_str(inserted.get(&index).map_or("", String::as_str));
-        if let Some(line) = own.get(index).filter(|_| !removed[index]) {
+    let inserted_at = |index| inserted.get(&index).map_or("", String::as_str);
+    for (index, (line, removed)) in own.iter().zip(removed).enumerate() {
+        text.push_str(inserted_at(index));
+        if !removed {
             text.extend([*line, if line.ends_with('\n') { "" } else { usual_ending }]);
         }
     }
+    text.push_str(inserted_at(own.len()));
     if !original.is_empty() && !original.ends_with('\n') {
         text.truncate(text.len() - ending(&text).map_or(0, str::len));
     }

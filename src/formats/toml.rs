@@ -5,7 +5,7 @@ use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
 use super::{Builder, SyntaxError};
-use crate::model::{Node, Table, Value};
+use crate::model::{MAX_DEPTH, Node, Table, Value};
 
 /// A damaged file can give an error on every line; the first few say enough.
 const MAX_ERRORS: usize = 20;
@@ -13,7 +13,7 @@ const MAX_ERRORS: usize = 20;
 pub(super) fn parse(text: &str, builder: &Builder) -> Result<Node, Vec<SyntaxError>> {
     let (root, errors) = DeTable::parse_recoverable(text);
     if errors.is_empty() {
-        return build(DeValue::Table(root.into_inner()), 0..0, builder).map_err(|error| vec![error]);
+        return build(DeValue::Table(root.into_inner()), 0..0, builder, 0).map_err(|error| vec![error]);
     }
     let mut errors: Vec<_> = errors
         .iter()
@@ -28,11 +28,14 @@ pub(super) fn parse(text: &str, builder: &Builder) -> Result<Node, Vec<SyntaxErr
     Err(errors)
 }
 
-fn build(value: DeValue<'_>, span: Range<usize>, builder: &Builder) -> Result<Node, SyntaxError> {
+fn build(value: DeValue<'_>, span: Range<usize>, builder: &Builder, depth: usize) -> Result<Node, SyntaxError> {
+    if depth > MAX_DEPTH {
+        return Err(SyntaxError::too_deep(span));
+    }
     let out_of_range = || SyntaxError::new("this number is out of range", span.clone());
     let child = |item: toml::Spanned<DeValue<'_>>| {
         let span = item.span();
-        build(item.into_inner(), span, builder)
+        build(item.into_inner(), span, builder, depth + 1)
     };
     let value = match value {
         DeValue::Boolean(flag) => Value::Bool(flag),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Line, Tone, field, layer};
 use crate::model::{KeyPath, LayerId, LayerKind, Node, Report, Source};
@@ -185,23 +186,20 @@ pub fn by_line(sources: &[Arc<Source>; 2]) -> Vec<TextRow> {
     rows
 }
 
-/// Marks the words in which two texts differ.
+/// Marks the words in which two texts differ. Where they share no word, marking each would only be noise.
 fn highlight(change: Change, texts: [Option<&str>; 2]) -> [Line; 2] {
     let [left, right] = texts.map(Option::unwrap_or_default);
-    match change {
-        Change::Same => [left, right].map(|text| Line::new().plain(text)),
-        Change::Changed if left != right && left.len() + right.len() <= MAX_WORD_DIFF_BYTES => {
-            let [left, right] = [left, right]
-                .map(|text| unicode_segmentation::UnicodeSegmentation::split_word_bounds(text).collect::<Vec<_>>());
-            TextDiff::from_slices(&left, &right).iter_all_changes().fold(
-                [Line::new(), Line::new()],
-                |[old, new], word| match word.tag() {
-                    ChangeTag::Equal => [old.add(Tone::Removed, word.value()), new.add(Tone::Added, word.value())],
-                    ChangeTag::Delete => [old.add(Tone::RemovedWord, word.value()), new],
-                    ChangeTag::Insert => [old, new.add(Tone::AddedWord, word.value())],
-                },
-            )
-        }
-        _ => [Line::of(Tone::Removed, left), Line::of(Tone::Added, right)],
+    if change == Change::Same {
+        return [left, right].map(|text| Line::new().plain(text));
     }
+    let is_short = left.len() + right.len() <= MAX_WORD_DIFF_BYTES;
+    let [old, new] = [left, right].map(|text| text.split_word_bounds().filter(|_| is_short).collect::<Vec<_>>());
+    if left == right || !old.iter().any(|word| word.starts_with(char::is_alphanumeric) && new.contains(word)) {
+        return [Line::of(Tone::Removed, left), Line::of(Tone::Added, right)];
+    }
+    TextDiff::from_slices(&old, &new).iter_all_changes().fold(Default::default(), |[old, new], word| match word.tag() {
+        ChangeTag::Equal => [old.add(Tone::Removed, word.value()), new.add(Tone::Added, word.value())],
+        ChangeTag::Delete => [old.add(Tone::RemovedWord, word.value()), new],
+        ChangeTag::Insert => [old, new.add(Tone::AddedWord, word.value())],
+    })
 }

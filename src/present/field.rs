@@ -7,6 +7,7 @@ use crate::model::{Field, Loser, Loss, Node, Report, Rule, Secrecy, Value};
 /// More of a value than any row has room for.
 const MAX_VALUE_BYTES: usize = 400;
 const MAX_SPELLED_LINES: usize = 60;
+const MAX_EXCERPTS: usize = 4;
 const CHAIN_VALUE_WIDTH: usize = 22;
 
 /// A value on one line. Strings are quoted only where they could be taken for something else.
@@ -151,7 +152,7 @@ pub fn rule(report: &Report, field: &Field) -> String {
 pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
     let mut lines = field.value.as_ref().map_or_else(|| vec![Line::new().dim("unset")], spelled_out);
     if let Some(setting) = field.setting {
-        let takes = Line::new().dim(setting.expectation());
+        let takes = Line::new().dim(format!("takes {}", setting.expectation()));
         match lines.as_mut_slice() {
             [only] if only.width() + takes.width() < 50 => *only = std::mem::take(only).plain("   ").then(takes),
             _ => lines.push(takes),
@@ -163,13 +164,20 @@ pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
     lines.extend(chain.iter().cloned().chain((!chain.is_empty()).then(Line::new)));
     lines.push(Line::new().plain(rule(report, field)));
 
-    let quoted = field.value.as_ref().filter(|_| field.is_set).or(field.losers.first().map(|loser| &loser.node));
-    let quote =
-        quoted.and_then(|node| report.place(node.origin)).map(|place| excerpt(&place, 1, None)).unwrap_or_default();
-    lines.extend((!quote.is_empty()).then(Line::new).into_iter().chain(quote));
     for problem in report.diagnostics.iter().filter(|problem| problem.key.as_ref() == Some(&field.key)) {
         lines.extend([Line::new(), diagnostic::headline(problem)]);
         lines.extend(problem.help.as_ref().map(|help| Line::new().dim(help).indented(2)));
+    }
+    let written = field.value.iter().filter(|_| field.is_set).chain(field.losers.iter().map(|loser| &loser.node));
+    for node in written.take(MAX_EXCERPTS) {
+        let quote = report.place(node.origin).map(|place| excerpt(&place, 1, None)).unwrap_or_default();
+        if !quote.is_empty() {
+            lines.extend([
+                Line::new(),
+                layer::badge(report, node.origin.layer).dim(format!("  {}", source(report, node))),
+            ]);
+            lines.extend(quote);
+        }
     }
     lines
 }

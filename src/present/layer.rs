@@ -2,22 +2,24 @@
 
 use super::excerpt::excerpt;
 use super::{Line, Tone, count, field, location};
-use crate::model::{Field, LayerId, LayerKind, Node, Report, Status};
+use crate::model::{Field, Layer, LayerId, LayerKind, Node, Report, Status};
 
 const MAX_LISTED: usize = 40;
 
-/// The colour that a layer has on every screen.
+/// The colour that a layer has on every screen. Only layers that give settings get one, so that there are enough.
 pub fn tone(report: &Report, id: LayerId) -> Tone {
-    let layer = report.layer(id);
-    if layer.kind == LayerKind::Defaults || layer.status == Status::Missing {
-        return Tone::Dim;
+    let has_colour = |layer: &Layer| {
+        layer.kind != LayerKind::Defaults
+            && layer.settings().is_some()
+            && matches!(layer.status, Status::Loaded | Status::Off)
+    };
+    match report.layer(id) {
+        layer if has_colour(layer) => {
+            Tone::Layer(report.layers[..id.index()].iter().filter(|layer| has_colour(layer)).count())
+        }
+        layer if layer.kind == LayerKind::Defaults || layer.status == Status::Missing => Tone::Dim,
+        _ => Tone::Plain,
     }
-    let coloured = report
-        .layers
-        .iter()
-        .take(id.index())
-        .filter(|layer| layer.kind != LayerKind::Defaults && layer.settings().is_some());
-    if layer.settings().is_some() { Tone::Layer(coloured.count()) } else { Tone::Plain }
 }
 
 pub fn name(report: &Report, id: LayerId) -> Line {

@@ -113,7 +113,6 @@ impl Line {
         Self::new().add(tone, text)
     }
 
-    #[expect(clippy::should_implement_trait, reason = "it takes a tone too, so it is no operator")]
     pub fn add(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
         let text = printable(text.as_ref());
         match self.spans.last_mut() {

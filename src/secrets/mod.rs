@@ -174,7 +174,9 @@ impl Marker<'_> {
             Value::Null | Value::Bool(_) => {}
             Value::Table(table) => {
                 let scope = match name {
-                    _ if secret_row || names::is_secret_table(name) => Scope::Secret,
+                    _ if secret_row || names::is_secret_table(name) || name == "environment" && rows.is_none() => {
+                        Scope::Secret
+                    }
                     _ if names::is_suspect_table(name) => scope.max(Scope::Suspect),
                     _ => scope,
                 };
@@ -202,7 +204,9 @@ impl Marker<'_> {
                 if is_choice || is_amount || text.is_some_and(text::is_harmless) {
                     return;
                 }
-                let named = names::is_secret(name) || self.names.iter().any(|secret| secret == name);
+                let named = names::is_secret(name)
+                    || name == "key" && text.is_some_and(text::looks_random)
+                    || self.names.iter().any(|secret| secret == name);
                 if named
                     || secret_row
                     || scope == Scope::Secret

@@ -56,8 +56,8 @@ fn is_secret_word(word: &str) -> bool {
     is_among(word, SECRET_WORDS) || ["password", "secret", "token", "apikey", "accesskey"].into_iter().any(ends_with)
 }
 
+/// A lone lower-case `key` is usually an identifier, so there the value's looks decide.
 pub fn is_secret(name: &str) -> bool {
-    // A lone lower-case `key` is nearly always an identifier.
     name != "key"
         && words(name).any(is_secret_word)
         && !words(name).last().is_some_and(|last| is_among(last, HARMLESS_ENDINGS))
@@ -70,7 +70,7 @@ pub fn is_secret_flag(argument: &str) -> bool {
 
 /// Whether every value in a table of this name is masked.
 pub fn is_secret_table(name: &str) -> bool {
-    is_among(name, &["env", "headers", "http_headers", "httpHeaders", "query_params"])
+    is_among(name, &["env", "headers", "http_headers", "httpHeaders", "query_params", "set"])
 }
 
 /// Whether a table of this name is likely to hold secrets under plain names.

@@ -12,7 +12,7 @@ pub enum Style {
     Prose,
     /// A configuration file. Whatever stands after a secret name is masked.
     Config,
-    /// As `Config`, but nothing is known from a tree, so `environment` and `set` tables count as secret too.
+    /// As `Config`, but nothing is known from a tree, so `environment` tables count as secret too.
     Unparsed,
 }
 
@@ -133,6 +133,15 @@ impl Scanner<'_> {
             let body = self.skip(end, |byte| byte.is_ascii_uppercase() || matches!(byte, b' ' | b'-'));
             return self.hide(body..self.text[body..].find("-----END").map_or(self.text.len(), |at| body + at));
         }
+        if matches!(word, "-u" | "--user") {
+            let login = self.skip(end, |byte| is_blank(byte) || is_quote(byte) || byte == b',');
+            let login = login..self.skip(login, |byte| !ends_value(byte));
+            let password = self.text[login.clone()].find(':').map(|colon| login.start + colon + 1..login.end);
+            // `docker run -u 1000:1000` names a group.
+            return password
+                .filter(|range| self.text[range.clone()].contains(char::is_alphabetic))
+                .map_or(end, |range| self.hide(range));
+        }
         if rest.starts_with("://") {
             return self.url(end + 3);
         }
@@ -155,7 +164,7 @@ impl Scanner<'_> {
 
     fn opens_secret_table(&self, name: &str) -> bool {
         let last = name.rsplit('.').next().unwrap_or(name);
-        names::is_secret_table(last) || self.style == Style::Unparsed && matches!(last, "environment" | "set")
+        names::is_secret_table(last) || self.style == Style::Unparsed && last == "environment"
     }
 
     /// The password of a URL, or a user name that is a token.
@@ -200,12 +209,15 @@ impl Scanner<'_> {
             }
             return start;
         }
-        let in_table = name.start < self.secret_until
+        // Without a tree there is no telling under which names an anchored value is used.
+        let is_anchored = self.style == Style::Unparsed && self.byte(start) == b'&';
+        let in_table = is_anchored
+            || name.start < self.secret_until
             || self.style != Style::Prose && word.split('.').rev().skip(1).any(|part| self.opens_secret_table(part));
         let in_query =
             matches!(word, "key" | "sig") && name.start > 0 && matches!(self.byte(name.start - 1), b'?' | b'&');
         let leaf = if self.style == Style::Prose { word } else { word.rsplit('.').next().unwrap_or(word) };
-        if self.byte(start) == b'{' || !(in_table || in_query || names::is_secret(leaf)) {
+        if self.byte(start) == b'{' || !(in_table || in_query || leaf == "key" || names::is_secret(leaf)) {
             return start;
         }
         let is_key = in_table || self.is_key_position(name.start);
@@ -234,7 +246,8 @@ impl Scanner<'_> {
             && text.len() >= 4
             && !text.starts_with(['<', '=', '$'])
             && !text.contains('(');
-        if is_key || is_assigned || looks_random(text) { self.hide(value) } else { start }
+        let is_named = in_table || in_query || leaf != "key";
+        if is_named && (is_key || is_assigned) || looks_random(text) { self.hide(value) } else { start }
     }
 
     /// The inside of the string that opens at `start`. One that is not closed ends with its line.

@@ -82,9 +82,13 @@ impl Judge<'_> {
         if name == "cd" {
             folder.clone_from(&paths[0]);
         }
+        let has_globs = paths.iter().any(|path| path.to_string_lossy().contains(['*', '?', '[']));
+        let has_unknown_paths = has_globs || command.words.iter().any(|word| word.unquoted == "xargs");
+        let doubt = (has_unknown_paths && self.restricts_reading())
+            .then(|| Finding::undecided("Its paths are known only when it runs, and a Read rule may cover one."));
         let touches = match name {
             _ if READERS.contains(&name) || name == "cd" => {
-                paths.iter().map(|path| self.read("", path)).reduce(Finding::and)
+                paths.iter().map(|path| self.read("", path)).chain(doubt).reduce(Finding::and)
             }
             _ if EDITORS.contains(&name) => paths.iter().map(|path| self.write("", path)).reduce(Finding::and),
             _ => None,
@@ -121,23 +125,16 @@ impl Judge<'_> {
             _ if command.dynamic => {
                 Finding::new(Verdict::Ask, "It holds a variable or a substitution, so no allow rule can vouch for it.")
             }
+            Some(finding) if !finding.certain => finding,
             Some(finding) if passes(&finding) && !EDITORS.contains(&name) => finding.and(read_only),
             Some(finding) if passes(&finding) && self.in_mode("acceptEdits") => finding,
             None if !acts && (HARMLESS.contains(&name) || name == "git" && git_reads) => read_only,
-            _ if self.in_mode("plan") => Finding {
-                certain: false,
-                ..Finding::new(
-                    Verdict::Ask,
-                    "No rule matches. In the mode plan a model judges commands, which cannot be predicted.",
-                )
-            },
-            _ if self.is_sandboxed() => Finding {
-                certain: false,
-                ..Finding::new(
-                    Verdict::Ask,
-                    "No rule matches. The sandbox is on and may let it run unasked, which is not modelled.",
-                )
-            },
+            _ if self.in_mode("plan") => Finding::undecided(
+                "No rule matches. In the mode plan a model judges commands, which cannot be predicted.",
+            ),
+            _ if self.is_sandboxed() => Finding::undecided(
+                "No rule matches. The sandbox is on and may let it run unasked, which is not modelled.",
+            ),
             _ => self.unmatched(),
         }
     }

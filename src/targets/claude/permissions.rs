@@ -42,6 +42,11 @@ impl Finding {
         Self { verdict, reason: reason.into(), rule: None, matching: Vec::new(), certain: true }
     }
 
+    /// Where the documented rules cannot decide. That is never an allow.
+    pub fn undecided(reason: &str) -> Self {
+        Self { certain: false, ..Self::new(Verdict::Ask, reason) }
+    }
+
     /// The stricter of the two; of equals, one that a rule decided, else the first.
     pub fn and(self, other: Self) -> Self {
         let other_wins = (other.verdict, other.rule.is_some()) > (self.verdict, self.rule.is_some());
@@ -136,13 +141,9 @@ impl<'a> Judge<'a> {
                     .or_else(|matching| {
                         let always_asks =
                             tool.starts_with("mcp__") || matches!(tool.as_str(), "WebFetch" | "WebSearch");
-                        let unknown = Finding {
-                            certain: false,
-                            ..Finding::new(
-                                Verdict::Ask,
-                                "No rule matches, and the manual does not say whether this tool needs permission.",
-                            )
-                        };
+                        let unknown = Finding::undecided(
+                            "No rule matches, and the manual does not say whether this tool needs permission.",
+                        );
                         Finding {
                             matching,
                             ..if always_asks || self.in_mode("bypassPermissions") { self.unmatched() } else { unknown }
@@ -211,13 +212,9 @@ impl<'a> Judge<'a> {
             Some("bypassPermissions") => {
                 Finding::new(Verdict::Allow, "No deny or ask rule matches, and the mode is bypassPermissions.")
             }
-            Some("auto") => Finding {
-                certain: false,
-                ..Finding::new(
-                    Verdict::Ask,
-                    "No rule matches. In the mode auto a model decides, which cannot be predicted.",
-                )
-            },
+            Some("auto") => {
+                Finding::undecided("No rule matches. In the mode auto a model decides, which cannot be predicted.")
+            }
             Some(mode) => Finding::new(Verdict::Ask, format!("No rule matches, so the mode {mode} asks.")),
             None => Finding::new(
                 Verdict::Ask,
@@ -310,6 +307,10 @@ impl<'a> Judge<'a> {
             )),
             () => finding,
         }
+    }
+
+    pub fn restricts_reading(&self) -> bool {
+        self.rules.iter().any(|rule| rule.pattern.tool == "Read" && !rule.allows() && rule.void.is_none())
     }
 
     pub fn is_sandboxed(&self) -> bool {

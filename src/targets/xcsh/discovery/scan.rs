@@ -9,7 +9,7 @@ use super::{Candidate, Content, Discovery, RuleFile, walk};
 use crate::cascade::{Data, OnBroken};
 use crate::environment::paths::{self, folder_of, name_of};
 use crate::formats::{Blank, Dialect, parse_text};
-use crate::model::{Capability, Item, Level, Node};
+use crate::model::{Capability, Item, Level, Node, Severity};
 
 /// A folder that a provider looks in.
 #[derive(Clone)]
@@ -50,6 +50,7 @@ fn strip_any<'a>(name: &'a str, endings: &[&str]) -> &'a str {
 impl Discovery<'_, '_> {
     pub(super) fn run_provider(&mut self, provider: &Provider) {
         let start = self.found.len();
+        let reported = self.loader.report.diagnostics.len();
         let mut servers_failed = false;
         // Most providers have no folder at all, and one look says so for all their rows.
         let mut absent: Vec<(PathBuf, bool)> = Vec::new();
@@ -70,6 +71,13 @@ impl Discovery<'_, '_> {
             }
             for spot in &spots {
                 servers_failed |= !self.run_scanner(*capability, spot, &spot.folder.join(below), *scanner);
+            }
+        }
+        // xcsh never opens the files of a provider that is off, so their faults cost it nothing.
+        if self.settings.items_at("disabledProviders").iter().any(|off| off.as_str() == Some(provider.id)) {
+            for fault in &mut self.loader.report.diagnostics[reported..] {
+                fault.severity = Severity::Note;
+                fault.help = Some(format!("This matters only once the provider {} is switched on.", provider.id));
             }
         }
         for candidate in

@@ -1,0 +1,63 @@
+//! Every place looked at, weakest first.
+
+use super::{Screen, matching};
+use crate::model::{LayerId, Status};
+use crate::present::layer::{self, Tally};
+use crate::present::{Line, Tone, width_of};
+use crate::tui::data::{Data, Subject};
+use crate::tui::search::Entry;
+
+#[derive(Default)]
+pub struct Layers {
+    rows: Vec<LayerId>,
+    tallies: Vec<Tally>,
+    name_width: usize,
+    tally_width: usize,
+}
+
+impl Screen for Layers {
+    fn rebuild(&mut self, data: &Data, query: &str, _: usize) {
+        let report = &data.report;
+        self.rows = matching(report.layer_ids().collect(), query, |id| Entry {
+            name: report.layer(id).id.clone(),
+            rest: format!("{} {}", report.layer(id).status.word(), layer::file(report, id)),
+        });
+        self.tallies = layer::tallies(report);
+        self.name_width = report.layers.iter().map(|layer| width_of(&layer.id)).max().unwrap_or(0);
+        self.tally_width = self.tallies.iter().map(|tally| tally.line().width()).max().unwrap_or(0);
+    }
+
+    fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn row(&self, data: &Data, index: usize, width: usize) -> Line {
+        let (report, id) = (&data.report, self.rows[index]);
+        let (status, name_width) = (&report.layer(id).status, self.name_width.min(width / 4));
+        let start = layer::status(status).padded(10).then(layer::name(report, id).fitted(name_width)).plain("  ");
+        let room = width.saturating_sub(start.width() + self.tally_width);
+        let file = Line::of(if *status == Status::Missing { Tone::Dim } else { Tone::Plain }, layer::file(report, id));
+        start.then(file.clipped_left(room.saturating_sub(1)).padded(room)).then(self.tallies[id.index()].line())
+    }
+
+    fn subject(&self, data: &Data, index: usize) -> Subject {
+        Subject::of_layer(&data.report, self.rows[index])
+    }
+
+    fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
+        (layer::name(&data.report, self.rows[index]), layer::explain(&data.report, self.rows[index]))
+    }
+
+    fn subtitle(&self, data: &Data) -> Option<String> {
+        let loaded = data.report.layers.iter().filter(|layer| layer.is_loaded()).count();
+        Some(format!("weakest first · {loaded} of {} loaded", data.report.layers.len()))
+    }
+
+    fn advice(&self, _: &Data) -> String {
+        "There are no layers. Press t for another target.".into()
+    }
+
+    fn start(&self, data: &Data) -> usize {
+        data.report.writable.map_or(0, LayerId::index)
+    }
+}

@@ -1,0 +1,16 @@
+//! All integration tests, in one binary so that the crate is linked once.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking, in its helpers too")]
+
+mod commands;
+mod conformance;
+mod edits;
+#[cfg(unix)]
+mod faults;
+mod properties;
+mod screens;
+mod secrets;
+mod targets;
+#[cfg(unix)]
+mod terminal;
+mod tree;

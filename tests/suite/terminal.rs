@@ -1,0 +1,165 @@
+//! The real binary in a pseudo-terminal.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+
+use crate::tree::{BINARY, CONFIG, PROJECT_SETTINGS, Tree};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+struct Terminal {
+    child: Box<dyn Child + Send + Sync>,
+    master: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    parser: vt100::Parser,
+    raw: Vec<u8>,
+}
+
+impl Terminal {
+    fn start(tree: &Tree, words: &[&str]) -> Self {
+        let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
+        command.env_clear();
+        command.cwd(&tree.cwd);
+        tree.variables.iter().for_each(|(name, value)| command.env(name, value));
+        let (child, mut reader) = (pair.slave.spawn_command(command).unwrap(), pair.master.try_clone_reader().unwrap());
+        let (sender, output) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while reader
+                .read(&mut buffer)
+                .is_ok_and(|length| length > 0 && sender.send(buffer[..length].to_vec()).is_ok())
+            {}
+        });
+        Self {
+            child,
+            keyboard: pair.master.take_writer().unwrap(),
+            master: pair.master,
+            output,
+            parser: vt100::Parser::default(),
+            raw: Vec::new(),
+        }
+    }
+
+    #[track_caller]
+    fn wait(&mut self, done: impl Fn(&vt100::Screen) -> bool) {
+        while !done(self.parser.screen()) {
+            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
+                panic!("the screen stays at:\n{}", self.parser.screen().contents())
+            };
+            self.parser.process(&bytes);
+            self.raw.extend(bytes);
+        }
+    }
+
+    /// Types `keys` and waits until the screen shows `text`.
+    #[track_caller]
+    fn expect(&mut self, keys: &str, text: &str) {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self.wait(|screen| screen.contents().contains(text));
+    }
+
+    #[track_caller]
+    fn assert_restored(&mut self) {
+        self.wait(|screen| !screen.alternate_screen() && !screen.hide_cursor());
+        assert!(self.child.wait().unwrap().success());
+        let screen = self.parser.screen();
+        assert!(!screen.bracketed_paste() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
+        assert!(format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON"));
+    }
+}
+
+#[test]
+fn from_the_start_to_a_saved_edit() {
+    let tree = Tree::new(&[
+        (CONFIG, "# mine\ncompaction:\n  enabled: true # why\n"),
+        (PROJECT_SETTINGS, r#"{"compaction": {"enabled": true}}"#),
+    ]);
+    let mut terminal = Terminal::start(&tree, &[BINARY]);
+    terminal.expect("", "project:native over 1");
+    terminal.expect("efal\r", "still wins");
+    assert_eq!(tree.read(CONFIG), "# mine\ncompaction:\n  enabled: true # why\n");
+    terminal.expect("\r", "Saved");
+    assert_eq!(tree.read(CONFIG), "# mine\ncompaction:\n  enabled: false # why\n");
+    terminal.expect("y\r", "clipboard");
+    assert!(String::from_utf8_lossy(&terminal.raw).contains("\x1b]52;c;Y29tcGFjdGlvbi5lbmFibGVk"));
+    terminal.expect("q", "");
+    terminal.assert_restored();
+}
+
+#[test]
+fn saves_elsewhere_show_live() {
+    let tree = Tree::new(&[("dotfiles/config.yml", "shellPath: first\n")]);
+    std::os::unix::fs::symlink(tree.root.join("dotfiles/config.yml"), tree.path(CONFIG)).unwrap();
+    let mut terminal = Terminal::start(&tree, &[BINARY]);
+    terminal.expect("", "first");
+    for word in ["second", "third"] {
+        tree.write("dotfiles/draft", format!("shellPath: {word}\n"));
+        fs::rename(tree.root.join("dotfiles/draft"), tree.root.join("dotfiles/config.yml")).unwrap();
+        terminal.expect("", word);
+    }
+    terminal.expect("3", "finds no skills");
+    for name in ["new-skill", "another"] {
+        tree.write(format!("home/proj/.xcsh/skills/{name}/SKILL.md"), "---\ndescription: d\n---\n");
+        terminal.expect("", name);
+        fs::remove_dir_all(tree.root.join("home/proj/.xcsh")).unwrap();
+        terminal.expect("", "finds no skills");
+    }
+    terminal.expect("\x03", "");
+    terminal.assert_restored();
+}
+
+#[test]
+fn the_editor_gets_an_awkward_path_as_one_argument_and_the_keyboard() {
+    let editor = "#!/bin/sh\necho editing; read line; printf '%s\\n' \"$line\" \"$@\" > \"$HOME/seen\"\n";
+    let mut tree = Tree::new(&[("my editor", editor)]).with_variable("EDITOR", "'{ROOT}/my editor' --wait");
+    fs::set_permissions(tree.root.join("my editor"), fs::Permissions::from_mode(0o755)).unwrap();
+    tree.cwd = tree.root.join("home/-a 'b' \"c\" $(d)");
+    tree.write(tree.cwd.join(".xcsh/settings.json"), "{\n\"topK\": 1}");
+    let mut terminal = Terminal::start(&tree, &[BINARY]);
+    terminal.expect("", "topK");
+    terminal.expect("o", "editing");
+    terminal.expect("typed\n", "topK");
+    assert_eq!(tree.read("home/seen"), format!("typed\n--wait\n+2\n{}/.xcsh/settings.json\n", tree.cwd.display()));
+    terminal.expect("q", "");
+    terminal.assert_restored();
+}
+
+#[test]
+fn a_signal_restores_the_terminal_and_no_color_is_honoured() {
+    let tree = Tree::new(&[(CONFIG, "topK: 1\n")]).with_variable("NO_COLOR", "1");
+    let mut terminal = Terminal::start(&tree, &[BINARY, "--theme", "dark"]);
+    terminal.expect("", "q quit");
+    assert!(!String::from_utf8_lossy(&terminal.raw).contains("38;"));
+    let pid = rustix::process::Pid::from_raw(terminal.child.process_id().unwrap() as i32).unwrap();
+    rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
+    terminal.assert_restored();
+}
+
+#[test]
+fn ctrl_z_suspends_and_fg_resumes() {
+    let tree = Tree::new(&[(CONFIG, "topK: 1\n")]).with_variable("PS1", "shell> ");
+    let mut terminal = Terminal::start(&tree, &["/bin/sh", "-i"]);
+    terminal.expect("", "shell> ");
+    terminal.expect(&format!("'{BINARY}'\n"), "q quit");
+    terminal.expect("\x1a", "Stopped");
+    terminal.expect("fg\n", "q quit");
+    terminal.expect("q", "Stopped");
+    terminal.expect("exit\n", "");
+    terminal.assert_restored();
+}
+
+#[test]
+fn what_is_exact_in_a_pipe_cannot_send_escapes_to_a_terminal() {
+    let tree = Tree::new(&[("home/proj/.xcsh/SYSTEM.md", "a\x1b[2Jb\n"), (CONFIG, "shellPath: \"c\\x9bd\"")]);
+    Terminal::start(&tree, &[BINARY, "get", "shellPath"]).expect("", "c\\u{9b}d");
+    Terminal::start(&tree, &[BINARY, "show", "shellPath", "--format", "toml"]).expect("", "c\\u{9b}d");
+    Terminal::start(&tree, &[BINARY, "prompt"]).expect("", "a␛[2Jb");
+}
