@@ -60,6 +60,11 @@ fn change(root: &mut Item, step: &Step) -> Option<()> {
         }
         (Item::ArrayOfTables(tables), Action::Remove) if tables.len() > 1 => drop(tables.remove(index?)),
         (whole @ Item::ArrayOfTables(_), Action::Remove) => *whole = toml_edit::value(toml_edit::Array::new()),
+        // Headers can list only tables.
+        (whole @ Item::ArrayOfTables(_), action) => {
+            *whole = Item::Value(std::mem::take(whole).into_value().ok()?);
+            change_array(whole.as_array_mut()?, index?, action)?;
+        }
         (Item::Value(toml_edit::Value::InlineTable(table)), action) => change_inline_table(table, name, action)?,
         (Item::Value(toml_edit::Value::Array(list)), action) => change_array(list, index?, action)?,
         _ => return None,
