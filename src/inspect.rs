@@ -1,7 +1,7 @@
 //! From a target and an environment to a finished report: load, mask, then derive the fields.
 
 use crate::environment::Environment;
-use crate::model::{Answer, Place, Question, Report};
+use crate::model::{Answer, KeyPath, Place, Question, Report};
 use crate::targets::{Info, Need, Target, UsageError, detect};
 use crate::{cascade, secrets};
 
@@ -26,6 +26,11 @@ impl Inspector {
     }
 
     pub fn report(&self, need: Need) -> Result<Report, UsageError> {
+        self.report_on(need, &KeyPath::default())
+    }
+
+    /// A report with only the fields that concern `scope`.
+    pub fn report_on(&self, need: Need, scope: &KeyPath) -> Result<Report, UsageError> {
         let mut report = self.load(need)?;
         // Stable, so that a target's own order holds within a line.
         report.diagnostics.sort_by_cached_key(|diagnostic| {
@@ -46,7 +51,7 @@ impl Inspector {
         if !self.reveal {
             secrets::mask(&mut report);
         }
-        report.fields = cascade::fields(&report);
+        report.fields = cascade::fields(&report, scope);
         Ok(report)
     }
 

@@ -4,7 +4,8 @@
 
 use crate::model::{Field, KeyPath, Layer, LayerId, LayerKind, Loser, Loss, Node, Report, Rule, SchemaNode};
 
-pub fn fields(report: &Report) -> Vec<Field> {
+/// The fields on the way to `scope`, and all below it.
+pub fn fields(report: &Report, scope: &KeyPath) -> Vec<Field> {
     let written = report
         .layer_ids()
         .filter_map(|id| Some(Written { layer: id, node: report.layer(id).settings()?, dropped: None }));
@@ -15,7 +16,7 @@ pub fn fields(report: &Report) -> Vec<Field> {
         replaced: None,
     };
     let mut walk =
-        Walk { layers: &report.layers, assumed: &report.assumed, key: KeyPath::default(), fields: Vec::new() };
+        Walk { scope, layers: &report.layers, assumed: &report.assumed, key: KeyPath::default(), fields: Vec::new() };
     walk.members(&spot);
     walk.fields
 }
@@ -45,6 +46,7 @@ struct Spot<'a> {
 }
 
 struct Walk<'a> {
+    scope: &'a KeyPath,
     layers: &'a [Layer],
     assumed: &'a Node,
     key: KeyPath,
@@ -84,9 +86,12 @@ impl<'a> Walk<'a> {
         let here = wipers.map(|written| written.layer).chain(whole).max().map(|layer| (self.key.len(), layer));
         let replaced = here.into_iter().chain(spot.replaced).max_by_key(|&(_, layer)| layer);
 
-        let trees = spot.used.into_iter().chain(spot.written.iter().map(|written| written.node));
-        let mut names: Vec<&str> = trees.flat_map(Node::members).map(|(name, _)| name).collect();
-        names.extend(spot.rows.into_iter().flat_map(SchemaNode::named_children).map(|(name, _)| name));
+        let written = spot.written.iter().flat_map(|written| written.node.members()).map(|(name, _)| name);
+        let rows = spot.rows.into_iter().flat_map(SchemaNode::named_children).map(|(name, _)| name);
+        let unused = written.chain(rows).filter(|name| spot.used.and_then(|used| used.get(name)).is_none());
+        let names = spot.used.into_iter().flat_map(Node::members).map(|(name, _)| name).chain(unused);
+        let only = self.scope.segments().get(self.key.len());
+        let mut names: Vec<&str> = names.filter(|name| only.is_none_or(|only| only == name)).collect();
         KeyPath::sort_names(&mut names);
 
         for name in names {

@@ -22,20 +22,18 @@ struct Found<'r> {
 pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
     let text = subject.to_string_lossy();
     let key = text.parse::<KeyPath>().ok();
-    let mut report = context.report(Need::Values)?;
+    // A key needs no scan of the items, unless it is one word, which an item could be named too.
+    let need = if key.as_ref().is_some_and(|key| key.len() > 1) { Need::Values } else { Need::Items };
+    let mut report = context.report(need)?;
     let mut found =
         Found { fields: key.as_ref().map(|key| fields_at(report, key)).unwrap_or_default(), ..Found::default() };
-    // A key needs no scan of the items, unless it is a group that an item could be named after.
-    if found.fields.is_empty() || key.as_ref().is_some_and(|key| key.len() == 1) {
+    if found.fields.is_empty() {
         context.inspector.env = context.inspector.env.recording();
         report = context.report(Need::Prompt)?;
-        found.items = report
-            .items
-            .iter()
-            .filter(|item| item.name == text || format!("{}:{}", item.capability.id(), item.name) == text)
-            .collect();
-        found.layers.extend(report.layer_named(&text));
     }
+    let is_named = |item: &&Item| item.name == text || text.split_once(':') == Some((item.capability.id(), &item.name));
+    found.items = report.items.iter().filter(is_named).collect();
+    found.layers.extend(report.layer_named(&text));
     let env = &context.inspector.env;
     let path = env.expand(&text, &env.cwd);
     let path = if subject.to_str().is_some() { path } else { env.cwd.join(subject) };

@@ -24,7 +24,7 @@ pub use args::Cli;
 use crate::edit::{Refusal, Request};
 use crate::environment::Environment;
 use crate::inspect::Inspector;
-use crate::model::{LayerId, Report};
+use crate::model::{KeyPath, LayerId, Report};
 use crate::present::{Theme, ThemeError, printable};
 use crate::targets::{self, Detection, Need, UsageError};
 use crate::{demo, tui};
@@ -65,10 +65,14 @@ struct Context {
 }
 
 impl Context {
-    /// Never freed: the process ends next, and freeing a large report takes a good part of the run.
     fn report(&self, need: Need) -> Result<&'static Report, Failure> {
+        self.report_on(need, &KeyPath::default())
+    }
+
+    /// Never freed: the process ends next, and freeing a large report takes a good part of the run.
+    fn report_on(&self, need: Need, scope: &KeyPath) -> Result<&'static Report, Failure> {
         let without = &self.inspector.env.options.without;
-        let report = self.inspector.report(if without.is_empty() { need } else { need.max(Need::Items) })?;
+        let report = self.inspector.report_on(if without.is_empty() { need } else { need.max(Need::Items) }, scope)?;
         if let Some(unknown) = without.iter().find(|id| report.layer_named(id).is_none_or(|id| id == LayerId::DEFAULTS))
         {
             return Err(usage(format!(

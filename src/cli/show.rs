@@ -22,7 +22,7 @@ fn no_such_key(report: &Report, key: &KeyPath) -> Failure {
 }
 
 pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
-    let report = context.report(Need::Values)?;
+    let report = context.report_on(Need::Values, key)?;
     let value = report.value(key).ok_or_else(|| no_such_key(report, key))?;
     // Standard output stays bare, and a script's log stays quiet.
     if context.detection.is_some() && io::stderr().is_terminal() {

@@ -71,7 +71,7 @@ fn build(value: ast::Value<'_>, builder: &mut Builder, depth: usize) -> Result<N
             list.elements.into_iter().map(|item| build(item, builder, depth + 1)).collect::<Result<_, _>>()?,
         ),
         ast::Value::Object(object) => {
-            let mut table = Table::with_capacity(object.properties.len());
+            let mut table = Table::with_capacity_and_hasher(object.properties.len(), Default::default());
             for member in object.properties {
                 let key = member.name.start()..member.name.end();
                 let node = build(member.value, builder, depth + 1)?;

@@ -47,7 +47,7 @@ fn build(value: DeValue<'_>, span: Range<usize>, builder: &Builder, depth: usize
         DeValue::Datetime(date) => Value::Date(date.to_string()),
         DeValue::Array(items) => Value::List(items.into_iter().map(child).collect::<Result<_, _>>()?),
         DeValue::Table(members) => {
-            let mut table = Table::with_capacity(members.len());
+            let mut table = Table::with_capacity_and_hasher(members.len(), Default::default());
             for (name, item) in members {
                 let mut node = child(item)?;
                 node.origin.key = Some(name.span().into());

@@ -120,7 +120,7 @@ impl<'text> Reader<'text, '_> {
     }
 
     fn table(&mut self, start: Span, depth: usize) -> Result<Node, SyntaxError> {
-        let (mut table, mut inherited, mut end) = (Table::new(), Vec::new(), start.end());
+        let (mut table, mut inherited, mut end) = (Table::default(), Vec::new(), start.end());
         let closing = loop {
             let (event, key_span) = self.next()?;
             if let Event::MappingEnd { .. } = event {

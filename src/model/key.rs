@@ -74,10 +74,13 @@ impl KeyPath {
 
     /// Puts the names of one table in the order of every listing, and drops repeats.
     pub fn sort_names(names: &mut Vec<&str>) {
-        fn folded(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes().map(|byte| byte.to_ascii_lowercase())
+        fn folded(name: &str, from: usize) -> impl Iterator<Item = u8> {
+            name.as_bytes()[from..].iter().map(u8::to_ascii_lowercase)
         }
-        names.sort_unstable_by(|a, b| folded(a).cmp(folded(b)).then(a.cmp(b)));
+        names.sort_unstable_by(|a, b| {
+            let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+            folded(a, same).cmp(folded(b, same)).then_with(|| a.cmp(b))
+        });
         names.dedup();
     }
 

@@ -154,15 +154,15 @@ pub struct Schema {
 
 impl Schema {
     /// Reads the rows of an embedded schema file. Tests load every one of them.
-    pub fn rows(json: &'static str) -> Vec<Setting> {
+    pub fn rows(json: &'static str) -> Vec<Box<Setting>> {
         serde_json::from_str(json).expect("an embedded schema is valid")
     }
 
-    pub fn new(rows: Vec<Setting>) -> Self {
+    pub fn new(rows: impl IntoIterator<Item = Box<Setting>>) -> Self {
         let mut root = SchemaNode::default();
         for row in rows {
             let node = row.key.split('.').fold(&mut root, |node, name| node.children.entry(name).or_default());
-            node.setting = Some(Box::new(row));
+            node.setting = Some(row);
         }
         Self { root }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{KeyPath, LayerId, Rule, Span};
 
-pub type Table = indexmap::IndexMap<String, Node>;
+pub type Table = indexmap::IndexMap<String, Node, foldhash::fast::RandomState>;
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
@@ -66,7 +66,7 @@ impl Node {
     }
 
     pub fn empty_table(origin: Origin) -> Self {
-        Self::new(Table::new(), origin)
+        Self::new(Table::default(), origin)
     }
 
     /// Plain data, with one origin for all of it.
@@ -110,8 +110,10 @@ impl Node {
         let value = match &self.value {
             Value::List(items) => Value::List(items.iter().filter(|item| !item.dropped).map(Self::kept).collect()),
             Value::Table(table) => {
-                let kept = table.iter().filter(|(_, item)| !item.dropped);
-                kept.map(|(name, item)| (name.clone(), item.kept())).collect::<Table>().into()
+                let mut kept = Table::with_capacity_and_hasher(table.len(), Default::default());
+                let members = table.iter().filter(|(_, item)| !item.dropped);
+                members.for_each(|(name, item)| drop(kept.insert(name.clone(), item.kept())));
+                kept.into()
             }
             scalar => scalar.clone(),
         };

@@ -1,5 +1,6 @@
 //! The one place where secrets are masked. A report passes through here before any view, export or log sees it.
 
+mod known;
 mod names;
 mod text;
 
@@ -8,17 +9,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, MatchKind};
-
 use crate::model::{Answer, Kind, MASK, Node, Place, Report, SchemaNode, Secrecy, Source, Span, Value};
+use known::Known;
 use text::Style;
-
-/// A shorter secret is masked where it is written, but not looked for in other text: it would match by chance.
-const MIN_SEARCHED_LENGTH: usize = 6;
 
 /// Knows the secrets of one report.
 pub struct Masker {
-    known: Option<AhoCorasick>,
+    known: Known,
 }
 
 /// Masks every value, file and text of `report`. Its fields are made afterwards, from the masked trees.
@@ -42,7 +39,7 @@ pub fn mask(report: &mut Report) -> Masker {
         spans.entry(Arc::as_ptr(&place.source)).or_default().extend(place.span.map(Span::range));
     }
 
-    let masker = Masker::new(marker.values);
+    let masker = Masker { known: marker.values.into_iter().collect() };
     let hide = |source: &Arc<Source>, style| {
         let exact = spans.get(&Arc::as_ptr(source)).cloned().unwrap_or_default();
         source.hide(|| masker.ranges(source.text(), style, exact));
@@ -78,20 +75,10 @@ fn inside_quotes(source: &Source, range: Range<usize>) -> Range<usize> {
 }
 
 impl Masker {
-    fn new(mut values: Vec<String>) -> Self {
-        values.retain(|value| value.len() >= MIN_SEARCHED_LENGTH);
-        values.sort_unstable();
-        values.dedup();
-        let mut builder = AhoCorasick::builder();
-        // The default automaton takes longer to build than a usual run takes in all.
-        builder.match_kind(MatchKind::LeftmostLongest).kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
-        Self { known: (!values.is_empty()).then(|| builder.build(&values).ok()).flatten() }
-    }
-
     /// The secrets of `text` and the ranges in `found`, sorted and joined.
     fn ranges(&self, text: &str, style: Style, mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
         found.extend(text::secrets(text, style));
-        found.extend(self.known.iter().flat_map(|known| known.find_iter(text)).map(|found| found.range()));
+        found.extend(self.known.find(text));
         found.retain(|range| !range.is_empty());
         found.sort_unstable_by_key(|range| range.start);
         found.dedup_by(|next, kept| {

@@ -124,7 +124,9 @@ impl Scanner<'_> {
     fn word(&mut self, range: Range<usize>) -> usize {
         let Range { start, end } = range;
         let (word, rest) = (&self.text[start..end], &self.text[end..]);
-        if TOKEN_PREFIXES.iter().any(|(prefix, least)| word.len() >= prefix.len() + least && word.starts_with(prefix)) {
+        let has_prefix =
+            |(prefix, least): &(&str, usize)| word.len() >= prefix.len() + least && word.starts_with(prefix);
+        if word.len() > 8 && TOKEN_PREFIXES.iter().any(has_prefix) {
             return self.hide(start..start + word.trim_end_matches('.').len());
         }
         if word.ends_with("-----BEGIN")

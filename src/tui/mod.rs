@@ -32,7 +32,7 @@ use crate::present::Theme;
 use terminal::Screen;
 
 /// A usual tree is loaded in full well within this, so its first frame is already complete.
-const FIRST_LOAD_PATIENCE: Duration = Duration::from_millis(50);
+const FIRST_LOAD_PATIENCE: Duration = Duration::from_millis(20);
 /// As the main thread's: reading nests as deep as the files do.
 const WORKER_STACK: usize = 8 << 20;
 

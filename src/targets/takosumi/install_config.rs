@@ -106,7 +106,7 @@ impl Shares {
         if let Some(role) = shown.take_at("role") {
             self.project(
                 &role.bare(),
-                Node::new(Table::from([("variable".to_owned(), Node::new(name, role.origin))]), role.origin),
+                Node::new(Table::from_iter([("variable".to_owned(), Node::new(name, role.origin))]), role.origin),
             );
         }
         self.proposal.put(&key(["variablePresentation", name]), shown);
@@ -167,7 +167,7 @@ impl Shares {
             };
             input.at_mut("source").into_iter().for_each(|source| source.value = "capsule_output".into());
             let required = Node::new(true, output.origin).noted("An output that an interface uses is always required.");
-            let entry = Table::from(
+            let entry = Table::from_iter(
                 [("from", output.clone()), ("type", kind), ("required", required)]
                     .map(|(name, node)| (name.to_owned(), node)),
             );

@@ -86,7 +86,7 @@ fn read_rows(path: &Path, origin: Origin) -> Result<Node, DatabaseError> {
         let data = database.query_row("SELECT data FROM settings WHERE id = 1", [], |row| row.get(0));
         return Ok(data.ok().and_then(parse).filter(Node::is_table).unwrap_or_else(|| Node::empty_table(origin)));
     }
-    let mut table = Table::new();
+    let mut table = Table::default();
     if database.column_exists(None, "settings", "value")? {
         let mut query = database.prepare("SELECT key, value FROM settings")?;
         let rows = query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;

@@ -196,7 +196,7 @@ fn look_up(rows: &SchemaNode, written: Option<Node>, default: Option<&Node>) -> 
         return written.or_else(|| default.cloned());
     }
     let mut written = written.unwrap_or_default();
-    let mut table = crate::model::Table::new();
+    let mut table = crate::model::Table::default();
     for (name, child) in rows.named_children() {
         let member = written.as_table_mut().and_then(|members| members.swap_remove(name));
         table.extend(

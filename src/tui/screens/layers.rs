@@ -1,5 +1,7 @@
 //! Every place looked at, weakest first.
 
+use std::sync::OnceLock;
+
 use super::{Screen, matching};
 use crate::model::{LayerId, Status};
 use crate::present::layer::{self, Tally};
@@ -11,6 +13,8 @@ use crate::tui::search::Entry;
 pub struct Layers {
     rows: Vec<LayerId>,
     tallies: Vec<Tally>,
+    /// Kept for each row, as making one looks at every field.
+    details: Vec<OnceLock<Vec<Line>>>,
     name_width: usize,
     tally_width: usize,
 }
@@ -23,6 +27,7 @@ impl Screen for Layers {
             rest: format!("{} {}", report.layer(id).status.word(), layer::file(report, id)),
         });
         self.tallies = layer::tallies(report);
+        self.details = vec![OnceLock::new(); self.rows.len()];
         self.name_width = report.layers.iter().map(|layer| width_of(&layer.id)).max().unwrap_or(0);
         self.tally_width = self.tallies.iter().map(|tally| tally.line().width()).max().unwrap_or(0);
     }
@@ -45,7 +50,8 @@ impl Screen for Layers {
     }
 
     fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
-        (layer::name(&data.report, self.rows[index]), layer::explain(&data.report, self.rows[index]))
+        let (report, id) = (&data.report, self.rows[index]);
+        (layer::name(report, id), self.details[index].get_or_init(|| layer::explain(report, id)).clone())
     }
 
     fn subtitle(&self, data: &Data) -> Option<String> {
