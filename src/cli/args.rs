@@ -1,9 +1,10 @@
 //! The command line. Help, completions and the man page all come from here.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::environment::Options;
 use crate::model::{Capability, KeyPath};
@@ -23,29 +24,59 @@ use crate::targets;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+impl Cli {
+    /// Only the command in use gets the common options. Clap's global options are copied into every command, which
+    /// takes a sixth of a `get`, and they forget a `--set` before the command if another follows it.
+    pub fn definition() -> clap::Command {
+        Self::command().args_override_self(true).mut_subcommands(|command| command.defer(Common::augment_args))
+    }
+
+    pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        // With the command's name moved to the front, all options are its own.
+        let finder =
+            Common::augment_args(clap::Command::new("")).args_override_self(true).allow_external_subcommands(true);
+        if let Some((name, rest)) = finder.try_get_matches_from(&words).ok().as_ref().and_then(ArgMatches::subcommand)
+            && Command::has_subcommand(name)
+        {
+            let end = words.len() - rest.get_raw("").map_or(0, |rest| rest.len());
+            words[1..end].rotate_right(1);
+        }
+        let matches = Self::definition().try_get_matches_from(words)?;
+        let own = matches.subcommand().map(|(_, own)| own);
+        let command = own.map(|_| Command::from_arg_matches(&matches)).transpose()?;
+        Ok(Self { command, common: Common::from_arg_matches(own.unwrap_or(&matches))? })
+    }
+}
+
+#[derive(Args)]
+pub struct Common {
     /// The program to inspect [default: the first with project files here, else with user files]
-    #[arg(short, long, global = true, value_parser = PossibleValuesParser::new(targets::ALL.map(|target| target.info().id)))]
+    #[arg(short, long, value_parser = PossibleValuesParser::new(targets::ALL.map(|target| target.info().id)))]
     pub target: Option<String>,
     /// Act as if started in DIR
-    #[arg(short = 'C', global = true, value_name = "DIR", conflicts_with = "demo")]
+    #[arg(short = 'C', value_name = "DIR", conflicts_with = "demo")]
     pub folder: Option<PathBuf>,
     /// Inspect a built-in sample in a temporary folder
-    #[arg(long, global = true)]
+    #[arg(long)]
     pub demo: bool,
     /// Print JSON
-    #[arg(long, global = true)]
+    #[arg(long)]
     pub json: bool,
     /// Print secrets instead of masking them
-    #[arg(long, global = true)]
+    #[arg(long)]
     pub reveal: bool,
     /// terminal, dark, light, high-contrast, or the path of a theme file
-    #[arg(long, global = true, value_name = "NAME_OR_PATH")]
+    #[arg(long, value_name = "NAME_OR_PATH")]
     pub theme: Option<String>,
     /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    #[arg(long, value_name = "WHEN", default_value_t)]
     pub color: ColorChoice,
     /// Write a trace, without values, to the state folder
-    #[arg(long, global = true)]
+    #[arg(long)]
     pub log: bool,
     #[command(flatten)]
     pub options: Options,

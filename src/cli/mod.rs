@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod json;
 mod list;
+mod man;
 mod output;
 mod prompt;
 mod show;
@@ -17,7 +18,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, CommandFactory, Parser};
+use clap::ColorChoice;
 
 pub use args::Cli;
 
@@ -100,7 +101,7 @@ pub fn run(
     cwd: io::Result<PathBuf>,
     variables: HashMap<OsString, OsString>,
 ) -> ExitCode {
-    let outcome = match Cli::try_parse_from(arguments) {
+    let outcome = match Cli::read(arguments.collect()) {
         Ok(cli) => start(cli, cwd, variables),
         Err(error) => error.exit(),
     };
@@ -114,7 +115,11 @@ pub fn run(
     ExitCode::from(if matches!(failure, Failure::Absent(_)) { 1 } else { 2 })
 }
 
-fn start(cli: Cli, cwd: io::Result<PathBuf>, variables: HashMap<OsString, OsString>) -> Outcome {
+fn start(
+    Cli { command, common: cli }: Cli,
+    cwd: io::Result<PathBuf>,
+    variables: HashMap<OsString, OsString>,
+) -> Outcome {
     let cwd = match &cli.folder {
         Some(folder) => std::fs::read_dir(folder)
             .and_then(|_| std::fs::canonicalize(folder))
@@ -143,7 +148,7 @@ fn start(cli: Cli, cwd: io::Result<PathBuf>, variables: HashMap<OsString, OsStri
     // Colour has been decided here, and the library must not decide again.
     crossterm::style::force_color_output(true);
     let theme = || Theme::load(&outer, cli.theme.as_deref());
-    let command = match cli.command {
+    let command = match command {
         Some(command) => command,
         None if is_terminal && io::stdin().is_terminal() && !cli.json => {
             let theme = if colour { theme()? } else { theme()?.without_colour() };
@@ -179,34 +184,11 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
         Command::Targets => list::targets(context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "whyconf", &mut script);
+            clap_complete::generate(shell, &mut Cli::definition(), "whyconf", &mut script);
             Ok(context.out.exact(&String::from_utf8_lossy(&script))?)
         }
-        Command::Man => Ok(context.out.exact(&man_page()?)?),
+        Command::Man => Ok(context.out.exact(&man::page()?)?),
     }
-}
-
-/// One page, with a section for each command.
-fn man_page() -> io::Result<String> {
-    let (mut page, mut cli) = (Vec::new(), Cli::command().disable_help_subcommand(true));
-    clap_mangen::Man::new(cli.clone().mut_subcommands(|command| command.hide(true))).render(&mut page)?;
-    cli.build();
-    for command in cli.get_subcommands() {
-        let mut section = Vec::new();
-        let is_common = |argument: &clap::Arg| argument.is_global_set() || argument.get_id() == "help";
-        let manual = clap_mangen::Man::new(
-            command.clone().mut_args(|argument| if is_common(&argument) { argument.hide(true) } else { argument }),
-        );
-        manual.render_synopsis_section(&mut section)?;
-        manual.render_description_section(&mut section)?;
-        manual.render_options_section(&mut section)?;
-        manual.render_extra_section(&mut section)?;
-        writeln!(page, ".SH \"WHYCONF {}\"", command.get_name().to_uppercase())?;
-        for line in String::from_utf8_lossy(&section).lines() {
-            writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
-        }
-    }
-    Ok(String::from_utf8_lossy(&page).into_owned())
 }
 
 /// Events name files, layers and keys. None is given a value.

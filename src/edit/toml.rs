@@ -3,7 +3,7 @@
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
 use super::rewrite::{Action, Revision, Step};
-use crate::model::{Node, Value};
+use crate::model::{KeyPath, Node, Value};
 
 pub fn apply(text: &str, step: &Step) -> Option<Revision> {
     // A plain value is replaced by its span, which keeps the comment after it.
@@ -36,11 +36,25 @@ pub fn apply(text: &str, step: &Step) -> Option<Revision> {
     Some(Revision { before, after })
 }
 
-fn change(root: &mut Item, step: &Step) -> Option<()> {
-    let parent = step.key.parent().segments().iter().try_fold(root, |item, segment| match item.is_table_like() {
+fn item_at<'a>(root: &'a mut Item, key: &KeyPath) -> Option<&'a mut Item> {
+    key.segments().iter().try_fold(root, |item, segment| match item.is_table_like() {
         true => item.get_mut(segment.as_str()),
         false => item.get_mut(segment.parse::<usize>().ok()?),
-    })?;
+    })
+}
+
+fn change(root: &mut Item, step: &Step) -> Option<()> {
+    let holder = step.key.parent();
+    let fits_headers = |tables: &toml_edit::ArrayOfTables| match step.action {
+        Action::Add(value) | Action::Replace(value) => value.is_table(),
+        Action::Remove => tables.len() > 1,
+    };
+    // `[[name]]` headers cannot say an empty list, or one that holds anything but tables.
+    if let Some(tables) = item_at(root, &holder)?.as_array_of_tables().filter(|tables| !fits_headers(tables)) {
+        let list = toml_edit::value(tables.clone().into_array());
+        item_at(root, &holder.parent())?.as_table_mut()?.insert(holder.last(), list);
+    }
+    let parent = item_at(root, &holder)?;
     let (name, index) = (step.key.last(), step.key.last().parse::<usize>().ok());
     match (parent, step.action) {
         (Item::Table(table), Action::Add(value) | Action::Replace(value)) => {
@@ -55,16 +69,8 @@ fn change(root: &mut Item, step: &Step) -> Option<()> {
                 table.set_dotted(false);
             }
         }
-        (Item::ArrayOfTables(tables), Action::Add(value)) if value.is_table() => {
-            tables.insert(index?, block(value)?.into_table().ok()?)
-        }
-        (Item::ArrayOfTables(tables), Action::Remove) if tables.len() > 1 => drop(tables.remove(index?)),
-        (whole @ Item::ArrayOfTables(_), Action::Remove) => *whole = toml_edit::value(toml_edit::Array::new()),
-        // Headers can list only tables.
-        (whole @ Item::ArrayOfTables(_), action) => {
-            *whole = Item::Value(std::mem::take(whole).into_value().ok()?);
-            change_array(whole.as_array_mut()?, index?, action)?;
-        }
+        (Item::ArrayOfTables(tables), Action::Add(value)) => tables.insert(index?, block(value)?.into_table().ok()?),
+        (Item::ArrayOfTables(tables), Action::Remove) => drop(tables.remove(index?)),
         (Item::Value(toml_edit::Value::InlineTable(table)), action) => change_inline_table(table, name, action)?,
         (Item::Value(toml_edit::Value::Array(list)), action) => change_array(list, index?, action)?,
         _ => return None,

@@ -11,48 +11,48 @@ pub enum Edition {
     V19,
 }
 
-/// How the target would be launched.
+// How the target would be launched. As a doc comment, this would replace each command's description in the help.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Launch options")]
 pub struct Options {
     /// A runtime override; VALUE is JSON if it parses as JSON, else a string (xcsh, codex)
-    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = assignment)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<(KeyPath, Node)>,
     /// What if this layer were not there? Takes an id from `layers`
-    #[arg(long, global = true, value_name = "LAYER")]
+    #[arg(long, value_name = "LAYER")]
     pub without: Vec<String>,
     /// Which xcsh to model [default: 19 if an xcsh is installed, else manual]
-    #[arg(long, global = true)]
+    #[arg(long)]
     pub edition: Option<Edition>,
     /// The target's package or source tree, for its own prompts and catalogs (xcsh, insomnia)
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, value_name = "DIR")]
     pub install: Option<PathBuf>,
     /// The time that the prompt is rendered at (xcsh, insomnia)
-    #[arg(long, global = true, value_name = "RFC3339")]
+    #[arg(long, value_name = "RFC3339")]
     pub now: Option<jiff::Timestamp>,
     /// The tools that the prompt is rendered with (xcsh, insomnia)
-    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub tools: Option<Vec<String>>,
     /// The top layer, as inline TOML (insomnia)
-    #[arg(long, global = true, value_name = "TOML", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TOML", allow_hyphen_values = true)]
     pub overlay: Option<String>,
     /// Where the search for the project manifest starts (insomnia)
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, value_name = "DIR")]
     pub project: Option<PathBuf>,
     /// Read this one manifest instead of the cascade (insomnia)
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
     /// The operator's policy (takosumi)
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
     /// The base InstallConfig (takosumi)
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     pub base: Option<PathBuf>,
     /// Extra settings, from a file or as inline JSON (claude)
-    #[arg(long, global = true, value_name = "FILE_OR_JSON")]
+    #[arg(long, value_name = "FILE_OR_JSON")]
     pub settings: Option<String>,
     /// Layer NAME.config.toml over the user's file (codex)
-    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
     /// Values that the TUI tries out above every layer.
     #[arg(skip)]

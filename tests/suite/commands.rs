@@ -1,6 +1,5 @@
 //! The reading commands, through the binary.
 
-use clap::CommandFactory;
 use serde_json::json;
 
 use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has};
@@ -155,12 +154,22 @@ fn colour_follows_the_option_and_the_theme() {
 
 #[test]
 fn help_completions_and_the_man_page_cover_every_command() {
-    whyconf::cli::Cli::command().debug_assert();
+    whyconf::cli::Cli::definition().debug_assert();
     let tree = Tree::new(&[]);
     let (completions, manual) = (tree.ok("completions bash"), tree.ok("man"));
-    for name in whyconf::cli::Cli::command().get_subcommands().map(clap::Command::get_name) {
+    for name in whyconf::cli::Cli::definition().get_subcommands().map(clap::Command::get_name) {
         assert_has(&tree.ok(&format!("{name} --help")), "Example");
         assert_has(&completions, name);
         assert_has(&manual, &format!("WHYCONF {}", name.to_uppercase()));
     }
+}
+
+#[test]
+fn options_count_before_and_after_the_command() {
+    let tree = Tree::new(&[]);
+    let shown = tree.json("-t codex --set topK=3 --set shellPath=show show --set topP=0.5 -t xcsh");
+    let values = ["topK", "shellPath", "topP"].map(|key| shown["effective"][key].to_string());
+    assert_eq!(values, ["3", "\"show\"", "0.5"]);
+    assert_eq!(tree.ok("--set shellPath=a get -- shellPath"), "a\n");
+    assert_has(&tree.ok("--demo get --help"), "Print one bare value");
 }

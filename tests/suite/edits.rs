@@ -26,6 +26,10 @@ fn assert_edits((target, file): (&str, &str), cases: &[(&str, &str, &str)]) {
 #[test]
 fn toml_edits_change_no_other_byte() {
     assert_edits(
+        CODEX,
+        &[("[profiles]\n[[profiles.a]]\nb = 1\n", "set profiles.a [false]", "[profiles]\na = [false]\n")],
+    );
+    assert_edits(
         INSOMNIA,
         &[
             (
