@@ -151,12 +151,8 @@ impl<'e> Loader<'e> {
         match parsed {
             Ok(document) => {
                 let worth_a_word = layer.is_loaded() && !layer.private && layer.kind != LayerKind::Foreign;
-                for duplicate in document.duplicates.iter().filter(|_| worth_a_word) {
-                    let message =
-                        format!("{} is written again further down, and only the last one counts", duplicate.name);
-                    self.complain(
-                        Diagnostic::warning("duplicate-key", message).at(layer.place(duplicate.replaced.origin.key)),
-                    );
+                for slip in document.slips.into_iter().filter(|_| worth_a_word) {
+                    self.complain(Diagnostic::warning(slip.code, slip.message).at(layer.place(Some(slip.span))));
                 }
                 layer.tree = Some(document.root);
             }

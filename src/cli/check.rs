@@ -39,11 +39,15 @@ fn print_problems(context: &mut Context, report: &Report, format: CheckFormat) -
         context.out.lines(&diagnostic::explain(report, problem))?;
         context.out.blank()?;
     }
-    let (tone, verdict) = if report.ok() { (Tone::Good, "accepts") } else { (Tone::Error, "rejects") };
+    let (tone, verdict) = match (report.ok(), report.count(Severity::Error)) {
+        (true, 0) => (Tone::Good, "accepts this configuration"),
+        (true, _) => (Tone::Warning, "carries on without what is broken"),
+        (false, _) => (Tone::Error, "rejects this configuration"),
+    };
     context.out.line(
         &Line::of(Tone::Strong, diagnostic::totals(report))
             .plain(". ")
-            .add(tone, format!("{} {verdict} this configuration.", report.target)),
+            .add(tone, format!("{} {verdict}.", report.target)),
     )
 }
 

@@ -12,7 +12,7 @@ pub fn parse(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// As [`parse`], plus what Bun and the `dotenv` package also allow: `export`, and a comment after the value.
 pub fn parse_shell_like(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.lines().map(str::trim).filter(|line| !line.starts_with('#')).filter_map(|line| {
+    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with('#')).filter_map(|line| {
         let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
         let value = value.trim();
         let quoted =
@@ -117,5 +117,6 @@ mod tests {
         let text = "# no\r\nexport A = 1 # one\r\n\r\nB=\"x # y\"\r\n";
         assert_eq!(parse(text).collect::<Vec<_>>(), [("export A", "1 # one"), ("B", "x # y")]);
         assert_eq!(parse_shell_like(text).collect::<Vec<_>>(), [("A", "1"), ("B", "x # y")]);
+        assert_eq!(parse_shell_like("A=1\rB=2").count(), 2);
     }
 }

@@ -3,6 +3,7 @@
 pub mod dotenv;
 pub mod front_matter;
 pub mod json;
+mod look_alikes;
 mod toml;
 mod yaml;
 
@@ -69,22 +70,23 @@ impl SyntaxError {
         Self { code: "limit", ..Self::new(message, span) }
     }
 
+    fn with_likely_cause(mut self, text: &str) -> Self {
+        if let Some(cause) = look_alikes::near(text, self.span.start()).filter(|_| self.code == "syntax") {
+            self.message = format!("{}; there is {cause}", self.message);
+        }
+        self
+    }
+
     fn too_deep(span: impl Into<Span>) -> Self {
         Self::limit(format!("nested more than {MAX_DEPTH} levels deep, which is whyconf's limit"), span)
     }
 }
 
-/// A key that a later one of the same name replaced.
-#[derive(Clone, Debug)]
-pub struct Duplicate {
-    pub name: String,
-    pub replaced: Node,
-}
-
 #[derive(Clone, Debug)]
 pub struct Document {
     pub root: Node,
-    pub duplicates: Vec<Duplicate>,
+    /// What parses, but hardly as its author meant.
+    pub slips: Vec<SyntaxError>,
 }
 
 /// Reads `source`. A failure has at least one error; TOML can give several.
@@ -101,7 +103,7 @@ pub fn parse(source: &Source, dialect: Dialect, layer: LayerId) -> Result<Docume
         let message = "the file starts with a byte order mark; save it as UTF-8 without one";
         return Err(vec![SyntaxError { code: "encoding", ..SyntaxError::new(message, 0..0) }]);
     }
-    let mut builder = Builder { layer, duplicates: Vec::new() };
+    let mut builder = Builder { layer, slips: Vec::new() };
     let root = match (dialect.format, dialect.blank) {
         (Format::Yaml, _) => yaml::parse(text, &mut builder).map_err(|error| vec![error]),
         (Format::Toml, _) => toml::parse(text, &builder),
@@ -112,9 +114,9 @@ pub fn parse(source: &Source, dialect: Dialect, layer: LayerId) -> Result<Docume
     // Bad bytes at or before the first error are its likely cause.
     let root = root.map_err(|errors| match not_utf8 {
         Some(cause) if errors.iter().all(|error| error.span.start() >= cause.span.start()) => vec![cause],
-        _ => errors,
+        _ => errors.into_iter().map(|error| error.with_likely_cause(text)).collect(),
     })?;
-    Ok(Document { root, duplicates: builder.duplicates })
+    Ok(Document { root, slips: builder.slips })
 }
 
 /// The value of a text that is no layer, if it parses.
@@ -131,7 +133,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 /// What the three tree builders share.
 struct Builder {
     layer: LayerId,
-    duplicates: Vec<Duplicate>,
+    slips: Vec<SyntaxError>,
 }
 
 impl Builder {
@@ -144,7 +146,12 @@ impl Builder {
         node.origin.key = key;
         let (index, replaced) = table.insert_full(name, node);
         if let (Some(replaced), Some((name, _))) = (replaced, table.get_index(index)) {
-            self.duplicates.push(Duplicate { name: name.clone(), replaced });
+            let message = format!("{name} is written again further down, and only the last one counts");
+            self.slips.push(SyntaxError {
+                code: "duplicate-key",
+                message,
+                span: replaced.origin.key.unwrap_or_default(),
+            });
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Options, Parser, ScalarStyle, StrInput, Tag};
 
-use super::{Builder, SyntaxError};
+use super::{Builder, SyntaxError, look_alikes};
 use crate::model::{MAX_DEPTH, Node, Origin, Span, Table, Value};
 
 /// How much aliases may add to a document, counting bytes of text and [`NODE_WEIGHT`] for each value.
@@ -62,6 +62,12 @@ impl<'text> Reader<'text, '_> {
     fn node(&mut self, event: Event<'text>, span: Span, depth: usize) -> Result<Node, SyntaxError> {
         if depth > MAX_DEPTH {
             return Err(SyntaxError::too_deep(span));
+        }
+        if let Some((text, ScalarStyle::Plain { .. })) = event.scalar()
+            && let Some(cause) = look_alikes::in_plain_scalar(text)
+        {
+            let message = format!("this is read as one piece of text: there is {cause}");
+            self.builder.slips.push(SyntaxError { code: "look-alike", message, span });
         }
         let anchor = event.anchor_id();
         let node = match event {

@@ -121,6 +121,22 @@ fn files_as_people_save_them_give_the_clean_result_or_the_cause() {
 }
 
 #[test]
+fn characters_that_only_look_like_syntax_are_named() {
+    for (target, file, text, cause) in [
+        ("xcsh", CONFIG, "theme:\n  dark:\u{a0}nord\n", "no-break space"),
+        ("xcsh", CONFIG, "theme:\n\u{3000}dark: nord\n", "full-width space"),
+        ("xcsh", CONFIG, "theme:\n  dark：nord\n", "full-width punctuation"),
+        ("xcsh", CONFIG, "```yaml\ntopK: 1\n```\n", "Markdown fence"),
+        ("claude", "home/.claude/settings.json", "{\"model\": “opus”}", "curly quote"),
+        ("codex", "home/.codex/config.toml", "model\u{a0}= 'm'\n", "no-break space"),
+        ("codex", "home/.codex/config.toml", "model = 'm'\rnotify = []\r", "carriage return"),
+    ] {
+        assert_has(&Tree::new(&[(file, text)]).run_line(&format!("-t {target} check")).out, cause);
+    }
+    assert!(Tree::new(&[(CONFIG, "shellPath: 夜：\u{3000}朝 a\u{a0}b\n")]).codes("").is_empty());
+}
+
+#[test]
 fn odd_names_link_loops_and_no_home_are_survived() {
     let mut tree = Tree::new(&[]);
     tree.cwd = tree.cwd.join(OsStr::from_bytes(b"caf\xe9"));

@@ -93,7 +93,7 @@ impl<'a> Block<'a> {
     /// The rest of the line after each `NAME =` that starts a line or the block, even in a nested block.
     pub fn attributes(&self, name: &str) -> impl Iterator<Item = &'a str> {
         self.body
-            .lines()
+            .split(['\n', '\r'])
             .filter_map(move |line| Some(line.trim_start().strip_prefix(name)?.trim_start().strip_prefix('=')?.trim()))
     }
 
