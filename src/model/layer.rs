@@ -52,7 +52,7 @@ impl Status {
     pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Ignored(reason) | Self::Broken(reason) => Some(reason),
-            Self::Off => Some("Switched off for this what-if."),
+            Self::Off => Some("A what-if leaves it out."),
             Self::Loaded | Self::Missing => None,
         }
     }

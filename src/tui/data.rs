@@ -52,6 +52,8 @@ pub struct Data {
     pub report: Report,
     pub errors: usize,
     pub warnings: usize,
+    /// The worst problem of each key that has one.
+    pub flagged: HashMap<KeyPath, Severity>,
     /// False while only the settings are loaded.
     pub is_complete: bool,
     pub detections: Vec<Detection>,
@@ -68,12 +70,15 @@ pub struct Data {
 impl Data {
     pub fn new(target: &'static dyn Target, report: Report) -> Self {
         let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+        let problems = report.diagnostics.iter().rev().filter(|problem| problem.severity != Severity::Note);
+        let flagged = problems.filter_map(|problem| Some((problem.key.clone()?, problem.severity))).collect();
         let (detections, changed, field_entries, item_entries) = Default::default();
         Self {
             info: target.info(),
             report,
             errors,
             warnings,
+            flagged,
             is_complete: false,
             detections,
             real_prompt: None,

@@ -216,8 +216,10 @@ impl Screen for Settings {
                 let field = &report.fields[row.field];
                 let name = if self.is_flat { name.clipped_left(name_width - 2) } else { name.clipped(name_width - 2) };
                 let value_width = width.saturating_sub(name_width + badge_width + 1);
+                let flag = data.flagged.get(&field.key).map(|&severity| present::diagnostic::mark(severity));
+                let flag = flag.map(|(tone, mark)| Line::of(tone, format!("{mark} "))).unwrap_or_default();
                 name.padded(name_width)
-                    .then(field::shown_value(field).fitted(value_width))
+                    .then(flag.then(field::shown_value(field)).fitted(value_width))
                     .plain(" ")
                     .then(field::badge(report, field))
             }
