@@ -86,11 +86,19 @@ pub fn can(context: &mut Context, words: &str) -> Outcome {
     }
     let rule = |rule: &CitedRule| {
         let place = rule.place.as_ref();
-        json!({ "rule": rule.text, "file": form::file(place.and_then(Place::path)), "line": place.and_then(Place::line), "note": rule.note })
+        json!({
+            "rule": rule.text,
+            "file": form::file(place.and_then(Place::path)),
+            "line": place.and_then(Place::line),
+            "note": rule.note,
+        })
     };
     let body = json!({
-        "verdict": found.verdict.word(), "certain": found.certain, "reason": found.reason,
-        "decided_by": found.decided_by.as_ref().map(rule), "lost": found.lost.iter().map(rule).collect::<Vec<_>>(),
+        "verdict": found.verdict.word(),
+        "certain": found.certain,
+        "reason": found.reason,
+        "decided_by": found.decided_by.as_ref().map(rule),
+        "lost": found.lost.iter().map(rule).collect::<Vec<_>>(),
     });
     Ok(context.out.json(&form::envelope(report, body))?)
 }

@@ -109,7 +109,13 @@ fn text(
     if context.json {
         let row = |row: &crate::present::diff::TextRow| {
             let [left, right] = row.texts(&sources);
-            json!({ "change": row.change.word(), "left": left, "left_line": row.lines[0], "right": right, "right_line": row.lines[1] })
+            json!({
+                "change": row.change.word(),
+                "left": left,
+                "left_line": row.lines[0],
+                "right": right,
+                "right_line": row.lines[1],
+            })
         };
         print_json(context, report, sides, rows.map(row))?;
     } else {

@@ -135,7 +135,12 @@ fn print(context: &mut Context, report: &Report, found: &Found) -> Outcome {
             .as_ref()
             .map(|(path, is_read, why)| json!({ "path": form::file(Some(path)), "read": is_read, "reason": why }));
         let items: Vec<_> = found.items.iter().map(|entry| form::item(entry)).collect();
-        let body = json!({ "fields": fields, "items": items, "layers": form::layers(report, found.layers.iter().copied()), "file": file });
+        let body = json!({
+            "fields": fields,
+            "items": items,
+            "layers": form::layers(report, found.layers.iter().copied()),
+            "file": file,
+        });
         return Ok(context.out.json(&form::envelope(report, body))?);
     }
     context.heading(report)?;

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::json::{self as form, Lazy};
 use super::{Context, Outcome};
 use crate::model::{Capability, State};
-use crate::present::compare::{LEGEND, Matrix, Sight};
+use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Sight};
 use crate::present::{self, Line, Tone, item, layer};
 use crate::targets::{self, Need};
 
@@ -77,13 +77,21 @@ pub fn compare(context: &mut Context) -> Outcome {
     let matrix = Matrix::of(&context.inspector.agents()?);
     if context.json {
         let rows = matrix.rows.iter().map(|row| {
-            let sights = matrix.agents.iter().zip(&row.sights).map(|(agent, sight)| ((*agent).to_owned(), json!({ "state": sight.word(), "reason": sight.reason() })));
-            json!({ "capability": row.capability.id(), "name": row.name, "file": form::file(row.file.as_deref()), "agents": sights.collect::<serde_json::Map<_, _>>() })
+            let sights = row.sights.iter().map(|sight| json!({ "state": sight.word(), "reason": sight.reason() }));
+            let sights = matrix.agents.iter().map(|agent| (*agent).to_owned()).zip(sights);
+            json!({
+                "capability": row.capability.id(),
+                "name": row.name,
+                "file": form::file(row.file.as_deref()),
+                "agents": sights.collect::<serde_json::Map<_,
+                _>>(),
+            })
         });
         return Ok(context.out.json(&json!({ "agents": matrix.agents, "rows": rows.collect::<Vec<_>>() }))?);
     }
     if matrix.rows.is_empty() {
-        return Ok(context.out.line(&Line::new().plain("No agent finds an instruction file, a skill or an MCP server here. `whyconf targets` says where it looked."))?);
+        let advice = Line::new().plain(NOTHING_SEEN).plain(" `whyconf targets` says where it looked.");
+        return Ok(context.out.line(&advice)?);
     }
     let width = matrix.rows.iter().map(|row| row.label(report).width() + 2).max().unwrap_or(0).clamp(14, 60);
     for group in matrix.rows.chunk_by(|a, b| a.capability == b.capability) {
@@ -114,7 +122,14 @@ pub fn targets(context: &mut Context) -> Outcome {
     }
     if context.json {
         let entries = rows.iter().map(|(why, found, report, is_chosen)| {
-            json!({ "id": report.target, "version": report.version, "version_reason": report.version_reason, "detected": found.is_present(), "reason": why, "chosen": is_chosen })
+            json!({
+                "id": report.target,
+                "version": report.version,
+                "version_reason": report.version_reason,
+                "detected": found.is_present(),
+                "reason": why,
+                "chosen": is_chosen,
+            })
         });
         return Ok(context.out.json(&form::member("targets", Lazy(entries)))?);
     }

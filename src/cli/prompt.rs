@@ -16,11 +16,22 @@ pub fn prompt(context: &mut Context, sources: bool) -> Outcome {
     if context.json {
         let parts = prompt.parts.iter().map(|part| {
             json!({
-                "kind": part.kind.word(), "label": part.label, "file": form::file(part.file.as_deref()), "line": part.line,
-                "bytes": part.text.len(), "estimated_tokens": estimated_tokens(part.text.len()), "cut": part.cut, "text": part.text,
+                "kind": part.kind.word(),
+                "label": part.label,
+                "file": form::file(part.file.as_deref()),
+                "line": part.line,
+                "bytes": part.text.len(),
+                "estimated_tokens": estimated_tokens(part.text.len()),
+                "cut": part.cut,
+                "text": part.text,
             })
         });
-        let body = json!({ "text": prompt.text(), "parts": parts.collect::<Vec<_>>(), "notes": prompt.notes, "error": prompt.error });
+        let body = json!({
+            "text": prompt.text(),
+            "parts": parts.collect::<Vec<_>>(),
+            "notes": prompt.notes,
+            "error": prompt.error,
+        });
         context.out.json(&form::envelope(report, body))?;
     } else if sources {
         context.heading(report)?;

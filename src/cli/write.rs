@@ -48,8 +48,13 @@ pub fn edit(context: &mut Context, request: &Request, dry_run: bool) -> Outcome 
     if context.json {
         let texts = |lines: &[Line]| lines.iter().map(Line::text).collect::<Vec<_>>();
         let body = json!({
-            "file": form::file(Some(&plan.file.path)), "key": plan.key.to_string(), "changed": !plan.changes_nothing(),
-            "written": !dry_run && !plan.changes_nothing(), "effective": report.value(&plan.key), "diff": texts(&diff), "notes": texts(&outcome[1..]),
+            "file": form::file(Some(&plan.file.path)),
+            "key": plan.key.to_string(),
+            "changed": !plan.changes_nothing(),
+            "written": !dry_run && !plan.changes_nothing(),
+            "effective": report.value(&plan.key),
+            "diff": texts(&diff),
+            "notes": texts(&outcome[1..]),
         });
         return Ok(context.out.json(&form::envelope(report, body))?);
     }

@@ -62,6 +62,7 @@ pub struct Matrix {
     pub rows: Vec<Row>,
 }
 
+pub const NOTHING_SEEN: &str = "No agent finds an instruction file, a skill or an MCP server here.";
 pub const LEGEND: &str = "✓ used  ↳ shadowed  ○ off  ✗ invalid  ≈ has its own  · not read  ? not modelled";
 
 impl Matrix {

@@ -29,6 +29,8 @@ pub enum Effect {
     Run(Setup, Job),
     Open(PathBuf, Option<usize>),
     Copy(String),
+    /// Freeing a large report takes long enough to delay a key.
+    Free(Box<dyn Send>),
     Suspend,
     Quit,
 }
@@ -111,12 +113,12 @@ impl App {
             Event::Terminal(_) => {}
             Event::FilesChanged => self.reload(),
             Event::Done(Outcome::Loaded(result)) => {
-                if std::mem::replace(&mut self.loading, Loading::Idle) == Loading::Outdated {
-                    self.reload();
-                }
                 match result {
                     Ok(data) => self.on_loaded(*data),
                     Err(error) => self.fail(error.0),
+                }
+                if std::mem::replace(&mut self.loading, Loading::Idle) == Loading::Outdated {
+                    self.reload();
                 }
             }
             Event::Done(outcome) => self.on_outcome(outcome),
@@ -137,7 +139,8 @@ impl App {
 
     pub(super) fn reload(&mut self) {
         if self.loading == Loading::Idle {
-            self.run(Job::Load { compare: self.tab == Tab::Compare });
+            let shown = self.data.is_complete.then(|| self.data.report.clone());
+            self.run(Job::Load { compare: self.tab == Tab::Compare, shown });
         }
         self.loading = if self.loading == Loading::Idle { Loading::Running } else { Loading::Outdated };
     }
@@ -147,11 +150,12 @@ impl App {
         if data.info.id != self.data.info.id {
             (self.screens, self.cursors) = (Screens::new(&data), Default::default());
             self.visits.clear();
-        }
-        if data.mark_changes(&mut self.data) && self.status.is_none() {
+        } else if data.changed.is_empty() {
+            data.changed = std::mem::take(&mut self.data.changed);
+        } else if self.status.is_none() {
             self.say("Updated. Rows that changed are marked *.");
         }
-        self.data = data;
+        self.effects.push(Effect::Free(Box::new(std::mem::replace(&mut self.data, data))));
     }
 
     pub(super) fn say(&mut self, message: impl AsRef<str>) {
@@ -204,7 +208,8 @@ impl App {
         Areas::new(self.size, self.tab, self.has_what_if())
     }
 
-    /// Has a screen's rows made again before it is next shown, keeping its selection. Call it before what they rest on changes.
+    /// Has a screen's rows made again before it is next shown, keeping its selection.
+    /// Call it before what they rest on changes.
     pub(super) fn invalidate(&mut self, tab: Tab) {
         if self.cursors[tab as usize].is_built {
             let subject = self.subject_on(tab);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::search::Entry;
 use crate::model::{Capability, Diagnostic, Field, Item, KeyPath, LayerId, Prompt, Report, Severity};
@@ -49,7 +49,7 @@ impl Subject {
 
 pub struct Data {
     pub info: &'static Info,
-    pub report: Report,
+    pub report: Arc<Report>,
     pub errors: usize,
     pub warnings: usize,
     /// The worst problem of each key that has one.
@@ -75,7 +75,7 @@ impl Data {
         let (detections, changed, field_entries, item_entries) = Default::default();
         Self {
             info: target.info(),
-            report,
+            report: Arc::new(report),
             errors,
             warnings,
             flagged,
@@ -123,12 +123,8 @@ impl Data {
         self.report.fields.iter().find(|field| field.key == *key)
     }
 
-    /// Marks what differs from `old`, or else keeps its marks. True if anything differs.
-    pub fn mark_changes(&mut self, old: &mut Self) -> bool {
-        if !old.is_complete || old.info.id != self.info.id {
-            return false;
-        }
-        let (new, before) = (&self.report, &old.report);
+    pub fn mark_changes(&mut self, before: &Report) {
+        let new = &self.report;
         let fields: HashMap<_, _> = before.fields.iter().map(|field| (&field.key, field)).collect();
         let is_same = |old: &Field, new: &Field| {
             old.value == new.value
@@ -159,10 +155,5 @@ impl Data {
         self.changed.extend(layers.map(|id| Subject::of_layer(new, id)).chain(items.map(Subject::of_item)));
         self.changed
             .extend(new.diagnostics.iter().map(Subject::of_problem).filter(|problem| !problems.contains(problem)));
-        let differs = !self.changed.is_empty();
-        if !differs {
-            self.changed = std::mem::take(&mut old.changed);
-        }
-        differs
     }
 }

@@ -1,9 +1,11 @@
 //! Everything that the TUI needs from files. The state asks for a job and later receives its outcome.
 
+use std::sync::Arc;
+
 use super::data::{Data, Subject};
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::Inspector;
-use crate::model::{KeyPath, Node, Question};
+use crate::model::{KeyPath, Node, Question, Report};
 use crate::present::compare::Matrix;
 use crate::present::{self, Line, Tone};
 use crate::targets::{self, Need, Target, UsageError};
@@ -18,7 +20,11 @@ pub struct Setup {
 }
 
 pub enum Job {
-    Load { compare: bool },
+    Load {
+        compare: bool,
+        /// The complete report on screen, against which changes are marked.
+        shown: Option<Arc<Report>>,
+    },
     Plan(Request),
     Save(Box<Plan>),
     Ask(Question),
@@ -39,7 +45,7 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     inspector.env.options.trials.clone_from(&setup.trials);
     setup.without.iter().for_each(|without| inspector.env.options.without.clone_from(without));
     match job {
-        Job::Load { compare } => Outcome::Loaded(load(&inspector, compare).map(Box::new)),
+        Job::Load { compare, shown } => Outcome::Loaded(load(&inspector, compare, shown.as_deref()).map(Box::new)),
         Job::Plan(request) => Outcome::Planned(edit::plan(&inspector, &request).map(Box::new)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => {
@@ -52,10 +58,13 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     }
 }
 
-fn load(inspector: &Inspector, compare: bool) -> Result<Data, UsageError> {
+fn load(inspector: &Inspector, compare: bool, shown: Option<&Report>) -> Result<Data, UsageError> {
     let env = &inspector.env;
     let mut data = Data::new(inspector.target, inspector.report(Need::Prompt)?);
     data.is_complete = true;
+    if let Some(shown) = shown.filter(|shown| shown.target == data.report.target) {
+        data.mark_changes(shown);
+    }
     // Made here, so that the first key of a search does not wait for them.
     data.field_entries();
     data.item_entries();

@@ -57,6 +57,7 @@ pub fn run(inspector: Inspector, first: Report, theme: &Theme) -> io::Result<()>
         while let Some(effect) = effects.pop() {
             match effect {
                 Effect::Run(setup, job) => drop(jobs.send((setup, job))),
+                Effect::Free(old) => drop(std::thread::Builder::new().spawn(move || drop(old))),
                 Effect::Copy(text) => screen.copy(&text)?,
                 Effect::Suspend => effects.extend(app.update(screen.suspend()?)),
                 Effect::Open(file, line) => effects

@@ -57,7 +57,7 @@ impl Session {
                 Effect::Run(setup, job) => self.jobs.push_back((setup, job)),
                 Effect::Copy(text) => self.copied.push(text),
                 Effect::Open(file, line) => self.opened.push((file, line)),
-                Effect::Suspend | Effect::Quit => {}
+                Effect::Free(_) | Effect::Suspend | Effect::Quit => {}
             }
         }
     }

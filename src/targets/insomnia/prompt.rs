@@ -131,7 +131,14 @@ fn variables(loader: &Loader) -> Value {
     let language =
         manifest.str_at("worker.language").map(str::trim).filter(|language| !language.is_empty()).or(default);
     let at = |format| env.now.strftime(format).to_string();
-    context! { date => at("%Y-%m-%d"), time => at("%H:%M:%S"), datetime => at("%Y-%m-%dT%H:%M:%SZ"), cwd => text_of(&env.cwd), language, tools }
+    context! {
+        date => at("%Y-%m-%d"),
+        time => at("%H:%M:%S"),
+        datetime => at("%Y-%m-%dT%H:%M:%SZ"),
+        cwd => text_of(&env.cwd),
+        language,
+        tools,
+    }
 }
 
 fn agents_md(loader: &mut Loader) -> Option<Part> {

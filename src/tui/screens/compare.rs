@@ -2,7 +2,7 @@
 
 use super::{Screen, matching};
 use crate::model::Capability;
-use crate::present::compare::{LEGEND, Matrix, Row};
+use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Row};
 use crate::present::{Line, Tone};
 use crate::tui::data::{Data, Subject};
 use crate::tui::search::Entry;
@@ -70,6 +70,9 @@ impl Screen for Compare {
     }
 
     fn advice(&self, data: &Data) -> String {
-        if data.matrix.is_none() { "Loading…" } else { "No agent finds an instruction file, a skill or an MCP server here. Press t to see where each was looked for." }.into()
+        match data.matrix {
+            None => "Loading…".into(),
+            Some(_) => format!("{NOTHING_SEEN} Press t to see where each was looked for."),
+        }
     }
 }

@@ -58,7 +58,8 @@ pub fn user_profile(user: &Node) -> Option<Json> {
     let names: Vec<_> =
         ["givenName", "familyName"].iter().filter_map(|key| user.str_at(key)).filter(|name| !name.is_empty()).collect();
     let either = |first, second| user.str_at(first).or(user.str_at(second)).unwrap_or_default();
-    (!names.is_empty()).then(|| json!({ "name": names.join(" "), "role": either("role", "jobTitle"), "org": either("worksFor", "worksFor.name") }))
+    let (role, org) = (either("role", "jobTitle"), either("worksFor", "worksFor.name"));
+    (!names.is_empty()).then(|| json!({ "name": names.join(" "), "role": role, "org": org }))
 }
 
 pub fn computer_profile(env: &Environment) -> Option<Json> {
