@@ -33,7 +33,7 @@ fn intended(env: &Environment, request: &Request) -> Result<Option<&'static dyn 
         [only] => Ok(Some(*only)),
         several => {
             let names: Vec<_> = several.iter().map(|target| target.info().id).collect();
-            Err(usage(format!("{key} is a key of {}; say which with --target", names.join(" and of "))))
+            Err(usage(format!("several targets have the key {key} ({}); say which with --target", names.join(", "))))
         }
     }
 }
