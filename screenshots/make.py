@@ -110,7 +110,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", nargs="?", type=Path, default=HERE.parent / "target/release/whyconf")
     parser.add_argument("--out", type=Path, default=HERE)
-    parser.add_argument("--size", default="120x28")
+    parser.add_argument("--size", default="132x28")
     parser.add_argument("--theme", default="dark")
     parser.add_argument("--light", action="store_true", help="a terminal with a light background")
     options = parser.parse_args()

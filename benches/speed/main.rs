@@ -20,7 +20,7 @@ const CROWDED: Size = Size { unrelated: 100_000, ..USUAL };
 const TENTH: Size = Size { items: 1_000, keys: 2_000, unrelated: 0 };
 const LARGE: Size = Size { items: 10_000, keys: 20_000, unrelated: 0 };
 const SMALL_RUNS: usize = 61;
-const LARGE_RUNS: usize = 7;
+const LARGE_RUNS: usize = 11;
 const PAGE_DOWN: &str = "\x1b[6~";
 
 struct Trees {
@@ -106,7 +106,7 @@ fn commands(subject: &Subject, trees: &Trees) -> Result<()> {
             Ok(String::from_utf8(output.stderr)?.lines().last().unwrap_or_default().parse::<f64>()? / 1024.0)
         };
         let [git, usual] = medians(SMALL_RUNS, [&|_| git(&trees.usual), &|run| on(&trees.usual, run)])?;
-        let [crowded] = medians(LARGE_RUNS * 3, [&|run| on(&trees.crowded, run)])?;
+        let [crowded] = medians(LARGE_RUNS, [&|run| on(&trees.crowded, run)])?;
         let [tenth, large] = medians(LARGE_RUNS, [&|run| on(&trees.tenth, run), &|run| on(&trees.large, run)])?;
         let [usual_mib, tenth_mib, large_mib] = [memory(&trees.usual)?, memory(&trees.tenth)?, memory(&trees.large)?];
         let name = command.iter().enumerate().filter(|(at, word)| *at == 0 || word.starts_with("--"));

@@ -109,7 +109,7 @@ pub fn compare(context: &mut Context) -> Outcome {
         }
         context.out.blank()?;
     }
-    Ok(context.out.line(&Line::new().dim(LEGEND))?)
+    Ok(context.out.line(&Line::new().dim(LEGEND.join("  ")))?)
 }
 
 pub fn targets(context: &mut Context) -> Outcome {

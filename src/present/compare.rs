@@ -63,7 +63,7 @@ pub struct Matrix {
 }
 
 pub const NOTHING_SEEN: &str = "No agent finds an instruction file, a skill or an MCP server here.";
-pub const LEGEND: &str = "✓ used  ↳ shadowed  ○ off  ✗ invalid  ≈ has its own  · not read  ? not modelled";
+pub const LEGEND: [&str; 2] = ["✓ used  ↳ shadowed  ○ off  ✗ invalid", "≈ has its own  · not read  ? not modelled"];
 
 impl Matrix {
     pub fn of(reports: &[(&'static Info, Report)]) -> Self {

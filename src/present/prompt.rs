@@ -61,7 +61,7 @@ impl Outline {
     }
 
     pub fn total(&self) -> String {
-        format!("{}, about {} tokens (an estimate)", size(self.bytes), estimated_tokens(self.bytes))
+        format!("{}, {} tokens (estimate)", size(self.bytes), estimated_tokens(self.bytes))
     }
 
     /// A source's name, bar and size, in `columns`.

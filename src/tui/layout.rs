@@ -30,7 +30,8 @@ impl Areas {
             Tab::Diff => (100, 100),
             Tab::Prompt => (62, 67),
             Tab::Settings => (52, 43),
-            _ => (52, 52),
+            Tab::Problems => (52, 52),
+            Tab::Layers | Tab::Providers | Tab::Compare => (61, 52),
         };
         let split = |share| [Constraint::Percentage(share), Constraint::Fill(1)];
         let [list, detail] =

@@ -95,6 +95,10 @@ pub fn refused_key(key: &str) -> Option<String> {
 
 /// What `text` looks like, if Takosumi takes it for a credential.
 pub fn scan(text: &str) -> Option<&'static str> {
+    // Most strings are plain names. Of all credentials, only keys such as AKIA… are just letters and digits.
+    if text.bytes().all(ALNUM) && !text.starts_with('A') {
+        return None;
+    }
     if text.split("-----BEGIN ").skip(1).any(|rest| {
         let label = run(rest, |byte| byte.is_ascii_uppercase() || byte == b' ');
         rest[..label].ends_with("PRIVATE KEY") && rest[label..].starts_with("-----")
@@ -224,7 +228,8 @@ pub fn hide_all(report: &mut Report) {
             match (byte, start) {
                 (b'"', None) => start = Some(at + 1),
                 (b'"' | b'\n', Some(from)) if !escaped || byte == b'\n' => {
-                    let decoded = serde_json::from_str::<String>(text.get(from - 1..=at).unwrap_or_default());
+                    let with_escapes = text.get(from - 1..=at).filter(|quoted| quoted.contains('\\'));
+                    let decoded = with_escapes.and_then(|quoted| serde_json::from_str::<String>(quoted).ok());
                     if scan(decoded.as_deref().unwrap_or(&text[from..at])).is_some() {
                         report.secrets.places.push(Place::new(source, Span::from(from..at)));
                     }

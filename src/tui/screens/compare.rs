@@ -62,7 +62,8 @@ impl Screen for Compare {
     fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
         let Some((matrix, row)) = self.at(data, index) else { return Default::default() };
         let title = row.file.as_ref().map_or_else(|| row.name.clone(), |file| data.report.short(file));
-        (Line::of(Tone::Strong, title), [matrix.explain(row), vec![Line::new(), Line::new().dim(LEGEND)]].concat())
+        let legend = LEGEND.map(|marks| Line::new().dim(marks)).into();
+        (Line::of(Tone::Strong, title), [matrix.explain(row), vec![Line::new()], legend].concat())
     }
 
     fn subtitle(&self, _: &Data) -> Option<String> {

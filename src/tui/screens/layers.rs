@@ -16,7 +16,6 @@ pub struct Layers {
     /// Kept for each row, as making one looks at every field.
     details: Vec<OnceLock<Vec<Line>>>,
     name_width: usize,
-    tally_width: usize,
 }
 
 impl Screen for Layers {
@@ -29,7 +28,6 @@ impl Screen for Layers {
         self.tallies = layer::tallies(report);
         self.details = vec![OnceLock::new(); self.rows.len()];
         self.name_width = report.layers.iter().map(|layer| width_of(&layer.id)).max().unwrap_or(0);
-        self.tally_width = self.tallies.iter().map(|tally| tally.line().width()).max().unwrap_or(0);
     }
 
     fn len(&self) -> usize {
@@ -40,9 +38,10 @@ impl Screen for Layers {
         let (report, id) = (&data.report, self.rows[index]);
         let (status, name_width) = (&report.layer(id).status, self.name_width.min(width / 4));
         let start = layer::status(status).padded(10).then(layer::name(report, id).fitted(name_width)).plain("  ");
-        let room = width.saturating_sub(start.width() + self.tally_width);
+        let tally = self.tallies[id.index()].line();
+        let room = width.saturating_sub(start.width() + tally.width());
         let file = Line::of(if *status == Status::Missing { Tone::Dim } else { Tone::Plain }, layer::file(report, id));
-        start.then(file.clipped_left(room.saturating_sub(1)).padded(room)).then(self.tallies[id.index()].line())
+        start.then(file.clipped_left(room.saturating_sub(1)).padded(room)).then(tally)
     }
 
     fn subject(&self, data: &Data, index: usize) -> Subject {

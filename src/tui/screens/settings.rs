@@ -206,7 +206,7 @@ impl Screen for Settings {
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
         let (report, row) = (&data.report, &self.rows[index]);
-        let badge_width = self.badge_width.min(width / 3 + 2);
+        let badge_width = self.badge_width.min(width * 4 / 9);
         let name_width = self.name_width.min(width.saturating_sub(badge_width) * 3 / 5).max(12) + 2;
         let name = self.name(report, row);
         match row.group {
