@@ -134,7 +134,7 @@ fn screens(subject: &Subject, trees: &Trees) -> Result<()> {
     );
 
     println!("| key to frame | usual ms | large ms | × | slowest on large |\n| --- | ---: | ---: | ---: | ---: |");
-    let mut terminals = [start(&trees.usual)?.0, start(&trees.large)?.0];
+    let mut terminals = [start(&trees.usual)?.0.settled()?, start(&trees.large)?.0.settled()?];
     let mut row = |name: &str, keys: &[&str]| -> Result<()> {
         let mut times = [Vec::new(), Vec::new()];
         for key in keys {

@@ -55,6 +55,17 @@ impl Terminal {
         Ok(drawn)
     }
 
+    /// Reads past the frames of the reload that follows the first load, so that each later frame answers a key.
+    pub fn settled(mut self) -> Result<Self, Box<dyn Error>> {
+        std::thread::sleep(Duration::from_secs(2));
+        self.press("?")?;
+        while !self.parser.screen().contents().contains("Keys on the") {
+            self.frame()?;
+        }
+        self.press("\x1b")?;
+        Ok(self)
+    }
+
     pub fn press(&mut self, key: &str) -> Result<Duration, Box<dyn Error>> {
         let pressed = Instant::now();
         self.keyboard.write_all(key.as_bytes())?;
