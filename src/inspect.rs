@@ -17,7 +17,7 @@ pub struct Inspector {
 impl Inspector {
     fn load(&self, need: Need) -> Result<Report, UsageError> {
         let info = self.target.info();
-        if let Some(flag) = self.env.options.given().find(|flag| !info.flags.contains(flag)) {
+        if let Some(flag) = info.lacked_option(&self.env) {
             return Err(UsageError(format!("{} has no option {flag}", info.id)));
         }
         let report = self.target.load(&self.env, need)?;
@@ -75,6 +75,13 @@ impl Inspector {
 
     pub fn with_env(&self, env: Environment) -> Self {
         Self { env, ..self.clone() }
+    }
+
+    pub fn without_what_if(&self) -> Self {
+        let mut real = self.clone();
+        real.env.options.without.clear();
+        real.env.options.trials.clear();
+        real
     }
 
     /// Another target in the same folder, without the options that only this one has.

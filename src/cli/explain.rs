@@ -53,7 +53,7 @@ pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
 }
 
 fn fields_at<'r>(report: &'r Report, key: &KeyPath) -> Vec<&'r Field> {
-    let below: Vec<_> = report.fields.iter().filter(|field| field.key.starts_with(key)).collect();
+    let below: Vec<_> = report.fields_under(key).collect();
     let holder = report
         .field_holding(key)
         .filter(|_| below.is_empty() && (report.effective.find(key).is_some() || report.schema.knows(key)));

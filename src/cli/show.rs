@@ -48,7 +48,7 @@ pub fn show(context: &mut Context, prefix: &KeyPath, changed: bool, format: Opti
     if !prefix.is_empty() && report.fields_under(prefix).next().is_none() {
         return Err(no_such_key(report, prefix));
     }
-    let fields = report.fields.iter().filter(|field| field.key.starts_with(prefix) && (!changed || field.is_changed()));
+    let fields = report.fields_under(prefix).filter(|field| !changed || field.is_changed());
     if let Some(format) = format {
         return export(context, &excerpt_of(report, prefix, changed), format);
     }
@@ -71,7 +71,7 @@ pub fn show(context: &mut Context, prefix: &KeyPath, changed: bool, format: Opti
     context.heading(report)?;
     let in_terminal = context.out.columns.is_some();
     let rows = fields.filter(|field| field.value.is_some() || field.is_changed() || !prefix.is_empty()).map(|field| {
-        let written = field.value.as_ref().or(field.losers.first().map(|loser| &loser.node));
+        let written = field.value_or_loser();
         let value =
             if in_terminal { field::shown_value(field).clipped(WIDEST_CELL) } else { field::shown_value(field) };
         [

@@ -10,9 +10,7 @@ use crate::targets::{self, Target};
 
 /// The target that a write is meant for, if the key or the history tells. A write never guesses.
 fn intended(env: &Environment, request: &Request) -> Result<Option<&'static dyn Target>, Failure> {
-    let fitting = targets::detect(env)
-        .into_iter()
-        .filter(|found| env.options.given().all(|flag| found.target.info().flags.contains(&flag)));
+    let fitting = targets::detect(env).into_iter().filter(|found| found.target.info().lacked_option(env).is_none());
     let writable = fitting.filter_map(|found| Some((found.target.writable(env)?, found)));
     let (Request::Set(key, _) | Request::Unset(key)) = request else {
         let edited = writable.filter_map(|(file, found)| Some((edit::last_edit(env, &file.path)?, found.target)));

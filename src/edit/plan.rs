@@ -77,9 +77,7 @@ fn errors(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 
 pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
     // A what-if is no reason to accept or refuse a real edit.
-    let mut inspector = inspector.clone();
-    inspector.env.options.without.clear();
-    inspector.env.options.trials.clear();
+    let inspector = inspector.without_what_if();
     let (target, env) = (inspector.target, &inspector.env);
     let file = target.writable(env).ok_or(Refusal::ReadOnlyTarget(target.info().id))?;
     let before = store::read(env, &file.path)?;

@@ -39,6 +39,10 @@ pub enum Loss {
 }
 
 impl Field {
+    /// The value in use, or else the strongest one that was written in vain.
+    pub fn value_or_loser(&self) -> Option<&Node> {
+        self.value.as_ref().or(self.losers.first().map(|loser| &loser.node))
+    }
     /// Whether anybody wrote anything for this key.
     pub fn is_changed(&self) -> bool {
         self.is_set || !self.losers.is_empty()

@@ -85,7 +85,11 @@ impl Report {
         Some(source.line_of(origin.key.or(origin.value)?.start()))
     }
 
-    pub fn fields_under<'a>(&'a self, prefix: &'a KeyPath) -> impl Iterator<Item = &'a Field> {
+    pub fn field(&self, key: &KeyPath) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key == *key)
+    }
+
+    pub fn fields_under<'a>(&'a self, prefix: &KeyPath) -> impl Iterator<Item = &'a Field> + Clone {
         self.fields.iter().filter(|field| field.key.starts_with(prefix))
     }
 
@@ -96,7 +100,7 @@ impl Report {
 
     /// The value that the target uses at `key`, assumed defaults included.
     pub fn value(&self, key: &KeyPath) -> Option<&Node> {
-        self.effective.find(key).or_else(|| self.fields.iter().find(|field| field.key == *key)?.value.as_ref())
+        self.effective.find(key).or_else(|| self.field(key)?.value.as_ref())
     }
 
     /// A path as a user would say it: from the current folder, else from `~`.

@@ -42,7 +42,7 @@ pub fn detect(env: &Environment) -> Vec<Detection> {
 ///
 /// Only targets that have all the options given are considered, if there are any.
 pub fn choose(env: &Environment) -> Detection {
-    let fits = |target: &&dyn Target| env.options.given().all(|flag| target.info().flags.contains(&flag));
+    let fits = |target: &&dyn Target| target.info().lacked_option(env).is_none();
     let mut best: Option<Detection> = None;
     for detection in ALL.into_iter().filter(fits).map(|target| Detection::of(target, env)) {
         if matches!(detection.presence, Presence::Project(_)) {

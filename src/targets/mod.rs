@@ -54,6 +54,13 @@ pub struct Info {
     pub has_permissions: bool,
 }
 
+impl Info {
+    /// The first option given that this target does not have.
+    pub fn lacked_option(&self, env: &Environment) -> Option<Flag> {
+        env.options.given().find(|flag| !self.flags.contains(flag))
+    }
+}
+
 /// Paths whose existence shows that a target is in use.
 #[derive(Default)]
 pub struct Signs {

@@ -219,14 +219,14 @@ impl App {
     fn value(&self) -> Option<&Node> {
         let (report, subject) = (&self.data.report, self.subject());
         match &subject {
-            Subject::Key(key) => report.value(key).or_else(|| Some(&self.data.field(key)?.losers.first()?.node)),
+            Subject::Key(key) => report.value(key).or_else(|| report.field(key)?.value_or_loser()),
             _ => subject.item(report)?.definition.as_ref(),
         }
     }
 
     fn reveal(&mut self) {
         let subject = self.subject();
-        let is_group = matches!(&subject, Subject::Key(key) if self.data.field(key).is_none());
+        let is_group = matches!(&subject, Subject::Key(key) if self.data.report.field(key).is_none());
         if is_group || !self.value().is_some_and(|value| value.bare().contains(MASK)) {
             return self.say("Nothing is masked in this row. Secrets are revealed one at a time.");
         }

@@ -119,10 +119,6 @@ impl Data {
         self.item_entries.get_or_init(|| self.report.items.iter().map(entry).collect())
     }
 
-    pub fn field(&self, key: &KeyPath) -> Option<&Field> {
-        self.report.fields.iter().find(|field| field.key == *key)
-    }
-
     pub fn mark_changes(&mut self, before: &Report) {
         let new = &self.report;
         let fields: HashMap<_, _> = before.fields.iter().map(|field| (&field.key, field)).collect();

@@ -111,7 +111,7 @@ impl Form {
         form.about.extend(
             setting.filter(|setting| !setting.about.is_empty()).map(|setting| Line::new().plain(setting.about)),
         );
-        form.about.extend(data.field(&key).map(|now| {
+        form.about.extend(report.field(&key).map(|now| {
             Line::new()
                 .dim("Now ")
                 .then(field::shown_value(now).clipped(40))

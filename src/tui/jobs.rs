@@ -70,10 +70,7 @@ fn load(inspector: &Inspector, compare: bool, shown: Option<&Report>) -> Result<
     data.item_entries();
     data.detections = targets::detect(env);
     if !env.options.without.is_empty() || !env.options.trials.is_empty() {
-        let mut real = inspector.clone();
-        real.env.options.without.clear();
-        real.env.options.trials.clear();
-        data.real_prompt = real.report(Need::Prompt)?.prompt;
+        data.real_prompt = inspector.without_what_if().report(Need::Prompt)?.prompt;
     }
     if compare {
         data.matrix = Some(Matrix::of(&inspector.agents()?));
@@ -85,10 +82,7 @@ fn load(inspector: &Inspector, compare: bool, shown: Option<&Report>) -> Result<
 fn reveal(inspector: Inspector, subject: &Subject) -> Option<String> {
     let report = inspector.report(Need::Items).ok()?;
     match subject {
-        Subject::Key(key) => {
-            let field = report.fields.iter().find(|field| field.key == *key)?;
-            field.value.as_ref().or(field.losers.first().map(|loser| &loser.node)).map(Node::bare)
-        }
+        Subject::Key(key) => report.field(key)?.value_or_loser().map(Node::bare),
         _ => subject.item(&report)?.definition.as_ref().map(Node::bare),
     }
 }

@@ -69,6 +69,7 @@ impl App {
             }
             Subject::Key(key) => self
                 .data
+                .report
                 .field(key)
                 .and_then(shown)
                 .map(|node| (Tab::Layers, Subject::of_layer(report, node.origin.layer))),
@@ -153,7 +154,7 @@ impl App {
         let (report, subject) = (&self.data.report, self.subject());
         let sides = match &subject {
             Subject::Layer(id) => report.layer_named(id).map(|id| [Side::Layer(id), Side::Effective]),
-            Subject::Key(key) => self.data.field(key).map(|field| {
+            Subject::Key(key) => self.data.report.field(key).map(|field| {
                 let loser = field.losers.first().map_or(LayerId::DEFAULTS, |loser| loser.node.origin.layer);
                 [
                     Side::Layer(loser),
