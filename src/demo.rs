@@ -22,14 +22,22 @@ pub fn unpack(root: &Path, outer: &Environment, options: Options) -> io::Result<
     let root = std::fs::canonicalize(root)?;
     let spelled = root.to_string_lossy().replace('\\', "/");
     for tree in TREES.map(|tree| format!("\n{}", tree.replace("\r\n", "\n").trim_end())) {
-        for (name, text) in tree.split("\n=== ").filter_map(|file| file.split_once('\n')) {
+        for (name, text) in tree
+            .split("\n=== ")
+            .filter_map(|file| file.split_once('\n'))
+        {
             let path = root.join(name.replace("{PROJECT}", PROJECT));
             std::fs::create_dir_all(path.parent().unwrap_or(&root))?;
             std::fs::write(path, format!("{}\n", text.replace("{ROOT}", &spelled)))?;
         }
     }
-    let mut variables: HashMap<_, _> =
-        PASSED_ON.iter().filter_map(|name| Some((name.into(), outer.os_var(name)?.clone()))).collect();
-    variables.extend([("HOME".into(), root.join("home").into()), ("WHYCONF_SYSTEM_ROOT".into(), root.clone().into())]);
+    let mut variables: HashMap<_, _> = PASSED_ON
+        .iter()
+        .filter_map(|name| Some((name.into(), outer.os_var(name)?.clone())))
+        .collect();
+    variables.extend([
+        ("HOME".into(), root.join("home").into()),
+        ("WHYCONF_SYSTEM_ROOT".into(), root.clone().into()),
+    ]);
     Ok(Environment::new(root.join(PROJECT), variables, options))
 }

@@ -21,7 +21,13 @@ impl Inspector {
             return Err(UsageError(format!("{} has no option {flag}", info.id)));
         }
         let report = self.target.load(&self.env, need)?;
-        tracing::info!(target = info.id, ?need, layers = report.layers.len(), items = report.items.len(), "loaded");
+        tracing::info!(
+            target = info.id,
+            ?need,
+            layers = report.layers.len(),
+            items = report.items.len(),
+            "loaded"
+        );
         Ok(report)
     }
 
@@ -42,10 +48,15 @@ impl Inspector {
                 place.and_then(Place::line),
             )
         });
-        if let Some((prompt, stop)) =
-            report.prompt.as_mut().zip(report.diagnostics.iter().find(|diagnostic| diagnostic.fatal))
-        {
-            prompt.error.get_or_insert_with(|| format!("{} would not start: {}", report.target, stop.message));
+        if let Some((prompt, stop)) = report.prompt.as_mut().zip(
+            report
+                .diagnostics
+                .iter()
+                .find(|diagnostic| diagnostic.fatal),
+        ) {
+            prompt.error.get_or_insert_with(|| {
+                format!("{} would not start: {}", report.target, stop.message)
+            });
         }
         report.items.sort_by_key(|item| item.capability);
         if !self.reveal {
@@ -57,8 +68,16 @@ impl Inspector {
 
     pub fn answer(&self, question: &Question) -> Result<Answer, UsageError> {
         let mut report = self.load(Need::Values)?;
-        let no_rules = || UsageError(format!("whyconf models no permission rules for {}", self.target.info().id));
-        let mut answer = self.target.answer(&self.env, &report, question).ok_or_else(no_rules)?;
+        let no_rules = || {
+            UsageError(format!(
+                "whyconf models no permission rules for {}",
+                self.target.info().id
+            ))
+        };
+        let mut answer = self
+            .target
+            .answer(&self.env, &report, question)
+            .ok_or_else(no_rules)?;
         if !self.reveal {
             secrets::mask(&mut report).answer(&mut answer);
         }
@@ -70,11 +89,21 @@ impl Inspector {
         let agents = detect(&self.env)
             .into_iter()
             .filter(|found| found.is_present() && !found.target.info().compared.is_empty());
-        agents.map(|found| Ok((found.target.info(), self.switched_to(found.target).report(Need::Items)?))).collect()
+        agents
+            .map(|found| {
+                Ok((
+                    found.target.info(),
+                    self.switched_to(found.target).report(Need::Items)?,
+                ))
+            })
+            .collect()
     }
 
     pub fn with_env(&self, env: Environment) -> Self {
-        Self { env, ..self.clone() }
+        Self {
+            env,
+            ..self.clone()
+        }
     }
 
     pub fn without_what_if(&self) -> Self {
@@ -86,7 +115,10 @@ impl Inspector {
 
     /// Another target in the same folder, without the options that only this one has.
     pub fn switched_to(&self, target: &'static dyn Target) -> Self {
-        let mut other = Self { target, ..self.clone() };
+        let mut other = Self {
+            target,
+            ..self.clone()
+        };
         if target.info().id != self.target.info().id {
             other.env.options = Default::default();
         }

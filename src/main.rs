@@ -1,5 +1,9 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    whyconf::cli::run(std::env::args_os(), std::env::current_dir(), std::env::vars_os().collect())
+    whyconf::cli::run(
+        std::env::args_os(),
+        std::env::current_dir(),
+        std::env::vars_os().collect(),
+    )
 }

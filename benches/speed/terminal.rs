@@ -10,7 +10,12 @@ use crate::trees::Tree;
 
 /// Ends a synchronised update, and so each frame.
 const FRAME_END: &[u8] = b"\x1b[?2026l";
-const SIZE: PtySize = PtySize { rows: 45, cols: 160, pixel_width: 0, pixel_height: 0 };
+const SIZE: PtySize = PtySize {
+    rows: 45,
+    cols: 160,
+    pixel_width: 0,
+    pixel_height: 0,
+};
 
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
@@ -27,12 +32,19 @@ impl Terminal {
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env_clear();
         command.cwd(tree.project());
-        tree.variables().iter().for_each(|(name, value)| command.env(name, value));
+        tree.variables()
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         let (keyboard, display) = (pair.master.take_writer()?, pair.master.try_clone_reader()?);
         let parser = vt100::Parser::new(SIZE.rows.try_into()?, SIZE.cols.try_into()?, 0);
         let started = Instant::now();
-        let mut terminal =
-            Self { child: pair.slave.spawn_command(command)?, keyboard, display, parser, _master: pair.master };
+        let mut terminal = Self {
+            child: pair.slave.spawn_command(command)?,
+            keyboard,
+            display,
+            parser,
+            _master: pair.master,
+        };
         drop(pair.slave);
         loop {
             let drawn = terminal.frame()?;

@@ -37,8 +37,19 @@ const AGENT: Subject = Subject {
 };
 
 pub const SUBJECTS: [Subject; 6] = [
-    Subject { id: "xcsh", key: "theme.dark", fill: xcsh, ..AGENT },
-    Subject { id: "insomnia", key: "pod.name", has_permissions: true, fill: insomnia, ..AGENT },
+    Subject {
+        id: "xcsh",
+        key: "theme.dark",
+        fill: xcsh,
+        ..AGENT
+    },
+    Subject {
+        id: "insomnia",
+        key: "pod.name",
+        has_permissions: true,
+        fill: insomnia,
+        ..AGENT
+    },
     Subject {
         id: "takosumi",
         options: &["--base", "base.json"],
@@ -48,9 +59,23 @@ pub const SUBJECTS: [Subject; 6] = [
         fill: takosumi,
         ..AGENT
     },
-    Subject { id: "claude", has_permissions: true, fill: claude, ..AGENT },
-    Subject { id: "codex", fill: codex, ..AGENT },
-    Subject { id: "gemini", key: "model.name", fill: gemini, ..AGENT },
+    Subject {
+        id: "claude",
+        has_permissions: true,
+        fill: claude,
+        ..AGENT
+    },
+    Subject {
+        id: "codex",
+        fill: codex,
+        ..AGENT
+    },
+    Subject {
+        id: "gemini",
+        key: "model.name",
+        fill: gemini,
+        ..AGENT
+    },
 ];
 
 pub struct Tree {
@@ -59,12 +84,26 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(subject: &Subject, size: Size) -> io::Result<Self> {
-        let tree = Self { scratch: tempfile::tempdir()? };
+        let tree = Self {
+            scratch: tempfile::tempdir()?,
+        };
         fs::create_dir_all(tree.project())?;
-        tree.command("git").args(["init", "--quiet"]).stderr(Stdio::null()).status()?;
-        tree.write(".gitconfig", &format!("[alias]\n{}", lines(0..50, |n| format!("\tname{n} = value {n}\n"))))?;
+        tree.command("git")
+            .args(["init", "--quiet"])
+            .stderr(Stdio::null())
+            .status()?;
+        tree.write(
+            ".gitconfig",
+            &format!(
+                "[alias]\n{}",
+                lines(0..50, |n| format!("\tname{n} = value {n}\n"))
+            ),
+        )?;
         for n in 0..size.unrelated {
-            tree.write(&format!("project/src/part{}/module{}/file{n}.rs", n / 1000, n / 50), "")?;
+            tree.write(
+                &format!("project/src/part{}/module{}/file{n}.rs", n / 1000, n / 50),
+                "",
+            )?;
         }
         (subject.fill)(&tree, size)?;
         Ok(tree)
@@ -79,13 +118,22 @@ impl Tree {
     }
 
     pub fn variables(&self) -> [(&'static str, PathBuf); 2] {
-        [("HOME", self.home()), ("WHYCONF_SYSTEM_ROOT", self.scratch.path().to_owned())]
+        [
+            ("HOME", self.home()),
+            ("WHYCONF_SYSTEM_ROOT", self.scratch.path().to_owned()),
+        ]
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.variables()).env("GIT_CONFIG_NOSYSTEM", "1");
-        command.current_dir(self.project()).stdin(Stdio::null()).stdout(Stdio::null());
+        command
+            .env_clear()
+            .envs(self.variables())
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .current_dir(self.project())
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
         command
     }
 
@@ -98,8 +146,13 @@ impl Tree {
     /// Markdown files with front matter, at `pattern` with a name in the place of `*`.
     fn documents(&self, pattern: &str, numbers: Range<usize>) -> io::Result<()> {
         numbers.into_iter().try_for_each(|n| {
-            let head = format!("name: task-{n}\ndescription: Does task {n} by the book\nmodel_invokation: true\n");
-            self.write(&pattern.replace('*', &format!("task-{n}")), &format!("---\n{head}---\n{}", prose(12)))
+            let head = format!(
+                "name: task-{n}\ndescription: Does task {n} by the book\nmodel_invokation: true\n"
+            );
+            self.write(
+                &pattern.replace('*', &format!("task-{n}")),
+                &format!("---\n{head}---\n{}", prose(12)),
+            )
         })
     }
 }
@@ -113,11 +166,15 @@ fn members(numbers: Range<usize>, member: impl Fn(usize) -> String) -> String {
 }
 
 fn prose(length: usize) -> String {
-    lines(0..length, |n| format!("Step {n}: read the change, run the tests, and say what you saw.\n"))
+    lines(0..length, |n| {
+        format!("Step {n}: read the change, run the tests, and say what you saw.\n")
+    })
 }
 
 fn json_servers(numbers: Range<usize>) -> String {
-    let servers = members(numbers, |n| format!(r#"    "server{n}": {{"command": "serve{n}", "cwd": "/srv/{n}"}}"#));
+    let servers = members(numbers, |n| {
+        format!(r#"    "server{n}": {{"command": "serve{n}", "cwd": "/srv/{n}"}}"#)
+    });
     format!("\"mcpServers\": {{\n{servers}\n  }}")
 }
 
@@ -129,7 +186,10 @@ fn shares(count: usize) -> (Range<usize>, Range<usize>) {
 fn xcsh(tree: &Tree, size: Size) -> io::Result<()> {
     let (user, project) = shares(size.keys);
     let overrides = lines(user, |n| format!("    agent{n}: acme/model-{n} # mine\n"));
-    tree.write(".xcsh/agent/config.yml", &format!("theme:\n  dark: nord\ntask:\n  agentModelOverrides:\n{overrides}"))?;
+    tree.write(
+        ".xcsh/agent/config.yml",
+        &format!("theme:\n  dark: nord\ntask:\n  agentModelOverrides:\n{overrides}"),
+    )?;
     let overrides = members(project, |n| format!(r#"    "agent{n}": "acme/other-{n}""#));
     tree.write(
         "project/.xcsh/settings.json",
@@ -140,7 +200,10 @@ fn xcsh(tree: &Tree, size: Size) -> io::Result<()> {
     tree.documents("project/.xcsh/skills/*/SKILL.md", tenth * 2..tenth * 4)?;
     tree.documents("project/.claude/commands/*.md", 0..tenth * 2)?;
     tree.documents("project/.xcsh/rules/*.md", 0..tenth * 2)?;
-    tree.write("project/.xcsh/mcp.json", &format!("{{{}}}", json_servers(0..tenth)))?;
+    tree.write(
+        "project/.xcsh/mcp.json",
+        &format!("{{{}}}", json_servers(0..tenth)),
+    )?;
     tree.write("project/.xcsh/XCSH.md", &prose(80))
 }
 
@@ -151,33 +214,53 @@ fn insomnia(tree: &Tree, size: Size) -> io::Result<()> {
         format!("[[permissions.rule]]\ntool = 'Bash'\npattern = 'tool{n} *'\naction = 'allow'\n")
     });
     let head = "[pod]\nname = 'p'\n[model]\nref = 'ollama-local/m'\n[permissions]\ndefault_action = 'deny'\n";
-    tree.write(".config/insomnia/manifest.toml", &format!("{head}[worker.tool_output.per_tool]\n{}", caps(user, 1)))?;
+    tree.write(
+        ".config/insomnia/manifest.toml",
+        &format!("{head}[worker.tool_output.per_tool]\n{}", caps(user, 1)),
+    )?;
     let head = "[memory]\n[skills]\ndirectories = ['skills']\n[[scope.allow]]\ntarget = '.'\npermission = 'write'\n";
-    let manifest = format!("{head}{rules}[worker.tool_output.per_tool]\n{}", caps(project, 2));
+    let manifest = format!(
+        "{head}{rules}[worker.tool_output.per_tool]\n{}",
+        caps(project, 2)
+    );
     tree.write("project/.insomnia/manifest.toml", &manifest)?;
     tree.documents("project/skills/*/SKILL.md", 0..size.items / 2)?;
-    tree.documents("project/.insomnia/workflow/*.md", size.items / 2..size.items)?;
+    tree.documents(
+        "project/.insomnia/workflow/*.md",
+        size.items / 2..size.items,
+    )?;
     tree.write("project/AGENTS.md", &prose(80))
 }
 
 /// The manifest has a size limit, so it is the module and the base that grow.
 fn takosumi(tree: &Tree, size: Size) -> io::Result<()> {
     let inputs = members(0..size.items.min(64), |n| {
-        format!(r#"{{"name": "input{n}", "source": {{"kind": "user"}}, "label": {{"ja": "値", "en": "Value"}}}}"#)
+        format!(
+            r#"{{"name": "input{n}", "source": {{"kind": "user"}}, "label": {{"ja": "値", "en": "Value"}}}}"#
+        )
     });
     let install = format!(r#"{{"modules": {{"deploy": {{"inputs": [{inputs}]}}}}}}"#);
-    let manifest = format!(r#"{{"apiVersion": "takosumi.com/v2.2", "kind": "Repository", "install": {install}}}"#);
+    let manifest = format!(
+        r#"{{"apiVersion": "takosumi.com/v2.2", "kind": "Repository", "install": {install}}}"#
+    );
     tree.write("project/.well-known/takosumi.json", &manifest)?;
-    let variables = lines(0..size.items, |n| format!("variable \"input{n}\" {{\n  type = string\n}}\n"));
+    let variables = lines(0..size.items, |n| {
+        format!("variable \"input{n}\" {{\n  type = string\n}}\n")
+    });
     tree.write("project/deploy/main.tf", &variables)?;
     let mapping = members(0..size.keys, |n| format!(r#""fixed{n}": "value {n}""#));
-    tree.write("project/base.json", &format!("{{\"variableMapping\": {{\n{mapping}\n}}}}"))
+    tree.write(
+        "project/base.json",
+        &format!("{{\"variableMapping\": {{\n{mapping}\n}}}}"),
+    )
 }
 
 fn claude(tree: &Tree, size: Size) -> io::Result<()> {
     let (user, project) = shares(size.keys);
     let settings = |numbers: Range<usize>| {
-        let rules = members(numbers.start / 10..numbers.end / 10, |n| format!(r#"    "Bash(tool{n} *)""#));
+        let rules = members(numbers.start / 10..numbers.end / 10, |n| {
+            format!(r#"    "Bash(tool{n} *)""#)
+        });
         let variables = members(numbers, |n| format!(r#"    "VARIABLE_{n}": "value-{n}""#));
         format!(
             "{{\n  \"model\": \"m\",\n  \"env\": {{\n{variables}\n  }},\n  \"permissions\": {{\"allow\": [\n{rules}\n  ]}}\n}}\n"
@@ -190,29 +273,48 @@ fn claude(tree: &Tree, size: Size) -> io::Result<()> {
     tree.documents("project/.claude/skills/*/SKILL.md", tenth * 2..tenth * 4)?;
     tree.documents("project/.claude/commands/*.md", tenth * 4..tenth * 6)?;
     tree.documents("project/.claude/agents/*.md", 0..tenth * 2)?;
-    tree.write("project/.mcp.json", &format!("{{{}}}", json_servers(0..tenth)))?;
+    tree.write(
+        "project/.mcp.json",
+        &format!("{{{}}}", json_servers(0..tenth)),
+    )?;
     tree.write("project/CLAUDE.md", &prose(80))
 }
 
 /// Here and for Gemini, the items are MCP servers, and the keys are those that define them.
 fn codex(tree: &Tree, size: Size) -> io::Result<()> {
     let (user, project) = shares(size.items);
-    let servers =
-        |numbers| lines(numbers, |n| format!("[mcp_servers.server{n}]\ncommand = 'serve{n}'\ncwd = '/srv/{n}'\n"));
-    let trust = format!("[projects.'{}']\ntrust_level = 'trusted'\n", tree.project().canonicalize()?.display());
-    tree.write(".codex/config.toml", &format!("model = 'm'\n{trust}{}", servers(user)))?;
+    let servers = |numbers| {
+        lines(numbers, |n| {
+            format!("[mcp_servers.server{n}]\ncommand = 'serve{n}'\ncwd = '/srv/{n}'\n")
+        })
+    };
+    let trust = format!(
+        "[projects.'{}']\ntrust_level = 'trusted'\n",
+        tree.project().canonicalize()?.display()
+    );
+    tree.write(
+        ".codex/config.toml",
+        &format!("model = 'm'\n{trust}{}", servers(user)),
+    )?;
     tree.write("project/.codex/config.toml", &servers(project))?;
     tree.write("project/AGENTS.md", &prose(80))
 }
 
 fn gemini(tree: &Tree, size: Size) -> io::Result<()> {
     let (user, project) = shares(size.items);
-    let trust = serde_json::json!({ tree.project().canonicalize()?.to_string_lossy(): "TRUST_FOLDER" });
+    let trust =
+        serde_json::json!({ tree.project().canonicalize()?.to_string_lossy(): "TRUST_FOLDER" });
     tree.write(".gemini/trustedFolders.json", &trust.to_string())?;
     tree.write(
         ".gemini/settings.json",
-        &format!("{{\n  \"model\": {{\"name\": \"m\"}},\n  {}\n}}\n", json_servers(user)),
+        &format!(
+            "{{\n  \"model\": {{\"name\": \"m\"}},\n  {}\n}}\n",
+            json_servers(user)
+        ),
     )?;
-    tree.write("project/.gemini/settings.json", &format!("{{{}}}", json_servers(project)))?;
+    tree.write(
+        "project/.gemini/settings.json",
+        &format!("{{{}}}", json_servers(project)),
+    )?;
     tree.write("project/GEMINI.md", &prose(80))
 }

@@ -1,6 +1,8 @@
 //! Holds a tree against a schema. What a violation means is the target's business.
 
-use crate::model::{Diagnostic, KeyPath, Kind, Node, Origin, Report, Schema, SchemaNode, Setting, Severity, Value};
+use crate::model::{
+    Diagnostic, KeyPath, Kind, Node, Origin, Report, Schema, SchemaNode, Setting, Severity, Value,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -40,7 +42,13 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
     if node.dropped {
         return;
     }
-    let mut report = |fault| found.push(Violation { key: key.clone(), origin: node.origin, fault });
+    let mut report = |fault| {
+        found.push(Violation {
+            key: key.clone(),
+            origin: node.origin,
+            fault,
+        })
+    };
     let fault = match rows.setting.as_deref() {
         // A key can be both a setting and the parent of others.
         Some(_) if node.is_table() && rows.named_children().next().is_some() => None,
@@ -52,7 +60,9 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
         return report(fault);
     }
     let required = rows.setting.iter().flat_map(|setting| &setting.required);
-    required.filter(|name| node.is_table() && node.get(name).is_none()).for_each(|name| report(Fault::Lacks(name)));
+    required
+        .filter(|name| node.is_table() && node.get(name).is_none())
+        .for_each(|name| report(Fault::Lacks(name)));
     if !rows.has_children() {
         return;
     }
@@ -61,11 +71,20 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
         match rows.child(name) {
             Some(child) => visit(child, member, key, found),
             None if member.dropped => {}
-            None => found.push(Violation { key: key.clone(), origin: member.origin, fault: Fault::Unknown }),
+            None => found.push(Violation {
+                key: key.clone(),
+                origin: member.origin,
+                fault: Fault::Unknown,
+            }),
         }
         key.pop();
     }
-    for (index, (item, child)) in node.items().iter().filter_map(|item| Some((item, rows.child("*")?))).enumerate() {
+    for (index, (item, child)) in node
+        .items()
+        .iter()
+        .filter_map(|item| Some((item, rows.child("*")?)))
+        .enumerate()
+    {
         key.push(index);
         visit(child, item, key, found);
         key.pop();
@@ -73,7 +92,11 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
 }
 
 fn wrong_type(expected: String, node: &Node) -> Fault {
-    Fault::Mismatch { expected, found: node.type_name().to_owned(), code: "type-mismatch" }
+    Fault::Mismatch {
+        expected,
+        found: node.type_name().to_owned(),
+        code: "type-mismatch",
+    }
 }
 
 fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
@@ -90,15 +113,31 @@ fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
         return Some(wrong_type(setting.expectation(), node));
     }
     // The value is not quoted: it may be a secret in the wrong place. The excerpt shows it, masked if need be.
-    let outside =
-        |found: &str, code| Some(Fault::Mismatch { expected: setting.expectation(), found: found.into(), code });
-    if node.as_str().is_some_and(|word| !setting.choices.is_empty() && !setting.choices.contains(&word)) {
+    let outside = |found: &str, code| {
+        Some(Fault::Mismatch {
+            expected: setting.expectation(),
+            found: found.into(),
+            code,
+        })
+    };
+    if node
+        .as_str()
+        .is_some_and(|word| !setting.choices.is_empty() && !setting.choices.contains(&word))
+    {
         return outside("another word", "bad-choice");
     }
-    if setting.min.zip(node.as_f64()).is_some_and(|(min, number)| number < min as f64) {
+    if setting
+        .min
+        .zip(node.as_f64())
+        .is_some_and(|(min, number)| number < min as f64)
+    {
         return outside("a smaller one", "out-of-range");
     }
-    if setting.max.zip(node.as_int()).is_some_and(|(max, number)| number > i128::from(max)) {
+    if setting
+        .max
+        .zip(node.as_int())
+        .is_some_and(|(max, number)| number > i128::from(max))
+    {
         return outside("a larger one", "out-of-range");
     }
     None
@@ -112,7 +151,9 @@ impl Violation {
     pub fn message(&self) -> String {
         let key = &self.key;
         match &self.fault {
-            Fault::Mismatch { expected, found, .. } => format!("{key} must be {expected}, but is {found}"),
+            Fault::Mismatch {
+                expected, found, ..
+            } => format!("{key} must be {expected}, but is {found}"),
             Fault::Unknown => format!("unknown key {key}"),
             Fault::Lacks(member) if key.is_empty() => format!("{member} is missing"),
             Fault::Lacks(member) => format!("{key} lacks {member}"),
@@ -125,18 +166,36 @@ impl Violation {
             Fault::Unknown => ("unknown-key", report.key_place(self.origin)),
             Fault::Lacks(_) => ("missing-key", report.place(self.origin)),
         };
-        let diagnostic = Diagnostic::new(severity, code, self.message()).at(place).about(self.key.clone());
+        let diagnostic = Diagnostic::new(severity, code, self.message())
+            .at(place)
+            .about(self.key.clone());
         if !self.is_unknown() {
             return diagnostic;
         }
-        let nested: KeyPath = self.key.segments().iter().flat_map(|segment| segment.split('.')).collect();
+        let nested: KeyPath = self
+            .key
+            .segments()
+            .iter()
+            .flat_map(|segment| segment.split('.'))
+            .collect();
         if nested != self.key && report.schema.knows(&nested) {
-            let message = format!("{} is one key with a dot in its name, so it does not set {nested}", self.key);
-            return Diagnostic { code: "dotted-key", message, ..diagnostic }.help("Nest it: one table for each part.");
+            let message = format!(
+                "{} is one key with a dot in its name, so it does not set {nested}",
+                self.key
+            );
+            return Diagnostic {
+                code: "dotted-key",
+                message,
+                ..diagnostic
+            }
+            .help("Nest it: one table for each part.");
         }
         diagnostic.help(match report.schema.nearest(&self.key) {
             Some(nearest) => format!("Did you mean {nearest}?"),
-            None => format!("It may be newer than the version modelled: {} {}.", report.target, report.version),
+            None => format!(
+                "It may be newer than the version modelled: {} {}.",
+                report.target, report.version
+            ),
         })
     }
 }

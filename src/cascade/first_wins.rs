@@ -17,7 +17,9 @@ pub fn first_wins<'a, T: AsMut<Item> + 'a, K: Hash + Eq>(
         if !candidate.as_mut().is_active() {
             continue;
         }
-        let Some(key) = key_of(candidate) else { continue };
+        let Some(key) = key_of(candidate) else {
+            continue;
+        };
         let item = candidate.as_mut();
         match winners.entry(key) {
             Entry::Vacant(free) => drop(free.insert(item)),

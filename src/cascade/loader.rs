@@ -7,8 +7,8 @@ use super::merge;
 use crate::environment::{Environment, ReadError};
 use crate::formats::{self, Dialect, SyntaxError};
 use crate::model::{
-    Capability, Diagnostic, Item, KeyPath, Layer, LayerId, LayerKind, Level, Node, Origin, Place, Report, Rule, Schema,
-    SecretHints, Source, Status,
+    Capability, Diagnostic, Item, KeyPath, Layer, LayerId, LayerKind, Level, Node, Origin, Place,
+    Report, Rule, Schema, SecretHints, Source, Status,
 };
 
 /// The id of the layer that holds the values being tried out.
@@ -44,9 +44,16 @@ pub struct Loader<'e> {
 
 impl<'e> Loader<'e> {
     /// Starts a report whose one layer holds the schema's defaults.
-    pub fn new(env: &'e Environment, target: &'static str, version: &str, schema: &'static Schema) -> Self {
+    pub fn new(
+        env: &'e Environment,
+        target: &'static str,
+        version: &str,
+        schema: &'static Schema,
+    ) -> Self {
         let about = format!("Built into {target}, for keys that no layer sets.");
-        let defaults = Layer::new("defaults", about).of_kind(LayerKind::Defaults).holding(schema.defaults());
+        let defaults = Layer::new("defaults", about)
+            .of_kind(LayerKind::Defaults)
+            .holding(schema.defaults());
         let report = Report {
             target,
             version: version.to_owned(),
@@ -105,7 +112,11 @@ impl<'e> Loader<'e> {
     }
 
     /// Adds a layer of values that were given by key, in order.
-    pub fn add_assignments(&mut self, layer: Layer, assignments: &[(KeyPath, Node)]) -> Option<LayerId> {
+    pub fn add_assignments(
+        &mut self,
+        layer: Layer,
+        assignments: &[(KeyPath, Node)],
+    ) -> Option<LayerId> {
         let origin = Origin::of(self.next_layer());
         let mut tree = Node::empty_table(origin);
         for (key, value) in assignments {
@@ -115,15 +126,29 @@ impl<'e> Loader<'e> {
     }
 
     pub fn add_what_if(&mut self) -> Option<LayerId> {
-        let layer = Layer::new(WHAT_IF, "A value on trial goes above every layer. Nothing is written.");
+        let layer = Layer::new(
+            WHAT_IF,
+            "A value on trial goes above every layer. Nothing is written.",
+        );
         self.add_assignments(layer, &self.env.options.trials)
     }
 
     /// Adds the layer of a file. If it is one that the target would use, its faults are diagnostics.
-    pub fn add_file(&mut self, layer: Layer, path: &Path, dialect: Dialect, on_broken: OnBroken) -> LayerId {
+    pub fn add_file(
+        &mut self,
+        layer: Layer,
+        path: &Path,
+        dialect: Dialect,
+        on_broken: OnBroken,
+    ) -> LayerId {
         let error = match self.env.read(path) {
             Ok(source) => return self.add_source(layer.at(path), source, dialect, on_broken),
-            Err(ReadError::Missing) => return self.add(Layer { status: Status::Missing, ..layer.at(path) }),
+            Err(ReadError::Missing) => {
+                return self.add(Layer {
+                    status: Status::Missing,
+                    ..layer.at(path)
+                });
+            }
             Err(error) => error,
         };
         let mut layer = self.admit(layer.at(path));
@@ -135,13 +160,25 @@ impl<'e> Loader<'e> {
         self.push(layer)
     }
 
-    pub fn add_source(&mut self, layer: Layer, source: Arc<Source>, dialect: Dialect, on_broken: OnBroken) -> LayerId {
-        let mut layer = Layer { source: Some(Arc::clone(&source)), ..self.admit(layer) };
+    pub fn add_source(
+        &mut self,
+        layer: Layer,
+        source: Arc<Source>,
+        dialect: Dialect,
+        on_broken: OnBroken,
+    ) -> LayerId {
+        let mut layer = Layer {
+            source: Some(Arc::clone(&source)),
+            ..self.admit(layer)
+        };
         let parsed = formats::parse(&source, dialect, self.next_layer()).and_then(|document| {
             if document.root.is_table() {
                 return Ok(document);
             }
-            let message = format!("the top level is {}, where a table is needed", document.root.type_name());
+            let message = format!(
+                "the top level is {}, where a table is needed",
+                document.root.type_name()
+            );
             Err(vec![SyntaxError {
                 code: "not-a-table",
                 message,
@@ -150,9 +187,13 @@ impl<'e> Loader<'e> {
         });
         match parsed {
             Ok(document) => {
-                let worth_a_word = layer.is_loaded() && !layer.private && layer.kind != LayerKind::Foreign;
+                let worth_a_word =
+                    layer.is_loaded() && !layer.private && layer.kind != LayerKind::Foreign;
                 for slip in document.slips.into_iter().filter(|_| worth_a_word) {
-                    self.complain(Diagnostic::warning(slip.code, slip.message).at(layer.place(Some(slip.span))));
+                    self.complain(
+                        Diagnostic::warning(slip.code, slip.message)
+                            .at(layer.place(Some(slip.span))),
+                    );
                 }
                 layer.tree = Some(document.root);
             }
@@ -160,7 +201,8 @@ impl<'e> Loader<'e> {
                 for error in errors.iter().rev() {
                     layer.status = Status::Broken(sentence(&error.message));
                     layer.fault = Some(error.span);
-                    let diagnostic = Diagnostic::error(error.code, &error.message).at(layer.place(Some(error.span)));
+                    let diagnostic = Diagnostic::error(error.code, &error.message)
+                        .at(layer.place(Some(error.span)));
                     self.complain(self.consequence(diagnostic, on_broken));
                 }
             }
@@ -172,7 +214,10 @@ impl<'e> Loader<'e> {
     fn consequence(&self, diagnostic: Diagnostic, on_broken: OnBroken) -> Diagnostic {
         match on_broken {
             OnBroken::Stops => diagnostic.stopping(),
-            OnBroken::Skips => diagnostic.help(format!("{} skips this whole file and carries on.", self.report.target)),
+            OnBroken::Skips => diagnostic.help(format!(
+                "{} skips this whole file and carries on.",
+                self.report.target
+            )),
         }
     }
 
@@ -182,8 +227,12 @@ impl<'e> Loader<'e> {
             return;
         }
         let id = format!("unread:{}", crate::environment::paths::name_of(path));
-        let layer =
-            Layer::new(id, format!("Not a place that {} reads.", self.report.target)).of_kind(kind).ignored(reason);
+        let layer = Layer::new(
+            id,
+            format!("Not a place that {} reads.", self.report.target),
+        )
+        .of_kind(kind)
+        .ignored(reason);
         match Dialect::by_extension(path).filter(|_| kind != LayerKind::Support) {
             Some(dialect) => self.add_file(layer, path, dialect, OnBroken::Skips),
             None => self.add(layer.at(path)),
@@ -205,7 +254,10 @@ impl<'e> Loader<'e> {
         rule_for: &impl Fn(&KeyPath, &Node, &Node) -> Rule,
     ) -> Node {
         let mut merged = Node::empty_table(Origin::default());
-        let layers = layers.into_iter().map(|id| self.report.layer(id)).filter(|layer| layer.is_loaded());
+        let layers = layers
+            .into_iter()
+            .map(|id| self.report.layer(id))
+            .filter(|layer| layer.is_loaded());
         for tree in layers.filter_map(Layer::settings) {
             merge(&mut merged, tree.kept(), rule_for);
         }
@@ -226,10 +278,16 @@ impl<'e> Loader<'e> {
     pub fn data(&mut self, path: &Path, dialect: Dialect, on_broken: OnBroken) -> Option<Data> {
         let source = self.read(path)?;
         match formats::parse(&source, dialect, LayerId::DEFAULTS) {
-            Ok(document) => return Some(Data { source, root: document.root }),
+            Ok(document) => {
+                return Some(Data {
+                    source,
+                    root: document.root,
+                });
+            }
             Err(errors) => {
                 for error in errors {
-                    let diagnostic = Diagnostic::error(error.code, error.message).at(Place::new(&source, error.span));
+                    let diagnostic = Diagnostic::error(error.code, error.message)
+                        .at(Place::new(&source, error.span));
                     self.complain(self.consequence(diagnostic, on_broken));
                 }
             }
@@ -256,11 +314,21 @@ impl<'e> Loader<'e> {
 }
 
 fn unreadable(path: &Path, error: &ReadError) -> Diagnostic {
-    let code = if matches!(error, ReadError::TooLarge) { "limit" } else { "unreadable" };
+    let code = if matches!(error, ReadError::TooLarge) {
+        "limit"
+    } else {
+        "unreadable"
+    };
     Diagnostic::error(code, format!("the file cannot be read: {error}")).at(Place::file(path))
 }
 
 fn sentence(message: &str) -> String {
     let mut letters = message.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .chain(['.'])
+        .collect()
 }

@@ -31,14 +31,20 @@ fn meet(
                     continue;
                 };
                 key.push(name);
-                let inner = if rule == Rule::Entries { Rule::Whole } else { rule_for(key, existing, &member) };
+                let inner = if rule == Rule::Entries {
+                    Rule::Whole
+                } else {
+                    rule_for(key, existing, &member)
+                };
                 meet(existing, member, key, inner, rule_for);
                 key.pop();
             }
         }
         (Rule::Switch, Value::Table(_), Value::Bool(_)) => lower.put_at("enabled", upper),
         (Rule::Switch, Value::Bool(_), Value::Table(above)) => {
-            above.entry("enabled".to_owned()).or_insert_with(|| lower.clone());
+            above
+                .entry("enabled".to_owned())
+                .or_insert_with(|| lower.clone());
             *lower = upper;
         }
         (_, Value::List(below), above) if rule.joins_lists() => {
@@ -50,7 +56,9 @@ fn meet(
                 _ => below.push(upper),
             }
             let mut seen = HashSet::new();
-            let repeatable = |item: &Node| rule == Rule::Append || rule == Rule::UnionScalars && !item.is_scalar();
+            let repeatable = |item: &Node| {
+                rule == Rule::Append || rule == Rule::UnionScalars && !item.is_scalar()
+            };
             below.retain(|item| repeatable(item) || seen.insert(item.to_string()));
         }
         _ => *lower = upper,
@@ -65,16 +73,23 @@ mod tests {
     fn merged(lower: &str, upper: &str, rule: Rule) -> String {
         let wrap = |json| Node::from_argument(&format!(r#"{{"k":{json}}}"#));
         let mut tree = wrap(lower);
-        merge(&mut tree, wrap(upper), &|key: &KeyPath, _: &Node, _: &Node| {
-            if key.len() == 1 { rule } else { Rule::ByKey }
-        });
+        merge(
+            &mut tree,
+            wrap(upper),
+            &|key: &KeyPath, _: &Node, _: &Node| {
+                if key.len() == 1 { rule } else { Rule::ByKey }
+            },
+        );
         tree.get("k").unwrap().to_string()
     }
 
     #[test]
     fn each_rule_decides_as_named() {
         let (low, high) = (r#"{"a":{"x":1},"b":1}"#, r#"{"a":{"y":2}}"#);
-        assert_eq!(merged(low, high, Rule::ByKey), r#"{"a":{"x":1,"y":2},"b":1}"#);
+        assert_eq!(
+            merged(low, high, Rule::ByKey),
+            r#"{"a":{"x":1,"y":2},"b":1}"#
+        );
         assert_eq!(merged(low, high, Rule::Entries), r#"{"a":{"y":2},"b":1}"#);
         assert_eq!(merged(low, high, Rule::Whole), high);
         assert_eq!(merged(low, high, Rule::KeepLower), low);
@@ -83,7 +98,13 @@ mod tests {
         assert_eq!(merged("[1,{}]", "[1,{}]", Rule::Append), "[1,{},1,{}]");
         assert_eq!(merged("[1,{}]", "[1,{}]", Rule::UnionScalars), "[1,{},{}]");
         assert_eq!(merged("[1,{}]", "2", Rule::Union), "[1,{},2]");
-        assert_eq!(merged("true", r#"{"a":1}"#, Rule::Switch), r#"{"a":1,"enabled":true}"#);
-        assert_eq!(merged(r#"{"enabled":true}"#, "false", Rule::Switch), r#"{"enabled":false}"#);
+        assert_eq!(
+            merged("true", r#"{"a":1}"#, Rule::Switch),
+            r#"{"a":1,"enabled":true}"#
+        );
+        assert_eq!(
+            merged(r#"{"enabled":true}"#, "false", Rule::Switch),
+            r#"{"enabled":false}"#
+        );
     }
 }

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{
+    ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
+};
 
 use crate::environment::Options;
 use crate::model::{Capability, KeyPath};
@@ -32,14 +34,21 @@ impl Cli {
     /// Only the command in use gets the common options. Clap's global options are copied into every command, which
     /// takes a sixth of a `get`, and they forget a `--set` before the command if another follows it.
     pub fn definition() -> clap::Command {
-        Self::command().args_override_self(true).mut_subcommands(|command| command.defer(Common::augment_args))
+        Self::command()
+            .args_override_self(true)
+            .mut_subcommands(|command| command.defer(Common::augment_args))
     }
 
     pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         // With the command's name moved to the front, all options are its own.
-        let finder =
-            Common::augment_args(clap::Command::new("")).args_override_self(true).allow_external_subcommands(true);
-        if let Some((name, rest)) = finder.try_get_matches_from(&words).ok().as_ref().and_then(ArgMatches::subcommand)
+        let finder = Common::augment_args(clap::Command::new(""))
+            .args_override_self(true)
+            .allow_external_subcommands(true);
+        if let Some((name, rest)) = finder
+            .try_get_matches_from(&words)
+            .ok()
+            .as_ref()
+            .and_then(ArgMatches::subcommand)
             && Command::has_subcommand(name)
         {
             let end = words.len() - rest.get_raw("").map_or(0, |rest| rest.len());
@@ -47,8 +56,13 @@ impl Cli {
         }
         let matches = Self::definition().try_get_matches_from(words)?;
         let own = matches.subcommand().map(|(_, own)| own);
-        let command = own.map(|_| Command::from_arg_matches(&matches)).transpose()?;
-        Ok(Self { command, common: Common::from_arg_matches(own.unwrap_or(&matches))? })
+        let command = own
+            .map(|_| Command::from_arg_matches(&matches))
+            .transpose()?;
+        Ok(Self {
+            command,
+            common: Common::from_arg_matches(own.unwrap_or(&matches))?,
+        })
     }
 }
 
@@ -100,7 +114,9 @@ pub enum CheckFormat {
 #[derive(Subcommand)]
 pub enum Command {
     /// List every effective value and its origin
-    #[command(after_help = "Examples:\n  whyconf show compaction\n  whyconf show --changed --format yaml")]
+    #[command(
+        after_help = "Examples:\n  whyconf show compaction\n  whyconf show --changed --format yaml"
+    )]
     Show {
         /// Only the keys at or below this one
         prefix: Option<KeyPath>,
@@ -132,7 +148,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  whyconf items skills")]
     Items { capability: Option<Capability> },
     /// Compare two layers, `defaults` or `effective`, side by side
-    #[command(after_help = "Examples:\n  whyconf diff global project:native\n  whyconf diff defaults effective --text")]
+    #[command(
+        after_help = "Examples:\n  whyconf diff global project:native\n  whyconf diff defaults effective --text"
+    )]
     Diff {
         /// [default: the file that edits go to]
         #[arg(requires = "right")]
@@ -160,7 +178,9 @@ pub enum Command {
         format: CheckFormat,
     },
     /// Say whether the agent may read, write or run something (insomnia, claude)
-    #[command(after_help = "Examples:\n  whyconf -t claude can read .env\n  whyconf -t claude can run Bash 'git push'")]
+    #[command(
+        after_help = "Examples:\n  whyconf -t claude can read .env\n  whyconf -t claude can run Bash 'git push'"
+    )]
     Can {
         #[arg(value_parser = ["read", "write", "run"])]
         verb: String,
@@ -205,7 +225,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  whyconf targets")]
     Targets,
     /// Print shell completions
-    #[command(after_help = "Example:\n  whyconf completions fish > ~/.config/fish/completions/whyconf.fish")]
+    #[command(
+        after_help = "Example:\n  whyconf completions fish > ~/.config/fish/completions/whyconf.fish"
+    )]
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     #[command(after_help = "Example:\n  whyconf man | man -l -")]

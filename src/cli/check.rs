@@ -15,7 +15,11 @@ pub fn check(context: &mut Context, format: CheckFormat) -> Outcome {
     let report = context.report(Need::Prompt)?;
     let printed = print_problems(context, report, format);
     // The verdict holds even if nobody is left to read the reasons.
-    if report.count(Severity::Error) > 0 { Err(Failure::FoundErrors) } else { Ok(printed?) }
+    if report.count(Severity::Error) > 0 {
+        Err(Failure::FoundErrors)
+    } else {
+        Ok(printed?)
+    }
 }
 
 fn print_problems(context: &mut Context, report: &Report, format: CheckFormat) -> io::Result<()> {
@@ -27,12 +31,22 @@ fn print_problems(context: &mut Context, report: &Report, format: CheckFormat) -
         }
         return context.out.json(&form::envelope(
             report,
-            Body { ok: report.ok(), diagnostics: Lazy(report.diagnostics.iter().map(form::diagnostic)) },
+            Body {
+                ok: report.ok(),
+                diagnostics: Lazy(report.diagnostics.iter().map(form::diagnostic)),
+            },
         ));
     }
     if format == CheckFormat::Github {
-        let root = context.inspector.env.path_var("GITHUB_WORKSPACE").unwrap_or_else(|| report.cwd.clone());
-        return report.diagnostics.iter().try_for_each(|problem| context.out.exact(&annotation(problem, &root)));
+        let root = context
+            .inspector
+            .env
+            .path_var("GITHUB_WORKSPACE")
+            .unwrap_or_else(|| report.cwd.clone());
+        return report
+            .diagnostics
+            .iter()
+            .try_for_each(|problem| context.out.exact(&annotation(problem, &root)));
     }
     context.heading(report)?;
     for problem in &report.diagnostics {
@@ -56,24 +70,50 @@ fn annotation(problem: &Diagnostic, root: &std::path::Path) -> String {
     let data = |text: &str| printable(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let mut properties = vec![format!("title={}", problem.code)];
-    if let Some((place, path)) = problem.place.as_ref().and_then(|place| Some((place, place.path()?))) {
-        properties.push(format!("file={}", property(&path.strip_prefix(root).unwrap_or(path).to_string_lossy())));
-        properties.extend(place.line().zip(place.column()).map(|(line, column)| format!("line={line},col={column}")));
+    if let Some((place, path)) = problem
+        .place
+        .as_ref()
+        .and_then(|place| Some((place, place.path()?)))
+    {
+        properties.push(format!(
+            "file={}",
+            property(&path.strip_prefix(root).unwrap_or(path).to_string_lossy())
+        ));
+        properties.extend(
+            place
+                .line()
+                .zip(place.column())
+                .map(|(line, column)| format!("line={line},col={column}")),
+        );
     }
-    let level = if problem.severity == Severity::Note { "notice" } else { problem.severity.word() };
-    let help = problem.help.as_ref().map(|help| format!("%0A{}", data(help))).unwrap_or_default();
-    format!("::{level} {}::{}{help}\n", properties.join(","), data(&problem.message))
+    let level = if problem.severity == Severity::Note {
+        "notice"
+    } else {
+        problem.severity.word()
+    };
+    let help = problem
+        .help
+        .as_ref()
+        .map(|help| format!("%0A{}", data(help)))
+        .unwrap_or_default();
+    format!(
+        "::{level} {}::{}{help}\n",
+        properties.join(","),
+        data(&problem.message)
+    )
 }
 
 pub fn can(context: &mut Context, words: &str) -> Outcome {
-    let question = Question::parse(words).ok_or_else(|| usage(format!("a question is {}", Question::FORMS)))?;
+    let question = Question::parse(words)
+        .ok_or_else(|| usage(format!("a question is {}", Question::FORMS)))?;
     // Without --target, the question goes to the first target here that can answer it.
     let able = crate::targets::detect(&context.inspector.env)
         .into_iter()
         .filter(|found| found.is_present() && found.target.info().has_permissions);
     if context.detection.is_some()
         && !context.inspector.target.info().has_permissions
-        && let Some(found) = able.min_by_key(|found| !matches!(found.presence, crate::targets::Presence::Project(_)))
+        && let Some(found) =
+            able.min_by_key(|found| !matches!(found.presence, crate::targets::Presence::Project(_)))
     {
         context.inspector.target = found.target;
         context.detection = Some(found);

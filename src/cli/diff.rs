@@ -15,15 +15,30 @@ const PIPE_COLUMNS: usize = 160;
 fn side(report: &Report, name: &str) -> Result<Side, Failure> {
     // `gemini` will do for `project:gemini`.
     let by_provider = || Side::named(report, &format!("project:{name}"));
-    Side::named(report, name).or_else(by_provider).ok_or_else(|| {
-        let known: Vec<_> = Side::all(report).map(|side| side.id(report)).collect();
-        usage(format!("{} has no layer {name}; these have content: {}", report.target, known.join(", ")))
-    })
+    Side::named(report, name)
+        .or_else(by_provider)
+        .ok_or_else(|| {
+            let known: Vec<_> = Side::all(report).map(|side| side.id(report)).collect();
+            usage(format!(
+                "{} has no layer {name}; these have content: {}",
+                report.target,
+                known.join(", ")
+            ))
+        })
 }
 
-pub fn diff(context: &mut Context, names: Option<[String; 2]>, as_text: bool, all: bool) -> Outcome {
+pub fn diff(
+    context: &mut Context,
+    names: Option<[String; 2]>,
+    as_text: bool,
+    all: bool,
+) -> Outcome {
     let mut report = context.report(Need::Values)?;
-    if names.iter().flatten().any(|name| side(report, name).is_err()) {
+    if names
+        .iter()
+        .flatten()
+        .any(|name| side(report, name).is_err())
+    {
         report = context.report(Need::Items)?;
     }
     let sides = match &names {
@@ -34,11 +49,21 @@ pub fn diff(context: &mut Context, names: Option<[String; 2]>, as_text: bool, al
         context.heading(report)?;
     }
     let shown = |change| all || change != Change::Same;
-    let differs = if as_text { text(context, report, sides, shown)? } else { keys(context, report, sides, shown)? };
+    let differs = if as_text {
+        text(context, report, sides, shown)?
+    } else {
+        keys(context, report, sides, shown)?
+    };
     if !context.json {
         for layer in sides
             .iter()
-            .filter_map(|side| if let Side::Layer(id) = side { Some(report.layer(*id)) } else { None })
+            .filter_map(|side| {
+                if let Side::Layer(id) = side {
+                    Some(report.layer(*id))
+                } else {
+                    None
+                }
+            })
             .filter(|layer| !layer.is_loaded())
         {
             context.out.line(&Line::new().dim(format!(
@@ -48,7 +73,9 @@ pub fn diff(context: &mut Context, names: Option<[String; 2]>, as_text: bool, al
                 layer.status.reason().unwrap_or_default()
             )))?;
         }
-        (!differs).then(|| context.out.line(&Line::new().dim("No differences."))).transpose()?;
+        (!differs)
+            .then(|| context.out.line(&Line::new().dim("No differences.")))
+            .transpose()?;
     }
     Ok(())
 }
@@ -67,7 +94,11 @@ fn print_json(
     }
     Ok(context.out.json(&form::envelope(
         report,
-        Body { left: sides[0].id(report), right: sides[1].id(report), rows: Lazy(rows) },
+        Body {
+            left: sides[0].id(report),
+            right: sides[1].id(report),
+            rows: Lazy(rows),
+        },
     ))?)
 }
 
@@ -92,7 +123,9 @@ fn keys(
             let [left, right] = row.cells(report, sides);
             [row.change.mark().plain(row.key.to_string()), left, right]
         });
-        context.out.table(std::iter::once(header).chain(cells), 50)?;
+        context
+            .out
+            .table(std::iter::once(header).chain(cells), 50)?;
     }
     Ok(all.iter().any(|row| row.change != Change::Same))
 }
@@ -119,13 +152,32 @@ fn text(
         };
         print_json(context, report, sides, rows.map(row))?;
     } else {
-        let (half, digits) =
-            (context.out.columns.unwrap_or(PIPE_COLUMNS).saturating_sub(3) / 2, all.len().to_string().len());
+        let (half, digits) = (
+            context
+                .out
+                .columns
+                .unwrap_or(PIPE_COLUMNS)
+                .saturating_sub(3)
+                / 2,
+            all.len().to_string().len(),
+        );
         let in_terminal = context.out.columns.is_some();
         let join = |left: Line, mark: Line, right: Line| {
-            if in_terminal { left.fitted(half) } else { left.padded(half) }.plain(" ").then(mark).then(right).clipping()
+            if in_terminal {
+                left.fitted(half)
+            } else {
+                left.padded(half)
+            }
+            .plain(" ")
+            .then(mark)
+            .then(right)
+            .clipping()
         };
-        context.out.line(&join(sides[0].title(report), Change::Same.mark(), sides[1].title(report)))?;
+        context.out.line(&join(
+            sides[0].title(report),
+            Change::Same.mark(),
+            sides[1].title(report),
+        ))?;
         for row in rows {
             let [left, right] = row.cells(&sources);
             context.out.line(&join(

@@ -33,7 +33,11 @@ pub struct Envelope<'a, T> {
 }
 
 pub fn envelope<T>(report: &Report, body: T) -> Envelope<'_, T> {
-    Envelope { target: report.target, version: &report.version, body }
+    Envelope {
+        target: report.target,
+        version: &report.version,
+        body,
+    }
 }
 
 /// An object with one member.
@@ -157,7 +161,10 @@ pub fn item(item: &model::Item) -> Item<'_> {
         state: item.state.word(),
         reason: Some(item.reason.as_str()).filter(|reason| !reason.is_empty()),
         shadowed_by: file(item.shadowed_by.as_deref()),
-        fix: item.fix.as_ref().map(|fix| Fix { key: fix.key.to_string(), value: &fix.value }),
+        fix: item.fix.as_ref().map(|fix| Fix {
+            key: fix.key.to_string(),
+            value: &fix.value,
+        }),
         definition: item.definition.as_ref(),
     }
 }
@@ -199,7 +206,10 @@ pub fn diagnostic(diagnostic: &model::Diagnostic) -> Diagnostic<'_> {
         position: position(diagnostic.place.as_ref()),
         pointer: diagnostic.key.as_ref().map(model::KeyPath::pointer),
         help: diagnostic.help.as_deref(),
-        related: diagnostic.related.as_ref().map(|(_, place)| position(Some(place))),
+        related: diagnostic
+            .related
+            .as_ref()
+            .map(|(_, place)| position(Some(place))),
         fatal: diagnostic.fatal,
         from_launcher: diagnostic.from_launcher,
     }

@@ -12,22 +12,41 @@ use crate::targets::{self, Need};
 pub fn layers(context: &mut Context) -> Outcome {
     let report = context.report(Need::Items)?;
     if context.json {
-        return Ok(context
-            .out
-            .json(&form::envelope(report, form::member("layers", form::layers(report, report.layer_ids()))))?);
+        return Ok(context.out.json(&form::envelope(
+            report,
+            form::member("layers", form::layers(report, report.layer_ids())),
+        ))?);
     }
     context.heading(report)?;
     let tallies = layer::tallies(report);
-    let name_width = report.layers.iter().map(|layer| present::width_of(&layer.id)).max().unwrap_or(0) + 2;
-    let tally_width = tallies.iter().map(|tally| tally.line().width()).max().unwrap_or(0) + 1;
+    let name_width = report
+        .layers
+        .iter()
+        .map(|layer| present::width_of(&layer.id))
+        .max()
+        .unwrap_or(0)
+        + 2;
+    let tally_width = tallies
+        .iter()
+        .map(|tally| tally.line().width())
+        .max()
+        .unwrap_or(0)
+        + 1;
     for id in report.layer_ids() {
         let status = &report.layer(id).status;
-        let start = layer::status(status).padded(11).then(layer::name(report, id).padded(name_width));
-        context.out.line(&start.then(tallies[id.index()].line().padded(tally_width)).plain(layer::file(report, id)))?;
-        status
-            .reason()
-            .into_iter()
-            .try_for_each(|reason| context.out.line(&Line::new().dim("└ ").hang().dim(reason).indented(11)))?;
+        let start = layer::status(status)
+            .padded(11)
+            .then(layer::name(report, id).padded(name_width));
+        context.out.line(
+            &start
+                .then(tallies[id.index()].line().padded(tally_width))
+                .plain(layer::file(report, id)),
+        )?;
+        status.reason().into_iter().try_for_each(|reason| {
+            context
+                .out
+                .line(&Line::new().dim("└ ").hang().dim(reason).indented(11))
+        })?;
     }
     Ok(())
 }
@@ -41,9 +60,10 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
         .filter(|item| capability.is_none_or(|wanted| wanted == item.capability))
         .collect();
     if context.json {
-        return Ok(context
-            .out
-            .json(&form::envelope(report, form::member("items", Lazy(items.iter().map(|item| form::item(item))))))?);
+        return Ok(context.out.json(&form::envelope(
+            report,
+            form::member("items", Lazy(items.iter().map(|item| form::item(item)))),
+        ))?);
     }
     context.heading(report)?;
     if items.is_empty() {
@@ -54,18 +74,40 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
         )))?;
     }
     for group in items.chunk_by(|a, b| a.capability == b.capability) {
-        context.out.line(&Line::of(Tone::Strong, group[0].capability.title()))?;
-        let name_width = group.iter().map(|item| present::width_of(&item.name)).max().unwrap_or(0).min(32);
+        context
+            .out
+            .line(&Line::of(Tone::Strong, group[0].capability.title()))?;
+        let name_width = group
+            .iter()
+            .map(|item| present::width_of(&item.name))
+            .max()
+            .unwrap_or(0)
+            .min(32);
         for entry in group {
-            let start =
-                item::state(entry.state).padded(12).indented(2).then(Line::new().plain(&entry.name).padded(name_width));
+            let start = item::state(entry.state)
+                .padded(12)
+                .indented(2)
+                .then(Line::new().plain(&entry.name).padded(name_width));
             context.out.line(
-                &start.dim(format!("  {:<18}", item::provider(entry))).plain(" ").plain(item::file(report, entry)),
+                &start
+                    .dim(format!("  {:<18}", item::provider(entry)))
+                    .plain(" ")
+                    .plain(item::file(report, entry)),
             )?;
             if !entry.is_active() {
-                let fix =
-                    entry.fix.as_ref().map(|fix| format!(" To switch it on, change {}.", fix.key)).unwrap_or_default();
-                context.out.line(&Line::new().dim("└ ").hang().dim(&entry.reason).dim(fix).indented(14))?;
+                let fix = entry
+                    .fix
+                    .as_ref()
+                    .map(|fix| format!(" To switch it on, change {}.", fix.key))
+                    .unwrap_or_default();
+                context.out.line(
+                    &Line::new()
+                        .dim("└ ")
+                        .hang()
+                        .dim(&entry.reason)
+                        .dim(fix)
+                        .indented(14),
+                )?;
             }
         }
     }
@@ -77,8 +119,15 @@ pub fn compare(context: &mut Context) -> Outcome {
     let matrix = Matrix::of(&context.inspector.agents()?);
     if context.json {
         let rows = matrix.rows.iter().map(|row| {
-            let sights = row.sights.iter().map(|sight| json!({ "state": sight.word(), "reason": sight.reason() }));
-            let sights = matrix.agents.iter().map(|agent| (*agent).to_owned()).zip(sights);
+            let sights = row
+                .sights
+                .iter()
+                .map(|sight| json!({ "state": sight.word(), "reason": sight.reason() }));
+            let sights = matrix
+                .agents
+                .iter()
+                .map(|agent| (*agent).to_owned())
+                .zip(sights);
             json!({
                 "capability": row.capability.id(),
                 "name": row.name,
@@ -87,24 +136,45 @@ pub fn compare(context: &mut Context) -> Outcome {
                 _>>(),
             })
         });
-        return Ok(context.out.json(&json!({ "agents": matrix.agents, "rows": rows.collect::<Vec<_>>() }))?);
+        return Ok(context
+            .out
+            .json(&json!({ "agents": matrix.agents, "rows": rows.collect::<Vec<_>>() }))?);
     }
     if matrix.rows.is_empty() {
-        let advice = Line::new().plain(NOTHING_SEEN).plain(" `whyconf targets` says where it looked.");
+        let advice = Line::new()
+            .plain(NOTHING_SEEN)
+            .plain(" `whyconf targets` says where it looked.");
         return Ok(context.out.line(&advice)?);
     }
-    let width = matrix.rows.iter().map(|row| row.label(report).width() + 2).max().unwrap_or(0).clamp(14, 60);
+    let width = matrix
+        .rows
+        .iter()
+        .map(|row| row.label(report).width() + 2)
+        .max()
+        .unwrap_or(0)
+        .clamp(14, 60);
     for group in matrix.rows.chunk_by(|a, b| a.capability == b.capability) {
-        context.out.line(&Line::of(Tone::Strong, group[0].capability.title()).padded(width).then(matrix.header()))?;
+        context.out.line(
+            &Line::of(Tone::Strong, group[0].capability.title())
+                .padded(width)
+                .then(matrix.header()),
+        )?;
         for row in group {
-            context.out.line(&row.label(report).indented(2).padded(width).then(matrix.marks(row)))?;
-            for (agent, sight) in matrix
-                .agents
-                .iter()
-                .zip(&row.sights)
-                .filter(|(_, sight)| matches!(sight, Sight::Finds(state, _) if *state != State::Active))
-            {
-                context.out.line(&Line::new().dim("    └ ").hang().dim(format!("{agent}: {}", sight.reason())))?;
+            context.out.line(
+                &row.label(report)
+                    .indented(2)
+                    .padded(width)
+                    .then(matrix.marks(row)),
+            )?;
+            for (agent, sight) in matrix.agents.iter().zip(&row.sights).filter(
+                |(_, sight)| matches!(sight, Sight::Finds(state, _) if *state != State::Active),
+            ) {
+                context.out.line(
+                    &Line::new()
+                        .dim("    └ ")
+                        .hang()
+                        .dim(format!("{agent}: {}", sight.reason())),
+                )?;
             }
         }
         context.out.blank()?;
@@ -118,7 +188,12 @@ pub fn targets(context: &mut Context) -> Outcome {
     for found in targets::detect(&inspector.env) {
         let report = inspector.switched_to(found.target).report(Need::Values)?;
         let is_chosen = report.target == inspector.target.info().id;
-        rows.push((present::presence(&inspector.env.home, &found), found, report, is_chosen));
+        rows.push((
+            present::presence(&inspector.env.home, &found),
+            found,
+            report,
+            is_chosen,
+        ));
     }
     if context.json {
         let entries = rows.iter().map(|(why, found, report, is_chosen)| {
@@ -134,11 +209,23 @@ pub fn targets(context: &mut Context) -> Outcome {
         return Ok(context.out.json(&form::member("targets", Lazy(entries)))?);
     }
     let table = rows.iter().map(|(why, found, report, is_chosen)| {
-        let reason = report.version_reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let reason = report
+            .version_reason
+            .as_ref()
+            .map(|reason| format!(" ({reason})"))
+            .unwrap_or_default();
         [
-            Line::of(Tone::Accent, if *is_chosen { "▸ " } else { "  " }).add(Tone::Strong, report.target),
+            Line::of(Tone::Accent, if *is_chosen { "▸ " } else { "  " })
+                .add(Tone::Strong, report.target),
             Line::new().plain(&report.version).dim(reason),
-            Line::of(if found.is_present() { Tone::Good } else { Tone::Dim }, why),
+            Line::of(
+                if found.is_present() {
+                    Tone::Good
+                } else {
+                    Tone::Dim
+                },
+                why,
+            ),
         ]
     });
     Ok(context.out.table(table, 40)?)

@@ -73,9 +73,19 @@ impl Context {
     /// Never freed: the process ends next, and freeing a large report takes a good part of the run.
     fn report_on(&self, need: Need, scope: &KeyPath) -> Result<&'static Report, Failure> {
         let without = &self.inspector.env.options.without;
-        let report = self.inspector.report_on(if without.is_empty() { need } else { need.max(Need::Items) }, scope)?;
-        if let Some(unknown) = without.iter().find(|id| report.layer_named(id).is_none_or(|id| id == LayerId::DEFAULTS))
-        {
+        let report = self.inspector.report_on(
+            if without.is_empty() {
+                need
+            } else {
+                need.max(Need::Items)
+            },
+            scope,
+        )?;
+        if let Some(unknown) = without.iter().find(|id| {
+            report
+                .layer_named(id)
+                .is_none_or(|id| id == LayerId::DEFAULTS)
+        }) {
             return Err(usage(format!(
                 "--without {unknown}: no layer of that id can be switched off; `whyconf layers` lists them"
             )));
@@ -87,10 +97,22 @@ impl Context {
     fn heading(&mut self, report: &Report) -> io::Result<()> {
         let env = &self.inspector.env;
         let chosen = self.detection.as_ref().filter(|found| found.is_present());
-        let why = chosen.map(|found| format!(" · chosen for its {}", crate::present::presence(&env.home, found)));
-        self.out.line(&crate::present::heading(report).dim(why.unwrap_or_default()))?;
-        if self.detection.is_some() && chosen.is_none() && report.layers.iter().all(|layer| layer.source.is_none()) {
-            self.out.lines(&crate::present::nothing_found(&env.home, &targets::detect(env)))?;
+        let why = chosen.map(|found| {
+            format!(
+                " · chosen for its {}",
+                crate::present::presence(&env.home, found)
+            )
+        });
+        self.out
+            .line(&crate::present::heading(report).dim(why.unwrap_or_default()))?;
+        if self.detection.is_some()
+            && chosen.is_none()
+            && report.layers.iter().all(|layer| layer.source.is_none())
+        {
+            self.out.lines(&crate::present::nothing_found(
+                &env.home,
+                &targets::detect(env),
+            ))?;
         }
         self.out.blank()
     }
@@ -107,16 +129,25 @@ pub fn run(
     };
     let failure = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
         Err(Failure::FoundErrors) => return ExitCode::from(1),
         Err(failure) => failure,
     };
     let _ = writeln!(io::stderr(), "whyconf: {}", printable(&failure.to_string()));
-    ExitCode::from(if matches!(failure, Failure::Absent(_)) { 1 } else { 2 })
+    ExitCode::from(if matches!(failure, Failure::Absent(_)) {
+        1
+    } else {
+        2
+    })
 }
 
 fn start(
-    Cli { command, common: cli }: Cli,
+    Cli {
+        command,
+        common: cli,
+    }: Cli,
     cwd: io::Result<PathBuf>,
     variables: HashMap<OsString, OsString>,
 ) -> Outcome {
@@ -124,25 +155,38 @@ fn start(
         Some(folder) => std::fs::read_dir(folder)
             .and_then(|_| std::fs::canonicalize(folder))
             .map_err(|error| usage(format!("-C {}: {error}", folder.display())))?,
-        None => cwd.map_err(|error| usage(format!("the current folder cannot be used: {error}")))?,
+        None => {
+            cwd.map_err(|error| usage(format!("the current folder cannot be used: {error}")))?
+        }
     };
     let outer = Environment::new(cwd, variables, cli.options);
     if cli.log {
         start_log(&outer)?;
     }
-    let sample = cli.demo.then(|| tempfile::Builder::new().prefix("whyconf-demo-").tempdir()).transpose()?;
+    let sample = cli
+        .demo
+        .then(|| tempfile::Builder::new().prefix("whyconf-demo-").tempdir())
+        .transpose()?;
     let env = match &sample {
         Some(folder) => demo::unpack(folder.path(), &outer, outer.options.clone())?,
         None => outer.clone(),
     };
     let named = cli.target.as_deref().and_then(targets::named);
     let detection = named.is_none().then(|| targets::choose(&env));
-    let target = named.or(detection.as_ref().map(|found| found.target)).unwrap_or(targets::ALL[0]);
-    let inspector = Inspector { target, env, reveal: cli.reveal };
+    let target = named
+        .or(detection.as_ref().map(|found| found.target))
+        .unwrap_or(targets::ALL[0]);
+    let inspector = Inspector {
+        target,
+        env,
+        reveal: cli.reveal,
+    };
 
     let is_terminal = io::stdout().is_terminal();
     let colour = match cli.color {
-        ColorChoice::Auto => is_terminal && outer.var("NO_COLOR").is_none() && outer.var("TERM") != Some("dumb"),
+        ColorChoice::Auto => {
+            is_terminal && outer.var("NO_COLOR").is_none() && outer.var("TERM") != Some("dumb")
+        }
         choice => choice == ColorChoice::Always,
     };
     // Colour has been decided here, and the library must not decide again.
@@ -151,14 +195,30 @@ fn start(
     let command = match command {
         Some(command) => command,
         None if is_terminal && io::stdin().is_terminal() && !cli.json => {
-            let theme = if colour { theme()? } else { theme()?.without_colour() };
+            let theme = if colour {
+                theme()?
+            } else {
+                theme()?.without_colour()
+            };
             let first = inspector.report(Need::Values)?;
             return Ok(tui::run(inspector, first, &theme)?);
         }
-        None => Command::Show { prefix: None, changed: false, format: None },
+        None => Command::Show {
+            prefix: None,
+            changed: false,
+            format: None,
+        },
     };
-    let theme = (colour || cli.theme.is_some()).then(theme).transpose()?.filter(|_| colour);
-    let mut context = Context { inspector, detection, json: cli.json, out: Output::new(theme, is_terminal) };
+    let theme = (colour || cli.theme.is_some())
+        .then(theme)
+        .transpose()?
+        .filter(|_| colour);
+    let mut context = Context {
+        inspector,
+        detection,
+        json: cli.json,
+        out: Output::new(theme, is_terminal),
+    };
     let outcome = dispatch(&mut context, command);
     // A failure counts for more than a closed pipe.
     outcome.and(context.out.flush().map_err(Failure::Io))
@@ -166,18 +226,33 @@ fn start(
 
 fn dispatch(context: &mut Context, command: Command) -> Outcome {
     match command {
-        Command::Show { prefix, changed, format } => show::show(context, &prefix.unwrap_or_default(), changed, format),
+        Command::Show {
+            prefix,
+            changed,
+            format,
+        } => show::show(context, &prefix.unwrap_or_default(), changed, format),
         Command::Get { key } => show::get(context, &key),
         Command::Explain { subject } => explain::explain(context, &subject),
         Command::Layers => list::layers(context),
         Command::Items { capability } => list::items(context, capability),
-        Command::Diff { left, right, text, all } => diff::diff(context, left.zip(right).map(Into::into), text, all),
+        Command::Diff {
+            left,
+            right,
+            text,
+            all,
+        } => diff::diff(context, left.zip(right).map(Into::into), text, all),
         Command::Prompt { sources } => prompt::prompt(context, sources),
         Command::Check { format } => check::check(context, format),
-        Command::Can { verb, subject, argument } => {
-            check::can(context, &[vec![verb, subject], argument].concat().join(" "))
-        }
-        Command::Set { key, value, dry_run } => write::edit(context, &Request::Set(key, value), dry_run),
+        Command::Can {
+            verb,
+            subject,
+            argument,
+        } => check::can(context, &[vec![verb, subject], argument].concat().join(" ")),
+        Command::Set {
+            key,
+            value,
+            dry_run,
+        } => write::edit(context, &Request::Set(key, value), dry_run),
         Command::Unset { key, dry_run } => write::edit(context, &Request::Unset(key), dry_run),
         Command::Undo { dry_run } => write::edit(context, &Request::Undo, dry_run),
         Command::Compare => list::compare(context),
@@ -195,9 +270,18 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
 fn start_log(env: &Environment) -> Outcome {
     use tracing_appender::rolling::{Builder, Rotation};
     let folder = env.state_dir().join("log");
-    std::fs::create_dir_all(&folder).map_err(|error| usage(format!("--log: {}: {error}", folder.display())))?;
-    let appender = Builder::new().rotation(Rotation::DAILY).filename_suffix("log").max_log_files(7).build(folder);
+    std::fs::create_dir_all(&folder)
+        .map_err(|error| usage(format!("--log: {}: {error}", folder.display())))?;
+    let appender = Builder::new()
+        .rotation(Rotation::DAILY)
+        .filename_suffix("log")
+        .max_log_files(7)
+        .build(folder);
     let appender = appender.map_err(|error| usage(format!("--log: {error}")))?;
-    let subscriber = tracing_subscriber::fmt().with_writer(appender).with_max_level(tracing::Level::DEBUG).finish();
-    tracing::subscriber::set_global_default(subscriber).map_err(|error| usage(format!("--log: {error}")))
+    let subscriber = tracing_subscriber::fmt()
+        .with_writer(appender)
+        .with_max_level(tracing::Level::DEBUG)
+        .finish();
+    tracing::subscriber::set_global_default(subscriber)
+        .map_err(|error| usage(format!("--log: {error}")))
 }

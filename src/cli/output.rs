@@ -19,12 +19,20 @@ pub struct Output {
 struct TerminalSafe;
 
 impl serde_json::ser::Formatter for TerminalSafe {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        writer: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         if !fragment.bytes().any(|byte| matches!(byte, 0x7f | 0xc2)) {
             return writer.write_all(fragment.as_bytes());
         }
         fragment.chars().try_for_each(|c| {
-            if c.is_control() { write!(writer, "\\u{:04x}", u32::from(c)) } else { write!(writer, "{c}") }
+            if c.is_control() {
+                write!(writer, "\\u{:04x}", u32::from(c))
+            } else {
+                write!(writer, "{c}")
+            }
         })
     }
 }
@@ -38,16 +46,29 @@ impl Output {
                 .filter(|&columns| columns > 0)
                 .unwrap_or(100)
         });
-        Self { writer: BufWriter::with_capacity(1 << 16, io::stdout().lock()), theme, columns }
+        Self {
+            writer: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
+            theme,
+            columns,
+        }
     }
 
     fn row(&mut self, line: &Line) -> io::Result<()> {
-        let visible = line.spans.iter().rposition(|span| !span.text.trim_end().is_empty()).map_or(0, |last| last + 1);
+        let visible = line
+            .spans
+            .iter()
+            .rposition(|span| !span.text.trim_end().is_empty())
+            .map_or(0, |last| last + 1);
         for (index, span) in line.spans[..visible].iter().enumerate() {
-            let text = if index + 1 == visible { span.text.trim_end() } else { &span.text };
+            let text = if index + 1 == visible {
+                span.text.trim_end()
+            } else {
+                &span.text
+            };
             match self.theme.as_ref().filter(|_| span.tone != Tone::Plain) {
                 Some(theme) => {
-                    let style: crossterm::style::ContentStyle = theme.style(span.tone).into_crossterm();
+                    let style: crossterm::style::ContentStyle =
+                        theme.style(span.tone).into_crossterm();
                     write!(self.writer, "{}", style.apply(text))?;
                 }
                 None => self.writer.write_all(text.as_bytes())?,
@@ -59,7 +80,11 @@ impl Output {
     /// Wrapped in a terminal, whole in a pipe.
     pub fn line(&mut self, line: &Line) -> io::Result<()> {
         match self.columns {
-            Some(columns) => line.clone().wrapped(columns).iter().try_for_each(|row| self.row(row)),
+            Some(columns) => line
+                .clone()
+                .wrapped(columns)
+                .iter()
+                .try_for_each(|row| self.row(row)),
             None => self.row(line),
         }
     }
@@ -79,13 +104,23 @@ impl Output {
         widest: usize,
     ) -> io::Result<()> {
         // The first rows settle the widths, so that a long table is made only once.
-        let widths = rows.clone().take(500).fold([0; N], |widths: [usize; N], row| {
-            std::array::from_fn(|column| {
-                widths[column].max(Some(row[column].width()).filter(|&width| width <= widest).unwrap_or(0))
-            })
-        });
+        let widths = rows
+            .clone()
+            .take(500)
+            .fold([0; N], |widths: [usize; N], row| {
+                std::array::from_fn(|column| {
+                    widths[column].max(
+                        Some(row[column].width())
+                            .filter(|&width| width <= widest)
+                            .unwrap_or(0),
+                    )
+                })
+            });
         for row in rows {
-            let cells = row.into_iter().zip(widths).map(|(cell, width)| cell.padded(width).plain("  "));
+            let cells = row
+                .into_iter()
+                .zip(widths)
+                .map(|(cell, width)| cell.padded(width).plain("  "));
             self.row(&cells.fold(Line::new(), Line::then))?;
         }
         Ok(())
@@ -96,11 +131,15 @@ impl Output {
         if self.columns.is_none() {
             return self.writer.write_all(text.as_bytes());
         }
-        text.lines().try_for_each(|line| writeln!(self.writer, "{}", printable(line)))
+        text.lines()
+            .try_for_each(|line| writeln!(self.writer, "{}", printable(line)))
     }
 
     pub fn json(&mut self, data: &impl Serialize) -> io::Result<()> {
-        data.serialize(&mut serde_json::Serializer::with_formatter(&mut self.writer, TerminalSafe))?;
+        data.serialize(&mut serde_json::Serializer::with_formatter(
+            &mut self.writer,
+            TerminalSafe,
+        ))?;
         self.blank()
     }
 

@@ -9,10 +9,12 @@ use crate::targets::Need;
 
 pub fn prompt(context: &mut Context, sources: bool) -> Outcome {
     let report = context.report(Need::Prompt)?;
-    let prompt = report
-        .prompt
-        .as_ref()
-        .ok_or_else(|| Failure::Absent(format!("{} is not an agent, and has no prompt", report.target)))?;
+    let prompt = report.prompt.as_ref().ok_or_else(|| {
+        Failure::Absent(format!(
+            "{} is not an agent, and has no prompt",
+            report.target
+        ))
+    })?;
     if context.json {
         let parts = prompt.parts.iter().map(|part| {
             json!({
@@ -39,20 +41,26 @@ pub fn prompt(context: &mut Context, sources: bool) -> Outcome {
         let columns = context.out.columns.unwrap_or(usize::MAX).min(110);
         for (index, source) in outline.sources.iter().enumerate() {
             let part = &prompt.parts[source.part];
-            context.out.line(&Line::new().dim(format!("{:<12}", part.kind.word())).then(outline.row(
-                report,
-                prompt,
-                index,
-                columns.saturating_sub(12),
-            )))?;
-            part.cut
-                .iter()
-                .try_for_each(|cut| context.out.line(&Line::of(Tone::Warning, "✂ ").hang().plain(cut).indented(12)))?;
+            context.out.line(
+                &Line::new()
+                    .dim(format!("{:<12}", part.kind.word()))
+                    .then(outline.row(report, prompt, index, columns.saturating_sub(12))),
+            )?;
+            part.cut.iter().try_for_each(|cut| {
+                context
+                    .out
+                    .line(&Line::of(Tone::Warning, "✂ ").hang().plain(cut).indented(12))
+            })?;
         }
-        context.out.lines(&[Line::new(), Line::of(Tone::Strong, outline.total())])?;
+        context
+            .out
+            .lines(&[Line::new(), Line::of(Tone::Strong, outline.total())])?;
         context.out.lines(&remarks(prompt))?;
     } else {
         context.out.exact(&(prompt.text() + "\n"))?;
     }
-    prompt.error.clone().map_or(Ok(()), |error| Err(Failure::Absent(error)))
+    prompt
+        .error
+        .clone()
+        .map_or(Ok(()), |error| Err(Failure::Absent(error)))
 }

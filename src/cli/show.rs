@@ -14,11 +14,16 @@ use crate::targets::Need;
 const WIDEST_CELL: usize = 44;
 
 fn no_such_key(report: &Report, key: &KeyPath) -> Failure {
-    Failure::Absent(match report.schema.nearest(key).filter(|nearest| nearest != key) {
-        _ if report.schema.knows(key) => format!("{key} is not set in {}", report.target),
-        Some(nearest) => format!("{} has no key {key}; did you mean {nearest}?", report.target),
-        None => format!("{} has no key {key}", report.target),
-    })
+    Failure::Absent(
+        match report.schema.nearest(key).filter(|nearest| nearest != key) {
+            _ if report.schema.knows(key) => format!("{key} is not set in {}", report.target),
+            Some(nearest) => format!(
+                "{} has no key {key}; did you mean {nearest}?",
+                report.target
+            ),
+            None => format!("{} has no key {key}", report.target),
+        },
+    )
 }
 
 pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
@@ -28,7 +33,11 @@ pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
     if context.detection.is_some() && io::stderr().is_terminal() {
         let _ = writeln!(io::stderr(), "({})", report.target);
     }
-    Ok(if context.json { context.out.json(value) } else { context.out.exact(&(value.bare() + "\n")) }?)
+    Ok(if context.json {
+        context.out.json(value)
+    } else {
+        context.out.exact(&(value.bare() + "\n"))
+    }?)
 }
 
 #[derive(Serialize)]
@@ -43,18 +52,34 @@ struct Whole<'a, L, F, U, I, D> {
     diagnostics: D,
 }
 
-pub fn show(context: &mut Context, prefix: &KeyPath, changed: bool, format: Option<Export>) -> Outcome {
-    let report = context.report(if context.json { Need::Items } else { Need::Values })?;
+pub fn show(
+    context: &mut Context,
+    prefix: &KeyPath,
+    changed: bool,
+    format: Option<Export>,
+) -> Outcome {
+    let report = context.report(if context.json {
+        Need::Items
+    } else {
+        Need::Values
+    })?;
     if !prefix.is_empty() && report.fields_under(prefix).next().is_none() {
         return Err(no_such_key(report, prefix));
     }
-    let fields = report.fields_under(prefix).filter(|field| !changed || field.is_changed());
+    let fields = report
+        .fields_under(prefix)
+        .filter(|field| !changed || field.is_changed());
     if let Some(format) = format {
         return export(context, &excerpt_of(report, prefix, changed), format);
     }
     if context.json {
         let listed = |keep: fn(&&crate::model::Field) -> bool| {
-            Lazy(fields.clone().filter(keep).map(|field| json::field(report, field)))
+            Lazy(
+                fields
+                    .clone()
+                    .filter(keep)
+                    .map(|field| json::field(report, field)),
+            )
         };
         let whole = Whole {
             ok: report.ok(),
@@ -70,17 +95,26 @@ pub fn show(context: &mut Context, prefix: &KeyPath, changed: bool, format: Opti
 
     context.heading(report)?;
     let in_terminal = context.out.columns.is_some();
-    let rows = fields.filter(|field| field.value.is_some() || field.is_changed() || !prefix.is_empty()).map(|field| {
-        let written = field.value_or_loser();
-        let value =
-            if in_terminal { field::shown_value(field).clipped(WIDEST_CELL) } else { field::shown_value(field) };
-        [
-            Line::new().plain(field.key.to_string()),
-            value,
-            field::badge(report, field),
-            Line::new().dim(written.map(|node| field::source(report, node)).unwrap_or_default()),
-        ]
-    });
+    let rows = fields
+        .filter(|field| field.value.is_some() || field.is_changed() || !prefix.is_empty())
+        .map(|field| {
+            let written = field.value_or_loser();
+            let value = if in_terminal {
+                field::shown_value(field).clipped(WIDEST_CELL)
+            } else {
+                field::shown_value(field)
+            };
+            [
+                Line::new().plain(field.key.to_string()),
+                value,
+                field::badge(report, field),
+                Line::new().dim(
+                    written
+                        .map(|node| field::source(report, node))
+                        .unwrap_or_default(),
+                ),
+            ]
+        });
     context.out.table(rows, WIDEST_CELL)?;
     if report.count(Severity::Error) + report.count(Severity::Warning) > 0 {
         context.out.blank()?;
@@ -105,7 +139,10 @@ fn excerpt_of(report: &Report, prefix: &KeyPath, changed: bool) -> Node {
         }
     }
     let mut tree = Node::empty_table(Default::default());
-    report.value(prefix).into_iter().for_each(|node| tree.put(prefix, node.clone()));
+    report
+        .value(prefix)
+        .into_iter()
+        .for_each(|node| tree.put(prefix, node.clone()));
     if changed {
         keep_set(report, &mut tree);
     }
@@ -116,11 +153,13 @@ fn export(context: &mut Context, tree: &Node, format: Export) -> Outcome {
     let text = match format {
         Export::Json => return Ok(context.out.json(tree)?),
         Export::Yaml => serde_yaml::to_string(tree).map_err(|error| error.to_string()),
-        Export::Toml => {
-            toml::Value::try_from(tree).and_then(|table| toml::to_string(&table)).map_err(|error| error.to_string())
-        }
+        Export::Toml => toml::Value::try_from(tree)
+            .and_then(|table| toml::to_string(&table))
+            .map_err(|error| error.to_string()),
     };
-    Ok(context
-        .out
-        .exact(&text.map_err(|why| usage(format!("the configuration cannot be written in this format: {why}")))?)?)
+    Ok(context.out.exact(&text.map_err(|why| {
+        usage(format!(
+            "the configuration cannot be written in this format: {why}"
+        ))
+    })?)?)
 }

@@ -10,16 +10,25 @@ use crate::targets::{self, Target};
 
 /// The target that a write is meant for, if the key or the history tells. A write never guesses.
 fn intended(env: &Environment, request: &Request) -> Result<Option<&'static dyn Target>, Failure> {
-    let fitting = targets::detect(env).into_iter().filter(|found| found.target.info().lacked_option(env).is_none());
+    let fitting = targets::detect(env)
+        .into_iter()
+        .filter(|found| found.target.info().lacked_option(env).is_none());
     let writable = fitting.filter_map(|found| Some((found.target.writable(env)?, found)));
     let (Request::Set(key, _) | Request::Unset(key)) = request else {
-        let edited = writable.filter_map(|(file, found)| Some((edit::last_edit(env, &file.path)?, found.target)));
-        return Ok(edited.max_by_key(|(when, _)| *when).map(|(_, target)| target));
+        let edited = writable
+            .filter_map(|(file, found)| Some((edit::last_edit(env, &file.path)?, found.target)));
+        return Ok(edited
+            .max_by_key(|(when, _)| *when)
+            .map(|(_, target)| target));
     };
     // A key that is only a group of others is no sign: it cannot be given a plain value.
     let takes_key = |file: &targets::Writable| {
         file.schema.knows(key)
-            && (matches!(request, Request::Unset(_)) || file.schema.node(key).is_none_or(|rows| rows.setting.is_some()))
+            && (matches!(request, Request::Unset(_))
+                || file
+                    .schema
+                    .node(key)
+                    .is_none_or(|rows| rows.setting.is_some()))
     };
     match writable
         .filter(|(file, found)| found.is_present() && takes_key(file))
@@ -31,18 +40,29 @@ fn intended(env: &Environment, request: &Request) -> Result<Option<&'static dyn 
         [only] => Ok(Some(*only)),
         several => {
             let names: Vec<_> = several.iter().map(|target| target.info().id).collect();
-            Err(usage(format!("several targets have the key {key} ({}); say which with --target", names.join(", "))))
+            Err(usage(format!(
+                "several targets have the key {key} ({}); say which with --target",
+                names.join(", ")
+            )))
         }
     }
 }
 
 pub fn edit(context: &mut Context, request: &Request, dry_run: bool) -> Outcome {
     if context.detection.is_some() {
-        context.inspector.target = intended(&context.inspector.env, request)?.unwrap_or(context.inspector.target);
+        context.inspector.target =
+            intended(&context.inspector.env, request)?.unwrap_or(context.inspector.target);
     }
-    let plan =
-        if dry_run { edit::plan(&context.inspector, request)? } else { edit::apply(&context.inspector, request)? };
-    let (report, diff, outcome) = (&plan.new, preview::file_diff(&plan), preview::outcome(&plan));
+    let plan = if dry_run {
+        edit::plan(&context.inspector, request)?
+    } else {
+        edit::apply(&context.inspector, request)?
+    };
+    let (report, diff, outcome) = (
+        &plan.new,
+        preview::file_diff(&plan),
+        preview::outcome(&plan),
+    );
     if context.json {
         let texts = |lines: &[Line]| lines.iter().map(Line::text).collect::<Vec<_>>();
         let body = json!({
@@ -63,8 +83,11 @@ pub fn edit(context: &mut Context, request: &Request, dry_run: bool) -> Outcome 
         () => "Saved",
     };
     context.out.line(
-        &Line::of(Tone::Strong, format!("{verb} {}", report.short_from_home(&plan.file.path)))
-            .dim(format!(" ({})", report.target)),
+        &Line::of(
+            Tone::Strong,
+            format!("{verb} {}", report.short_from_home(&plan.file.path)),
+        )
+        .dim(format!(" ({})", report.target)),
     )?;
     context.out.lines(&diff)?;
     Ok(context.out.lines(&outcome)?)

@@ -24,7 +24,9 @@ pub struct Record {
 }
 
 fn folder(env: &Environment, file: &Path) -> PathBuf {
-    env.state_dir().join("undo").join(&sha256(file.as_os_str().as_encoded_bytes())[..16])
+    env.state_dir()
+        .join("undo")
+        .join(&sha256(file.as_os_str().as_encoded_bytes())[..16])
 }
 
 /// Readable by the user alone, as the copies may hold secrets.
@@ -33,15 +35,19 @@ pub fn create_folder(env: &Environment, file: &Path) -> Result<PathBuf, Refusal>
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder).map_err(Refusal::io(&folder))?;
+    builder
+        .recursive(true)
+        .create(&folder)
+        .map_err(Refusal::io(&folder))?;
     Ok(folder)
 }
 
 /// The records of `file` with their numbers, oldest first. A number is the time of the edit in milliseconds.
 fn records(env: &Environment, file: &Path) -> Vec<(i64, PathBuf)> {
     let entries = env.list(&folder(env, file)).into_iter();
-    let mut records: Vec<_> =
-        entries.filter_map(|entry| Some((entry.name.strip_suffix(".json")?.parse().ok()?, entry.path))).collect();
+    let mut records: Vec<_> = entries
+        .filter_map(|entry| Some((entry.name.strip_suffix(".json")?.parse().ok()?, entry.path)))
+        .collect();
     records.sort();
     records
 }
@@ -54,16 +60,26 @@ pub fn last_edit(env: &Environment, file: &Path) -> Option<i64> {
 pub fn record(env: &Environment, plan: &Plan) -> Result<PathBuf, Refusal> {
     let older = records(env, &plan.file.path);
     // The order must hold even if the clock is set back.
-    let number =
-        jiff::Timestamp::now().as_millisecond().max(older.last().map_or(0, |(last, _)| last.saturating_add(1)));
+    let number = jiff::Timestamp::now()
+        .as_millisecond()
+        .max(older.last().map_or(0, |(last, _)| last.saturating_add(1)));
     let path = folder(env, &plan.file.path).join(format!("{number}.json"));
     let after = sha256(plan.after.as_deref().unwrap_or_default().as_bytes());
-    let record = Record { version: FORMAT_VERSION, key: plan.key.to_string(), before: plan.before.clone(), after };
+    let record = Record {
+        version: FORMAT_VERSION,
+        key: plan.key.to_string(),
+        before: plan.before.clone(),
+        after,
+    };
     serde_json::to_string(&record)
         .map_err(Into::into)
         .and_then(|json| store::replace(&path, Some(&json)))
         .map_err(Refusal::io(&path))?;
-    older.iter().rev().skip(KEPT_EDITS - 1).for_each(|(_, old)| forget(old));
+    older
+        .iter()
+        .rev()
+        .skip(KEPT_EDITS - 1)
+        .for_each(|(_, old)| forget(old));
     Ok(path)
 }
 
@@ -72,7 +88,11 @@ pub fn forget(record: &Path) {
 }
 
 /// The record of the edit that made `current`.
-pub fn undoable(env: &Environment, file: &Path, current: Option<&str>) -> Result<(PathBuf, Record), Refusal> {
+pub fn undoable(
+    env: &Environment,
+    file: &Path,
+    current: Option<&str>,
+) -> Result<(PathBuf, Record), Refusal> {
     let digest = current.map(|text| sha256(text.as_bytes()));
     for (_, path) in records(env, file).into_iter().rev() {
         let record = fs::read(&path)

@@ -33,28 +33,42 @@ pub struct Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        self.folder.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+        self.folder
+            .iter()
+            .for_each(|folder| drop(fs::remove_dir_all(folder)));
     }
 }
 
 pub fn acquire(env: &Environment, file: &Writable) -> Result<Lock, Refusal> {
     let path = history::create_folder(env, &file.path)?.join("lock");
-    let own = File::create(&path).and_then(|own| own.lock().map(|()| own)).map_err(Refusal::io(&path))?;
-    let mut lock = Lock { folder: None, _own: own };
-    let Some(folder) = &file.lock else { return Ok(lock) };
+    let own = File::create(&path)
+        .and_then(|own| own.lock().map(|()| own))
+        .map_err(Refusal::io(&path))?;
+    let mut lock = Lock {
+        folder: None,
+        _own: own,
+    };
+    let Some(folder) = &file.lock else {
+        return Ok(lock);
+    };
     fs::create_dir_all(folder_of(folder)).map_err(Refusal::io(&file.path))?;
     let deadline = Instant::now() + PATIENCE;
     loop {
         match fs::create_dir(folder) {
             Ok(()) => break,
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(Refusal::io(folder)(error)),
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+                return Err(Refusal::io(folder)(error));
+            }
             Err(_) if Instant::now() > deadline => return Err(Refusal::Locked(folder.clone())),
             Err(_) if is_stale(env, folder) && fs::remove_dir_all(folder).is_ok() => {}
             Err(_) => std::thread::sleep(RETRY),
         }
     }
     lock.folder = Some(folder.clone());
-    let owner = Owner { pid: std::process::id(), timestamp: jiff::Timestamp::now().as_millisecond() };
+    let owner = Owner {
+        pid: std::process::id(),
+        timestamp: jiff::Timestamp::now().as_millisecond(),
+    };
     serde_json::to_vec(&owner)
         .map_err(io::Error::from)
         .and_then(|info| fs::write(folder.join("info"), info))
@@ -63,9 +77,16 @@ pub fn acquire(env: &Environment, file: &Writable) -> Result<Lock, Refusal> {
 }
 
 fn is_stale(env: &Environment, folder: &Path) -> bool {
-    match env.read_bytes(&folder.join("info")).ok().and_then(|info| serde_json::from_slice::<Owner>(&info).ok()) {
+    match env
+        .read_bytes(&folder.join("info"))
+        .ok()
+        .and_then(|info| serde_json::from_slice::<Owner>(&info).ok())
+    {
         Some(owner) => {
-            jiff::Timestamp::now().as_millisecond().saturating_sub(owner.timestamp) > STALE_AFTER_MS
+            jiff::Timestamp::now()
+                .as_millisecond()
+                .saturating_sub(owner.timestamp)
+                > STALE_AFTER_MS
                 || !is_running(owner.pid)
         }
         None => fs::metadata(folder)

@@ -29,7 +29,11 @@ pub enum Refusal {
     #[error("{0} is read-only: whyconf edits none of its files")]
     ReadOnlyTarget(&'static str),
     #[error("{target} has no key {key}{}", nearest.as_ref().map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default())]
-    UnknownKey { target: String, key: KeyPath, nearest: Option<KeyPath> },
+    UnknownKey {
+        target: String,
+        key: KeyPath,
+        nearest: Option<KeyPath>,
+    },
     #[error("{0}")]
     BadValue(String),
     #[error("{} cannot be edited: {why}", path.display())]
@@ -37,8 +41,14 @@ pub enum Refusal {
     #[error("{key} would overwrite {other}, which is set too; unset that first")]
     WouldOverwrite { key: KeyPath, other: KeyPath },
     #[error("{target} would not read {key} back as written{}", read.as_ref().map(|read| format!(", but as {read}")).unwrap_or_default())]
-    ReadsDifferently { target: &'static str, key: KeyPath, read: Option<String> },
-    #[error("the file is laid out in a way that whyconf cannot change without touching other values; edit it by hand")]
+    ReadsDifferently {
+        target: &'static str,
+        key: KeyPath,
+        read: Option<String>,
+    },
+    #[error(
+        "the file is laid out in a way that whyconf cannot change without touching other values; edit it by hand"
+    )]
     Layout,
     #[error("{target} would reject this edit: {why}")]
     Rejected { target: &'static str, why: String },

@@ -41,58 +41,107 @@ impl Plan {
 
     /// The errors that the edit brings with it.
     pub fn new_errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        let is_old = |new: &Diagnostic| errors(&self.old).any(|old| old.code == new.code && old.key == new.key);
+        let is_old = |new: &Diagnostic| {
+            errors(&self.old).any(|old| old.code == new.code && old.key == new.key)
+        };
         errors(&self.new).filter(move |new| !is_old(new))
     }
 
     /// Refuses an edit that leaves the target unable to use the file or the value, unless it is a step towards mending it.
     fn check(self) -> Result<Self, Refusal> {
         match self.objection().filter(|_| !self.changes_nothing()) {
-            Some(why) => Err(Refusal::Rejected { target: self.new.target, why }),
+            Some(why) => Err(Refusal::Rejected {
+                target: self.new.target,
+                why,
+            }),
             None => Ok(self),
         }
     }
 
     fn objection(&self) -> Option<String> {
         let in_file = |error: &&Diagnostic| {
-            !error.from_launcher && error.place.as_ref().and_then(|place| place.path()) == Some(&self.file.path)
+            !error.from_launcher
+                && error.place.as_ref().and_then(|place| place.path()) == Some(&self.file.path)
         };
-        let unusable = self.new.writable.is_some_and(|layer| !self.new.layer(layer).is_loaded());
-        let mends = errors(&self.new).filter(in_file).count() < errors(&self.old).filter(in_file).count();
-        let blocking =
-            self.new_errors().find(in_file).or_else(|| errors(&self.new).find(in_file).filter(|_| unusable && !mends));
+        let unusable = self
+            .new
+            .writable
+            .is_some_and(|layer| !self.new.layer(layer).is_loaded());
+        let mends =
+            errors(&self.new).filter(in_file).count() < errors(&self.old).filter(in_file).count();
+        let blocking = self.new_errors().find(in_file).or_else(|| {
+            errors(&self.new)
+                .find(in_file)
+                .filter(|_| unusable && !mends)
+        });
         if let Some(error) = blocking {
             return Some(error.message.clone());
         }
-        let mut losers = self.new.fields_under(&self.key).flat_map(|field| &field.losers);
-        let dropped =
-            losers.find(|loser| loser.loss == Loss::Dropped && Some(loser.node.origin.layer) == self.new.writable)?;
+        let mut losers = self
+            .new
+            .fields_under(&self.key)
+            .flat_map(|field| &field.losers);
+        let dropped = losers.find(|loser| {
+            loser.loss == Loss::Dropped && Some(loser.node.origin.layer) == self.new.writable
+        })?;
         dropped.node.note.as_deref().map(str::to_owned)
     }
 }
 
 fn errors(report: &Report) -> impl Iterator<Item = &Diagnostic> {
-    report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
+    report
+        .diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
 pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
     // A what-if is no reason to accept or refuse a real edit.
     let inspector = inspector.without_what_if();
     let (target, env) = (inspector.target, &inspector.env);
-    let file = target.writable(env).ok_or(Refusal::ReadOnlyTarget(target.info().id))?;
+    let file = target
+        .writable(env)
+        .ok_or(Refusal::ReadOnlyTarget(target.info().id))?;
     let before = store::read(env, &file.path)?;
     let (key, after, undoes) = match request {
-        Request::Set(key, text) => (key.clone(), edited(&inspector, &file, before.as_deref(), key, Some(text))?, None),
-        Request::Unset(key) => (key.clone(), edited(&inspector, &file, before.as_deref(), key, None)?, None),
+        Request::Set(key, text) => (
+            key.clone(),
+            edited(&inspector, &file, before.as_deref(), key, Some(text))?,
+            None,
+        ),
+        Request::Unset(key) => (
+            key.clone(),
+            edited(&inspector, &file, before.as_deref(), key, None)?,
+            None,
+        ),
         Request::Undo => {
             let (path, record) = history::undoable(env, &file.path, before.as_deref())?;
-            (record.key.parse().unwrap_or_default(), record.before, Some(path))
+            (
+                record.key.parse().unwrap_or_default(),
+                record.before,
+                Some(path),
+            )
         }
     };
-    let report =
-        |text: &Option<String>| inspector.with_env(env.with_pending(&file.path, text.clone())).report(Need::Values);
-    let plan = Plan { old: report(&before)?, new: report(&after)?, key, before, after, undoes, file };
-    if plan.is_undo() { Ok(plan) } else { plan.check() }
+    let report = |text: &Option<String>| {
+        inspector
+            .with_env(env.with_pending(&file.path, text.clone()))
+            .report(Need::Values)
+    };
+    let plan = Plan {
+        old: report(&before)?,
+        new: report(&after)?,
+        key,
+        before,
+        after,
+        undoes,
+        file,
+    };
+    if plan.is_undo() {
+        Ok(plan)
+    } else {
+        plan.check()
+    }
 }
 
 fn edited(
@@ -103,7 +152,10 @@ fn edited(
     typed: Option<&str>,
 ) -> Result<Option<String>, Refusal> {
     let source = Source::inline(before.unwrap_or_default());
-    let bad_file = |why| Refusal::BadFile { path: file.path.clone(), why };
+    let bad_file = |why| Refusal::BadFile {
+        path: file.path.clone(),
+        why,
+    };
     let empty = || Node::empty_table(Origin::default());
     let written = match before {
         None => file.seed.clone().unwrap_or_else(empty),
@@ -115,7 +167,9 @@ fn edited(
                     errors
                         .iter()
                         .take(1)
-                        .map(|error| format!("line {}: {error}", source.line_of(error.span.start())))
+                        .map(|error| {
+                            format!("line {}: {error}", source.line_of(error.span.start()))
+                        })
                         .collect(),
                 ));
             }
@@ -123,9 +177,15 @@ fn edited(
     };
     let id = inspector.target.info().id;
     if !file.schema.knows(key) && (typed.is_some() || written.find(key).is_none()) {
-        return Err(Refusal::UnknownKey { target: id.to_owned(), key: key.clone(), nearest: file.schema.nearest(key) });
+        return Err(Refusal::UnknownKey {
+            target: id.to_owned(),
+            key: key.clone(),
+            nearest: file.schema.nearest(key),
+        });
     }
-    let value = typed.map(|text| value::parse_value(file.schema, key, text)).transpose()?;
+    let value = typed
+        .map(|text| value::parse_value(file.schema, key, text))
+        .transpose()?;
     let migrate = |tree: &Node| {
         let mut tree = tree.clone();
         inspector.target.migrate(&inspector.env, &mut tree);
@@ -139,13 +199,26 @@ fn edited(
     let mut text = rewrite::to(source.text(), &wanted, file.dialect)?;
     // Emptied parents go too, as long as no comment goes with them.
     let comment_marks = |text: &str| {
-        text.matches(if matches!(file.dialect.format, Format::Yaml | Format::Toml) { '#' } else { '/' }).count()
+        text.matches(
+            if matches!(file.dialect.format, Format::Yaml | Format::Toml) {
+                '#'
+            } else {
+                '/'
+            },
+        )
+        .count()
     };
-    for pruned in wanted::without_empty_parents(wanted, key, file.schema).filter(|_| typed.is_none()) {
+    for pruned in
+        wanted::without_empty_parents(wanted, key, file.schema).filter(|_| typed.is_none())
+    {
         match rewrite::to(source.text(), &pruned, file.dialect) {
             Ok(shorter) if comment_marks(&shorter) == comment_marks(&text) => text = shorter,
             _ => break,
         }
     }
-    Ok(Some(if source.has_bom { format!("\u{feff}{text}") } else { text }))
+    Ok(Some(if source.has_bom {
+        format!("\u{feff}{text}")
+    } else {
+        text
+    }))
 }

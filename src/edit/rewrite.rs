@@ -34,14 +34,27 @@ pub struct Revision {
 
 pub fn to(text: &str, wanted: &Node, dialect: Dialect) -> Result<String, Refusal> {
     let is_json = matches!(dialect.format, Format::Json | Format::Jsonc);
-    let mut text = if is_json && text.trim().is_empty() { "{}\n".to_owned() } else { text.to_owned() };
+    let mut text = if is_json && text.trim().is_empty() {
+        "{}\n".to_owned()
+    } else {
+        text.to_owned()
+    };
     for _ in 0..MAX_STEPS {
         let plain = text.replace("\r\n", "\n");
         let current = parse_text(&text, dialect).ok_or(Refusal::Layout)?;
-        let Some((key, action)) = first_difference(&current, wanted, KeyPath::default()) else { return Ok(text) };
-        let current =
-            if plain.len() == text.len() { current } else { parse_text(&plain, dialect).ok_or(Refusal::Layout)? };
-        let step = Step { key, action, current: &current };
+        let Some((key, action)) = first_difference(&current, wanted, KeyPath::default()) else {
+            return Ok(text);
+        };
+        let current = if plain.len() == text.len() {
+            current
+        } else {
+            parse_text(&plain, dialect).ok_or(Refusal::Layout)?
+        };
+        let step = Step {
+            key,
+            action,
+            current: &current,
+        };
         let revision = match dialect.format {
             Format::Yaml => yaml::apply(&plain, &step),
             Format::Toml => toml::apply(&plain, &step),
@@ -55,18 +68,22 @@ pub fn to(text: &str, wanted: &Node, dialect: Dialect) -> Result<String, Refusal
     Err(Refusal::Layout)
 }
 
-fn first_difference<'a>(current: &Node, wanted: &'a Node, key: KeyPath) -> Option<(KeyPath, Action<'a>)> {
+fn first_difference<'a>(
+    current: &Node,
+    wanted: &'a Node,
+    key: KeyPath,
+) -> Option<(KeyPath, Action<'a>)> {
     if current == wanted {
         return None;
     }
     if current.is_table() && wanted.is_table() {
         // Additions come first, so that a table is never empty on the way.
-        let change =
-            wanted.members().find(|(name, member)| current.get(name) != Some(member)).and_then(|(name, member)| {
-                match current.get(name) {
-                    Some(old) => first_difference(old, member, key.child(name)),
-                    None => Some((key.child(name), Action::Add(member))),
-                }
+        let change = wanted
+            .members()
+            .find(|(name, member)| current.get(name) != Some(member))
+            .and_then(|(name, member)| match current.get(name) {
+                Some(old) => first_difference(old, member, key.child(name)),
+                None => Some((key.child(name), Action::Add(member))),
             });
         return change.or_else(|| {
             current
@@ -75,16 +92,26 @@ fn first_difference<'a>(current: &Node, wanted: &'a Node, key: KeyPath) -> Optio
                 .map(|(name, _)| (key.child(name), Action::Remove))
         });
     }
-    let Some((old, new)) = current.as_list().zip(wanted.as_list()) else { return Some((key, Action::Replace(wanted))) };
-    let index = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let Some((old, new)) = current.as_list().zip(wanted.as_list()) else {
+        return Some((key, Action::Replace(wanted)));
+    };
+    let index = old
+        .iter()
+        .zip(new)
+        .take_while(|(old, new)| old == new)
+        .count();
     let key = key.child(index);
     // Elements that stay should keep their bytes, so one is changed in place only if neither side is needed later.
     match (&old[index..], &new[index..]) {
         ([], [next, ..]) => Some((key, Action::Add(next))),
-        ([first, ..], [next, later @ ..]) if later.contains(first) && (next.is_scalar() || old.len() < new.len()) => {
+        ([first, ..], [next, later @ ..])
+            if later.contains(first) && (next.is_scalar() || old.len() < new.len()) =>
+        {
             Some((key, Action::Add(next)))
         }
-        ([first, rest @ ..], [next, ..]) if !rest.contains(next) || !first.is_scalar() && old.len() <= new.len() => {
+        ([first, rest @ ..], [next, ..])
+            if !rest.contains(next) || !first.is_scalar() && old.len() <= new.len() =>
+        {
             first_difference(first, next, key)
         }
         _ => Some((key, Action::Remove)),

@@ -12,11 +12,14 @@ const MAX_LINKS: usize = 40;
 
 /// The whole file, byte order mark included; `None` if there is none.
 pub fn read(env: &Environment, path: &Path) -> Result<Option<String>, Refusal> {
-    let bad_file = |why: String| Refusal::BadFile { path: path.to_owned(), why };
+    let bad_file = |why: String| Refusal::BadFile {
+        path: path.to_owned(),
+        why,
+    };
     match env.read_bytes(path) {
-        Ok(bytes) => {
-            String::from_utf8(bytes).map(Some).map_err(|_| bad_file("it is not UTF-8; save it as UTF-8 first".into()))
-        }
+        Ok(bytes) => String::from_utf8(bytes)
+            .map(Some)
+            .map_err(|_| bad_file("it is not UTF-8; save it as UTF-8 first".into())),
         Err(ReadError::Missing) => Ok(None),
         Err(error) => Err(bad_file(error.to_string())),
     }
@@ -25,7 +28,9 @@ pub fn read(env: &Environment, path: &Path) -> Result<Option<String>, Refusal> {
 /// Where `path` leads, even if nothing is there yet.
 pub fn destination(path: &Path) -> PathBuf {
     let links = std::iter::successors(Some(path.to_owned()), |link| {
-        fs::read_link(link).ok().map(|target| folder_of(link).join(target))
+        fs::read_link(link)
+            .ok()
+            .map(|target| folder_of(link).join(target))
     });
     links.take(MAX_LINKS).last().unwrap_or_default()
 }
@@ -34,10 +39,15 @@ pub fn destination(path: &Path) -> PathBuf {
 pub fn replace(path: &Path, text: Option<&str>) -> io::Result<()> {
     let path = destination(path);
     let folder = folder_of(&path);
-    let Some(text) = text else { return fs::remove_file(&path) };
+    let Some(text) = text else {
+        return fs::remove_file(&path);
+    };
     let old = fs::metadata(&path).ok();
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is marked read-only"));
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "it is marked read-only",
+        ));
     }
     fs::create_dir_all(folder)?;
 
@@ -45,7 +55,10 @@ pub fn replace(path: &Path, text: Option<&str>) -> io::Result<()> {
     let mut name = std::ffi::OsString::from(".");
     name.extend([path.file_name().unwrap_or_default(), ".whyconf".as_ref()]);
     let _ = fs::remove_file(folder.join(&name));
-    let mut draft = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(&name)
+        .rand_bytes(0)
+        .tempfile_in(folder)?;
     draft.write_all(text.as_bytes())?;
     if let Some(old) = old {
         #[cfg(unix)]

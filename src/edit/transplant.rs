@@ -11,15 +11,28 @@ use super::rewrite::Revision;
 
 pub fn transplant(original: &str, revision: &Revision) -> Option<String> {
     let own: Vec<&str> = original.split_inclusive('\n').collect();
-    let (before, after): (Vec<_>, Vec<_>) = (revision.before.lines().collect(), revision.after.lines().collect());
-    let ending = |line: &'_ str| ["\r\n", "\n"].into_iter().find(|ending| line.ends_with(ending));
+    let (before, after): (Vec<_>, Vec<_>) = (
+        revision.before.lines().collect(),
+        revision.after.lines().collect(),
+    );
+    let ending = |line: &'_ str| {
+        ["\r\n", "\n"]
+            .into_iter()
+            .find(|ending| line.ends_with(ending))
+    };
     let usual_ending = own.first().and_then(|line| ending(line)).unwrap_or("\n");
 
     // Where each of the library's lines is in the original: equal lines are matched in order.
     let mut positions: HashMap<&str, Vec<usize>> = HashMap::new();
-    original.lines().enumerate().for_each(|(index, line)| positions.entry(line).or_default().push(index));
+    original
+        .lines()
+        .enumerate()
+        .for_each(|(index, line)| positions.entry(line).or_default().push(index));
     positions.values_mut().for_each(|indices| indices.reverse());
-    let position: Vec<Option<usize>> = before.iter().map(|line| positions.get_mut(line)?.pop()).collect();
+    let position: Vec<Option<usize>> = before
+        .iter()
+        .map(|line| positions.get_mut(line)?.pop())
+        .collect();
 
     let mut removed = vec![false; own.len()];
     let mut inserted: HashMap<usize, String> = HashMap::new();
@@ -36,8 +49,14 @@ pub fn transplant(original: &str, revision: &Revision) -> Option<String> {
             Some(previous) => (position[previous]? + 1, position[previous]),
             None => (0, None),
         };
-        let ending = neighbour.and_then(|index| ending(own[index])).unwrap_or(usual_ending);
-        inserted.entry(at).or_default().extend(after[change.new_range()].iter().flat_map(|line| [line, ending]));
+        let ending = neighbour
+            .and_then(|index| ending(own[index]))
+            .unwrap_or(usual_ending);
+        inserted.entry(at).or_default().extend(
+            after[change.new_range()]
+                .iter()
+                .flat_map(|line| [line, ending]),
+        );
     }
 
     let mut text = String::with_capacity(original.len());
@@ -45,7 +64,14 @@ pub fn transplant(original: &str, revision: &Revision) -> Option<String> {
     for (index, (line, removed)) in own.iter().zip(removed).enumerate() {
         text.push_str(inserted_at(index));
         if !removed {
-            text.extend([*line, if line.ends_with('\n') { "" } else { usual_ending }]);
+            text.extend([
+                *line,
+                if line.ends_with('\n') {
+                    ""
+                } else {
+                    usual_ending
+                },
+            ]);
         }
     }
     text.push_str(inserted_at(own.len()));

@@ -28,7 +28,9 @@ pub fn parse_value(schema: &Schema, key: &KeyPath, text: &str) -> Result<Node, R
         (_, Ok(json)) => json,
         (_, Err(error)) if (takes(Kind::List) || takes(Kind::Table)) && !takes(Kind::String) => {
             let expected = setting.map(Setting::expectation).unwrap_or_default();
-            return Err(Refusal::BadValue(format!("{key} must be {expected}, written as JSON: {error}")));
+            return Err(Refusal::BadValue(format!(
+                "{key} must be {expected}, written as JSON: {error}"
+            )));
         }
         (_, Err(_)) => as_text,
     };

@@ -9,15 +9,26 @@ use crate::formats::{Dialect, parse_text};
 use crate::model::{Node, Value};
 
 pub fn apply(text: &str, step: &Step) -> Option<Revision> {
-    let revision = |after| Some(Revision { before: text.to_owned(), after });
+    let revision = |after| {
+        Some(Revision {
+            before: text.to_owned(),
+            after,
+        })
+    };
     let file = YamlFile::from_str(text).ok()?;
     let Some(root) = file.document().and_then(|document| document.as_mapping()) else {
         return revision(first_entry(text, step)?);
     };
-    let (mut slot, mut depth, mut in_flow) =
-        (Slot::inside(YamlNode::Mapping(root), step.key.segments().first()?)?, 1, false);
+    let (mut slot, mut depth, mut in_flow) = (
+        Slot::inside(YamlNode::Mapping(root), step.key.segments().first()?)?,
+        1,
+        false,
+    );
     while let Some(segment) = step.key.segments().get(depth) {
-        let Some(child) = slot.value().filter(|child| !matches!(child, YamlNode::Alias(_))) else {
+        let Some(child) = slot
+            .value()
+            .filter(|child| !matches!(child, YamlNode::Alias(_)))
+        else {
             // What comes through an alias or a merge key has no text of its own here, so it is spelled out afresh.
             slot.replace(step.current.find(&step.key.prefix(depth))?)?;
             return revision(file.to_string());
@@ -41,26 +52,46 @@ fn open_block(text: &str, step: &Step, value: &Node) -> Option<String> {
     let parent = step.current.find(&step.key.parent())?;
     let span = parent.origin.value?;
     let entry = match text.get(span.range())? {
-        "{}" => format!("{}: {}", string(step.key.last(), None, false), one_line(value, None, false)),
+        "{}" => format!(
+            "{}: {}",
+            string(step.key.last(), None, false),
+            one_line(value, None, false)
+        ),
         "[]" => format!("- {}", one_line(value, None, false)),
         _ => return None,
     };
     let (before, after) = (&text[..span.start()], &text[span.end()..]);
     let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    if before[line_start..].split(' ').all(|word| matches!(word, "" | "-")) {
+    if before[line_start..]
+        .split(' ')
+        .all(|word| matches!(word, "" | "-"))
+    {
         return Some([before, &entry, after].concat());
     }
     let key_column = text.get(line_start..parent.origin.key?.start())?.len();
     let indentation = " ".repeat(key_column + indent_unit(text, step.current).unwrap_or(2));
     let (comment, rest) = after.split_at(after.find('\n').unwrap_or(after.len()));
-    Some(format!("{}{comment}\n{indentation}{entry}{rest}", before.trim_end_matches(' ')))
+    Some(format!(
+        "{}{comment}\n{indentation}{entry}{rest}",
+        before.trim_end_matches(' ')
+    ))
 }
 
 /// Starts the table of a file that has only comments and markers.
 fn first_entry(text: &str, step: &Step) -> Option<String> {
-    let Action::Add(value) = step.action else { return None };
-    let end = if text.starts_with("...") { 0 } else { text.find("\n...").map_or(text.len(), |at| at + 1) };
-    let gap = if text[..end].is_empty() || text[..end].ends_with('\n') { "" } else { "\n" };
+    let Action::Add(value) = step.action else {
+        return None;
+    };
+    let end = if text.starts_with("...") {
+        0
+    } else {
+        text.find("\n...").map_or(text.len(), |at| at + 1)
+    };
+    let gap = if text[..end].is_empty() || text[..end].ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
     Some(format!(
         "{}{gap}{}: {}\n{}",
         &text[..end],
@@ -81,7 +112,10 @@ impl<'a> Slot<'a> {
         match collection {
             YamlNode::Mapping(table) => {
                 let is_named = |entry: &MappingEntry| {
-                    entry.key_node().is_some_and(|key| key.as_scalar().is_some_and(|key| key.as_string() == segment))
+                    entry.key_node().is_some_and(|key| {
+                        key.as_scalar()
+                            .is_some_and(|key| key.as_string() == segment)
+                    })
                 };
                 let mut entries: Vec<_> = table.entries().filter(is_named).collect();
                 let count = entries.len();
@@ -89,7 +123,10 @@ impl<'a> Slot<'a> {
             }
             YamlNode::Sequence(list) => Some(Self::Element(list, segment.parse().ok()?)),
             YamlNode::TaggedNode(tagged) => Self::inside(
-                tagged.as_mapping().map(YamlNode::Mapping).or_else(|| tagged.as_sequence().map(YamlNode::Sequence))?,
+                tagged
+                    .as_mapping()
+                    .map(YamlNode::Mapping)
+                    .or_else(|| tagged.as_sequence().map(YamlNode::Sequence))?,
                 segment,
             ),
             YamlNode::Scalar(_) | YamlNode::Alias(_) => None,
@@ -113,7 +150,9 @@ impl<'a> Slot<'a> {
     fn add(&self, value: &Node) -> Option<()> {
         let new = parsed(&one_line(value, None, self.is_flow()))?;
         match self {
-            Self::Member(table, name, ..) => table.set(parsed(&string(name, None, self.is_flow()))?, new),
+            Self::Member(table, name, ..) => {
+                table.set(parsed(&string(name, None, self.is_flow()))?, new)
+            }
             Self::Element(list, index) => list.insert(*index, new),
         }
         Some(())
@@ -135,9 +174,9 @@ impl<'a> Slot<'a> {
 
     fn remove(&self) -> Option<()> {
         match self {
-            Self::Member(table, _, Some(entry), count) => {
-                table.remove_nth_occurrence(entry.key_node()?, count - 1).map(drop)
-            }
+            Self::Member(table, _, Some(entry), count) => table
+                .remove_nth_occurrence(entry.key_node()?, count - 1)
+                .map(drop),
             // An inherited key goes with the merge key, and later steps restore the others.
             Self::Member(table, ..) => table.remove("<<").map(drop),
             Self::Element(list, index) => list.remove(*index).map(drop),
@@ -147,7 +186,9 @@ impl<'a> Slot<'a> {
 
 /// A value that we spelled, as the library's node.
 fn parsed(spelled: &str) -> Option<YamlNode> {
-    yaml_edit::Document::from_str(&format!("k: {spelled}")).ok()?.get("k")
+    yaml_edit::Document::from_str(&format!("k: {spelled}"))
+        .ok()?
+        .get("k")
 }
 
 fn one_line(node: &Node, quote: Option<char>, in_flow: bool) -> String {
@@ -155,20 +196,31 @@ fn one_line(node: &Node, quote: Option<char>, in_flow: bool) -> String {
         Value::Table(_) => "{}".into(),
         Value::List(_) => "[]".into(),
         Value::Text(text) => string(text, quote, in_flow),
-        Value::Float(number) if !number.is_finite() => {
-            number.to_string().to_lowercase().replace("inf", ".inf").replace("nan", ".nan")
-        }
+        Value::Float(number) if !number.is_finite() => number
+            .to_string()
+            .to_lowercase()
+            .replace("inf", ".inf")
+            .replace("nan", ".nan"),
         _ => node.to_string(),
     }
 }
 
 /// Spells a string without quotes only where every YAML reader, Bun's with its faults too, takes it as that string.
 fn string(text: &str, quote: Option<char>, in_flow: bool) -> String {
-    let is_unprintable =
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_unprintable = |c: char| {
+        c.is_control()
+            || matches!(
+                c,
+                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+            )
+    };
     let is_plain = || {
-        let old_boolean = ["y", "n", "yes", "no", "on", "off", "<<"].iter().any(|word| text.eq_ignore_ascii_case(word));
-        let numeric = text.chars().all(|c| c.is_ascii_digit() || "+-._:eE".contains(c))
+        let old_boolean = ["y", "n", "yes", "no", "on", "off", "<<"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word));
+        let numeric = text
+            .chars()
+            .all(|c| c.is_ascii_digit() || "+-._:eE".contains(c))
             && text.contains(|c: char| c.is_ascii_digit())
             && text.matches('.').count() < 2;
         let has_marks = text.contains("...")
@@ -176,7 +228,8 @@ fn string(text: &str, quote: Option<char>, in_flow: bool) -> String {
             || text.starts_with(['-', '?', ':'])
             || in_flow && text.contains([',', '[', ']', '{', '}']);
         !(old_boolean || numeric || has_marks)
-            && parse_text(&format!("k: {text}"), Dialect::YAML).is_some_and(|root| root.str_at("k") == Some(text))
+            && parse_text(&format!("k: {text}"), Dialect::YAML)
+                .is_some_and(|root| root.str_at("k") == Some(text))
     };
     match quote {
         None if !text.contains(is_unprintable) && is_plain() => text.to_owned(),
@@ -184,7 +237,13 @@ fn string(text: &str, quote: Option<char>, in_flow: bool) -> String {
         _ => {
             let json = serde_json::Value::from(text).to_string();
             json.chars()
-                .map(|c| if is_unprintable(c) { format!("\\u{:04X}", u32::from(c)) } else { c.into() })
+                .map(|c| {
+                    if is_unprintable(c) {
+                        format!("\\u{:04X}", u32::from(c))
+                    } else {
+                        c.into()
+                    }
+                })
                 .collect()
         }
     }
@@ -196,9 +255,13 @@ fn keep_padding(before: &str, mut after: String, step: &Step) -> String {
     let old = span_in(step.current).and_then(|span| before.get(span.range()));
     if matches!(step.action, Action::Remove)
         && old.is_some_and(|old| old.ends_with(" }") && !old.contains('\n'))
-        && let Some(brace) =
-            parse_text(&after, Dialect::YAML).as_ref().and_then(span_in).map(|span| span.end().saturating_sub(1))
-        && after.get(..brace).is_some_and(|head| !head.ends_with([' ', '{']))
+        && let Some(brace) = parse_text(&after, Dialect::YAML)
+            .as_ref()
+            .and_then(span_in)
+            .map(|span| span.end().saturating_sub(1))
+        && after
+            .get(..brace)
+            .is_some_and(|head| !head.ends_with([' ', '{']))
     {
         after.insert(brace, ' ');
     }

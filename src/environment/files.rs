@@ -55,7 +55,10 @@ pub struct Footprint {
 impl Environment {
     /// The same surroundings, remembering from now on what is looked at.
     pub fn recording(&self) -> Self {
-        Self { footprint: Some(Arc::new(Mutex::default())), ..self.clone() }
+        Self {
+            footprint: Some(Arc::new(Mutex::default())),
+            ..self.clone()
+        }
     }
 
     pub fn take_footprint(&self) -> Footprint {
@@ -82,7 +85,10 @@ impl Environment {
 
     /// If `path` is the pending file: its text, if it has any.
     fn pending_text(&self, path: &Path) -> Option<Option<&str>> {
-        self.pending.as_deref().filter(|(file, _)| file == path).map(|(_, text)| text.as_deref())
+        self.pending
+            .as_deref()
+            .filter(|(file, _)| file == path)
+            .map(|(_, text)| text.as_deref())
     }
 
     pub fn metadata(&self, path: &Path) -> io::Result<fs::Metadata> {
@@ -91,12 +97,15 @@ impl Environment {
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.pending_text(path).map_or_else(|| self.metadata(path).is_ok(), |text| text.is_some())
+        self.pending_text(path)
+            .map_or_else(|| self.metadata(path).is_ok(), |text| text.is_some())
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.pending_text(path)
-            .map_or_else(|| self.metadata(path).is_ok_and(|metadata| metadata.is_file()), |text| text.is_some())
+        self.pending_text(path).map_or_else(
+            || self.metadata(path).is_ok_and(|metadata| metadata.is_file()),
+            |text| text.is_some(),
+        )
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
@@ -116,7 +125,9 @@ impl Environment {
 
     /// The nearest folder at or above `start` that holds an entry `name`.
     pub fn nearest_with<'a>(&self, start: &'a Path, name: &str) -> Option<&'a Path> {
-        start.ancestors().find(|folder| self.exists(&folder.join(name)))
+        start
+            .ancestors()
+            .find(|folder| self.exists(&folder.join(name)))
     }
 
     /// Reads a regular file. Anything else is refused unopened, as opening a pipe would block.
@@ -126,20 +137,29 @@ impl Environment {
         }
         let metadata = self.metadata(path)?;
         if !metadata.is_file() {
-            return Err(if metadata.is_dir() { ReadError::Folder } else { ReadError::Special });
+            return Err(if metadata.is_dir() {
+                ReadError::Folder
+            } else {
+                ReadError::Special
+            });
         }
         if metadata.len() > MAX_FILE_BYTES {
             return Err(ReadError::TooLarge);
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-        fs::File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        fs::File::open(path)?
+            .take(MAX_FILE_BYTES)
+            .read_to_end(&mut bytes)?;
         self.record(|footprint| footprint.read.extend([path.to_owned()]));
         tracing::debug!(?path, bytes = bytes.len(), "read");
         Ok(bytes)
     }
 
     pub fn read(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        Ok(Arc::new(Source::new(Some(path.to_owned()), self.read_bytes(path)?)))
+        Ok(Arc::new(Source::new(
+            Some(path.to_owned()),
+            self.read_bytes(path)?,
+        )))
     }
 
     /// The entries of a folder in the file system's own order; none if it cannot be listed.
@@ -149,7 +169,11 @@ impl Environment {
         entries
             .filter_map(|entry| {
                 let name = entry.file_name().to_string_lossy().into_owned();
-                Some(Entry { name, path: entry.path(), kind: entry.file_type().ok()? })
+                Some(Entry {
+                    name,
+                    path: entry.path(),
+                    kind: entry.file_type().ok()?,
+                })
             })
             .collect()
     }

@@ -30,9 +30,19 @@ impl Environment {
     pub fn new(cwd: PathBuf, variables: HashMap<OsString, OsString>, options: Options) -> Self {
         let now = options.now.unwrap_or_else(jiff::Timestamp::now);
         let variables = Arc::new(variables);
-        let mut env = Self { cwd, home: PathBuf::new(), options, now, variables, pending: None, footprint: None };
+        let mut env = Self {
+            cwd,
+            home: PathBuf::new(),
+            options,
+            now,
+            variables,
+            pending: None,
+            footprint: None,
+        };
         // Without HOME the account database decides, as it does for the targets. That is a machine-wide path.
-        env.home = env.path_var("HOME").unwrap_or_else(|| env.system_path(dirs::home_dir().unwrap_or_default()));
+        env.home = env
+            .path_var("HOME")
+            .unwrap_or_else(|| env.system_path(dirs::home_dir().unwrap_or_default()));
         env
     }
 
@@ -47,7 +57,9 @@ impl Environment {
     }
 
     pub fn os_var(&self, name: &str) -> Option<&OsString> {
-        self.variables.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty())
+        self.variables
+            .get(std::ffi::OsStr::new(name))
+            .filter(|value| !value.is_empty())
     }
 
     /// A variable that names a path. A relative one counts from the current folder.
@@ -56,7 +68,9 @@ impl Environment {
     }
 
     pub fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.variables.iter().filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)))
+        self.variables
+            .iter()
+            .filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)))
     }
 
     /// Whether machine-wide paths are redirected.
@@ -75,8 +89,13 @@ impl Environment {
 
     /// Where whyconf keeps its undo copies and its log.
     pub fn state_dir(&self) -> PathBuf {
-        let configured = self.os_var("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        configured.unwrap_or_else(|| self.home.join(".local/state")).join("whyconf")
+        let configured = self
+            .os_var("XDG_STATE_HOME")
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute());
+        configured
+            .unwrap_or_else(|| self.home.join(".local/state"))
+            .join("whyconf")
     }
 
     /// `text` as an absolute path: `~` is the home folder, and a relative path counts from `base`.
@@ -90,6 +109,9 @@ impl Environment {
 
     /// The same surroundings, except that `path` holds `text`, or does not exist.
     pub fn with_pending(&self, path: &Path, text: Option<String>) -> Self {
-        Self { pending: Some(Arc::new((path.to_owned(), text))), ..self.clone() }
+        Self {
+            pending: Some(Arc::new((path.to_owned(), text))),
+            ..self.clone()
+        }
     }
 }

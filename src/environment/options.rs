@@ -60,9 +60,16 @@ pub struct Options {
 }
 
 fn assignment(text: &str) -> Result<(KeyPath, Node), &'static str> {
-    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("expected KEY=VALUE")?;
+    let (key, value) = text
+        .split_once('=')
+        .filter(|(key, _)| !key.is_empty())
+        .ok_or("expected KEY=VALUE")?;
     let key = KeyPath::dotted(key);
-    if key.len() > MAX_DEPTH { Err("the key has too many parts") } else { Ok((key, Node::from_argument(value))) }
+    if key.len() > MAX_DEPTH {
+        Err("the key has too many parts")
+    } else {
+        Ok((key, Node::from_argument(value)))
+    }
 }
 
 /// An option that only some targets have.

@@ -29,7 +29,10 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 pub fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 pub fn text_of(path: &Path) -> String {

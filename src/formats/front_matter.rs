@@ -14,7 +14,10 @@ impl<'a> FrontMatter<'a> {
         let rest = text.strip_prefix("---")?;
         let end = rest.find("\n---")?;
         let header = rest[..end].strip_prefix(|_| true).unwrap_or_default();
-        Some(Self { header, body: &rest[end + 4..] })
+        Some(Self {
+            header,
+            body: &rest[end + 4..],
+        })
     }
 
     /// The header's value, if it is valid YAML.
@@ -24,11 +27,20 @@ impl<'a> FrontMatter<'a> {
 
     /// Each unindented `KEY: VALUE` line as a string, which is what agents fall back on for invalid YAML.
     pub fn parse_lines(&self) -> Node {
-        let is_name =
-            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-        let entries = self.header.lines().filter_map(|line| line.split_once(':')).filter(|(name, _)| is_name(name));
-        let table: Table =
-            entries.map(|(name, value)| (name.to_owned(), Node::new(value.trim(), Origin::default()))).collect();
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
+        };
+        let entries = self
+            .header
+            .lines()
+            .filter_map(|line| line.split_once(':'))
+            .filter(|(name, _)| is_name(name));
+        let table: Table = entries
+            .map(|(name, value)| (name.to_owned(), Node::new(value.trim(), Origin::default())))
+            .collect();
         Node::new(table, Origin::default())
     }
 

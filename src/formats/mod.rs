@@ -37,17 +37,31 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub const JSON: Self =
-        Self { format: Format::Json, blank: Blank::Refused, allows_bom: true, allows_invalid_utf8: true };
-    pub const YAML: Self = Self { format: Format::Yaml, ..Self::JSON };
-    pub const TOML: Self = Self { format: Format::Toml, allows_invalid_utf8: false, ..Self::JSON };
+    pub const JSON: Self = Self {
+        format: Format::Json,
+        blank: Blank::Refused,
+        allows_bom: true,
+        allows_invalid_utf8: true,
+    };
+    pub const YAML: Self = Self {
+        format: Format::Yaml,
+        ..Self::JSON
+    };
+    pub const TOML: Self = Self {
+        format: Format::Toml,
+        allows_invalid_utf8: false,
+        ..Self::JSON
+    };
 
     /// For a file that no target reads, where only its name can tell.
     pub fn by_extension(path: &std::path::Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "yml" | "yaml" => Some(Self::YAML),
             "toml" => Some(Self::TOML),
-            "json" | "jsonc" => Some(Self { format: Format::Jsonc, ..Self::JSON }),
+            "json" | "jsonc" => Some(Self {
+                format: Format::Jsonc,
+                ..Self::JSON
+            }),
             _ => None,
         }
     }
@@ -63,22 +77,34 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     fn new(message: impl Into<String>, span: impl Into<Span>) -> Self {
-        Self { code: "syntax", message: message.into(), span: span.into() }
+        Self {
+            code: "syntax",
+            message: message.into(),
+            span: span.into(),
+        }
     }
 
     fn limit(message: impl Into<String>, span: impl Into<Span>) -> Self {
-        Self { code: "limit", ..Self::new(message, span) }
+        Self {
+            code: "limit",
+            ..Self::new(message, span)
+        }
     }
 
     fn with_likely_cause(mut self, text: &str) -> Self {
-        if let Some(cause) = look_alikes::near(text, self.span.start()).filter(|_| self.code == "syntax") {
+        if let Some(cause) =
+            look_alikes::near(text, self.span.start()).filter(|_| self.code == "syntax")
+        {
             self.message = format!("{}; there is {cause}", self.message);
         }
         self
     }
 
     fn too_deep(span: impl Into<Span>) -> Self {
-        Self::limit(format!("nested more than {MAX_DEPTH} levels deep, which is whyconf's limit"), span)
+        Self::limit(
+            format!("nested more than {MAX_DEPTH} levels deep, which is whyconf's limit"),
+            span,
+        )
     }
 }
 
@@ -90,44 +116,76 @@ pub struct Document {
 }
 
 /// Reads `source`. A failure has at least one error; TOML can give several.
-pub fn parse(source: &Source, dialect: Dialect, layer: LayerId) -> Result<Document, Vec<SyntaxError>> {
+pub fn parse(
+    source: &Source,
+    dialect: Dialect,
+    layer: LayerId,
+) -> Result<Document, Vec<SyntaxError>> {
     let text = source.text();
     let not_utf8 = source.invalid_utf8_at.map(|at| SyntaxError {
         code: "encoding",
-        ..SyntaxError::new("the file is not UTF-8; save it as UTF-8, not as UTF-16 or a local code page", at..at)
+        ..SyntaxError::new(
+            "the file is not UTF-8; save it as UTF-8, not as UTF-16 or a local code page",
+            at..at,
+        )
     });
     if let Some(error) = not_utf8.clone().filter(|_| !dialect.allows_invalid_utf8) {
         return Err(vec![error]);
     }
     if source.has_bom && !dialect.allows_bom {
         let message = "the file starts with a byte order mark; save it as UTF-8 without one";
-        return Err(vec![SyntaxError { code: "encoding", ..SyntaxError::new(message, 0..0) }]);
+        return Err(vec![SyntaxError {
+            code: "encoding",
+            ..SyntaxError::new(message, 0..0)
+        }]);
     }
-    let mut builder = Builder { layer, slips: Vec::new() };
+    let mut builder = Builder {
+        layer,
+        slips: Vec::new(),
+    };
     let root = match (dialect.format, dialect.blank) {
         (Format::Yaml, _) => yaml::parse(text, &mut builder).map_err(|error| vec![error]),
         (Format::Toml, _) => toml::parse(text, &builder),
         (_, Blank::ZeroBytes) if text.is_empty() => Ok(Node::empty_table(Origin::of(layer))),
-        (_, Blank::WhiteSpace) if text.trim().is_empty() => Ok(Node::empty_table(Origin::of(layer))),
+        (_, Blank::WhiteSpace) if text.trim().is_empty() => {
+            Ok(Node::empty_table(Origin::of(layer)))
+        }
         (format, _) => json::parse(text, format, &mut builder).map_err(|error| vec![error]),
     };
     // Bad bytes at or before the first error are its likely cause.
     let root = root.map_err(|errors| match not_utf8 {
-        Some(cause) if errors.iter().all(|error| error.span.start() >= cause.span.start()) => vec![cause],
-        _ => errors.into_iter().map(|error| error.with_likely_cause(text)).collect(),
+        Some(cause)
+            if errors
+                .iter()
+                .all(|error| error.span.start() >= cause.span.start()) =>
+        {
+            vec![cause]
+        }
+        _ => errors
+            .into_iter()
+            .map(|error| error.with_likely_cause(text))
+            .collect(),
     })?;
-    Ok(Document { root, slips: builder.slips })
+    Ok(Document {
+        root,
+        slips: builder.slips,
+    })
 }
 
 /// The value of a text that is no layer, if it parses.
 pub fn parse_text(text: &str, dialect: Dialect) -> Option<Node> {
-    parse(&Source::inline(text), dialect, LayerId::DEFAULTS).ok().map(|document| document.root)
+    parse(&Source::inline(text), dialect, LayerId::DEFAULTS)
+        .ok()
+        .map(|document| document.root)
 }
 
 /// The SHA-256 of `bytes`, in lower-case hex.
 pub fn sha256(bytes: &[u8]) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    sha2::Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// What the three tree builders share.
@@ -138,7 +196,14 @@ struct Builder {
 
 impl Builder {
     fn node(&self, value: impl Into<crate::model::Value>, span: impl Into<Span>) -> Node {
-        Node::new(value, Origin { layer: self.layer, key: None, value: Some(span.into()) })
+        Node::new(
+            value,
+            Origin {
+                layer: self.layer,
+                key: None,
+                value: Some(span.into()),
+            },
+        )
     }
 
     /// Adds a member. Of two with one name, the last wins.
@@ -146,7 +211,8 @@ impl Builder {
         node.origin.key = key;
         let (index, replaced) = table.insert_full(name, node);
         if let (Some(replaced), Some((name, _))) = (replaced, table.get_index(index)) {
-            let message = format!("{name} is written again further down, and only the last one counts");
+            let message =
+                format!("{name} is written again further down, and only the last one counts");
             self.slips.push(SyntaxError {
                 code: "duplicate-key",
                 message,

@@ -13,7 +13,8 @@ const MAX_ERRORS: usize = 20;
 pub(super) fn parse(text: &str, builder: &Builder) -> Result<Node, Vec<SyntaxError>> {
     let (root, errors) = DeTable::parse_recoverable(text);
     if errors.is_empty() {
-        return build(DeValue::Table(root.into_inner()), 0..0, builder, 0).map_err(|error| vec![error]);
+        return build(DeValue::Table(root.into_inner()), 0..0, builder, 0)
+            .map_err(|error| vec![error]);
     }
     let mut errors: Vec<_> = errors
         .iter()
@@ -23,12 +24,18 @@ pub(super) fn parse(text: &str, builder: &Builder) -> Result<Node, Vec<SyntaxErr
     errors.sort_by_key(|error| error.span.start());
     // Further errors on one line follow from its first.
     errors.dedup_by(|later, first| {
-        text.get(first.span.start()..later.span.start()).is_none_or(|gap| !gap.contains('\n'))
+        text.get(first.span.start()..later.span.start())
+            .is_none_or(|gap| !gap.contains('\n'))
     });
     Err(errors)
 }
 
-fn build(value: DeValue<'_>, span: Range<usize>, builder: &Builder, depth: usize) -> Result<Node, SyntaxError> {
+fn build(
+    value: DeValue<'_>,
+    span: Range<usize>,
+    builder: &Builder,
+    depth: usize,
+) -> Result<Node, SyntaxError> {
     if depth > MAX_DEPTH {
         return Err(SyntaxError::too_deep(span));
     }
@@ -39,13 +46,17 @@ fn build(value: DeValue<'_>, span: Range<usize>, builder: &Builder, depth: usize
     };
     let value = match value {
         DeValue::Boolean(flag) => Value::Bool(flag),
-        DeValue::Integer(number) => {
-            Value::Int(i128::from_str_radix(number.as_str(), number.radix()).map_err(|_| out_of_range())?)
+        DeValue::Integer(number) => Value::Int(
+            i128::from_str_radix(number.as_str(), number.radix()).map_err(|_| out_of_range())?,
+        ),
+        DeValue::Float(number) => {
+            Value::Float(number.as_str().parse().map_err(|_| out_of_range())?)
         }
-        DeValue::Float(number) => Value::Float(number.as_str().parse().map_err(|_| out_of_range())?),
         DeValue::String(text) => Value::Text(text.into_owned()),
         DeValue::Datetime(date) => Value::Date(date.to_string()),
-        DeValue::Array(items) => Value::List(items.into_iter().map(child).collect::<Result<_, _>>()?),
+        DeValue::Array(items) => {
+            Value::List(items.into_iter().map(child).collect::<Result<_, _>>()?)
+        }
         DeValue::Table(members) => {
             let mut table = Table::with_capacity_and_hasher(members.len(), Default::default());
             for (name, item) in members {

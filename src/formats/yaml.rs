@@ -17,19 +17,30 @@ pub(super) fn parse(text: &str, builder: &mut Builder) -> Result<Node, SyntaxErr
     options.flow_nesting_limit = MAX_DEPTH + 1;
     options.block_nesting_limit = MAX_DEPTH + 1;
     let parser = Parser::new_from_str_with_options(text, options);
-    let mut reader = Reader { text, parser, builder, anchors: HashMap::new(), growth: 0 };
+    let mut reader = Reader {
+        text,
+        parser,
+        builder,
+        anchors: HashMap::new(),
+        growth: 0,
+    };
     let mut root = None;
     loop {
         match reader.next()? {
             (Event::StreamEnd { .. }, _) => break,
             (Event::DocumentStart { .. }, span) if root.is_some() => {
-                return Err(SyntaxError::new("a second YAML document starts here, and only one is allowed", span));
+                return Err(SyntaxError::new(
+                    "a second YAML document starts here, and only one is allowed",
+                    span,
+                ));
             }
             (event, span) if event.is_node() => root = Some(reader.node(event, span, 0)?),
             _ => {}
         }
     }
-    Ok(root.filter(|root| !root.is_null()).unwrap_or_else(|| Node::empty_table(Origin::of(builder.layer))))
+    Ok(root
+        .filter(|root| !root.is_null())
+        .unwrap_or_else(|| Node::empty_table(Origin::of(builder.layer))))
 }
 
 struct Anchored {
@@ -67,11 +78,19 @@ impl<'text> Reader<'text, '_> {
             && let Some(cause) = look_alikes::in_plain_scalar(text)
         {
             let message = format!("this is read as one piece of text: there is {cause}");
-            self.builder.slips.push(SyntaxError { code: "look-alike", message, span });
+            self.builder.slips.push(SyntaxError {
+                code: "look-alike",
+                message,
+                span,
+            });
         }
         let anchor = event.anchor_id();
         let node = match event {
-            Event::Scalar { value, style, tag, .. } => self.builder.node(scalar(&value, style, tag.as_deref()), span),
+            Event::Scalar {
+                value, style, tag, ..
+            } => self
+                .builder
+                .node(scalar(&value, style, tag.as_deref()), span),
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span, depth)?,
             Event::SequenceStart { .. } => self.list(span, depth)?,
             Event::MappingStart { .. } => self.table(span, depth)?,
@@ -84,7 +103,14 @@ impl<'text> Reader<'text, '_> {
                 depth = depth.max(key.len());
             });
             self.grow(weight, span)?;
-            self.anchors.insert(anchor, Anchored { node: node.clone(), weight, depth });
+            self.anchors.insert(
+                anchor,
+                Anchored {
+                    node: node.clone(),
+                    weight,
+                    depth,
+                },
+            );
         }
         Ok(node)
     }
@@ -92,24 +118,45 @@ impl<'text> Reader<'text, '_> {
     fn grow(&mut self, weight: usize, span: Span) -> Result<(), SyntaxError> {
         self.growth += weight;
         if self.growth > MAX_ALIAS_GROWTH {
-            return Err(SyntaxError::limit("aliases expand to more than 64 MiB, which is whyconf's limit", span));
+            return Err(SyntaxError::limit(
+                "aliases expand to more than 64 MiB, which is whyconf's limit",
+                span,
+            ));
         }
         Ok(())
     }
 
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, SyntaxError> {
-        self.grow(self.anchors.get(&anchor).map_or(0, |anchored| anchored.weight), span)?;
+        self.grow(
+            self.anchors
+                .get(&anchor)
+                .map_or(0, |anchored| anchored.weight),
+            span,
+        )?;
         match self.anchors.get(&anchor) {
-            None => Err(SyntaxError::new("this alias is inside the value that it names", span)),
-            Some(anchored) if depth + anchored.depth > MAX_DEPTH => Err(SyntaxError::too_deep(span)),
+            None => Err(SyntaxError::new(
+                "this alias is inside the value that it names",
+                span,
+            )),
+            Some(anchored) if depth + anchored.depth > MAX_DEPTH => {
+                Err(SyntaxError::too_deep(span))
+            }
             Some(anchored) => Ok(self.builder.node(anchored.node.value.clone(), span)),
         }
     }
 
     /// A flow collection ends with its bracket, a block one with its last value.
     fn extent(&self, start: Span, last_value: usize, closing: Span) -> Span {
-        let bracketed = matches!(self.text.get(closing.start()..=closing.start()), Some("]" | "}"));
-        (start.start()..if bracketed { closing.start() + 1 } else { last_value }).into()
+        let bracketed = matches!(
+            self.text.get(closing.start()..=closing.start()),
+            Some("]" | "}")
+        );
+        (start.start()..if bracketed {
+            closing.start() + 1
+        } else {
+            last_value
+        })
+            .into()
     }
 
     fn list(&mut self, start: Span, depth: usize) -> Result<Node, SyntaxError> {
@@ -136,7 +183,12 @@ impl<'text> Reader<'text, '_> {
             let name = self.node(event, key_span, depth + 1)?.bare();
             let (event, span) = self.next()?;
             let mut value = self.node(event, span, depth + 1)?;
-            if value.is_null() && value.origin.value.is_some_and(|span| span.range().is_empty()) {
+            if value.is_null()
+                && value
+                    .origin
+                    .value
+                    .is_some_and(|span| span.range().is_empty())
+            {
                 // An absent value has no text of its own to point at.
                 value.origin.value = Some(key_span);
             }
@@ -148,14 +200,18 @@ impl<'text> Reader<'text, '_> {
             }
         };
         for (name, value) in inherited.iter().flat_map(Node::members) {
-            table.entry(name.to_owned()).or_insert_with(|| value.clone());
+            table
+                .entry(name.to_owned())
+                .or_insert_with(|| value.clone());
         }
         Ok(self.builder.node(table, self.extent(start, end, closing)))
     }
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
-    if !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str")) {
+    if !matches!(style, ScalarStyle::Plain { .. })
+        || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"))
+    {
         return text.into();
     }
     match text {
@@ -173,7 +229,9 @@ fn number(text: &str) -> Option<f64> {
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
     };
     let in_radix = |digits: &str, radix| {
-        let sum = digits.chars().try_fold(0.0, |sum, c| Some(sum * f64::from(radix) + f64::from(c.to_digit(radix)?)));
+        let sum = digits.chars().try_fold(0.0, |sum, c| {
+            Some(sum * f64::from(radix) + f64::from(c.to_digit(radix)?))
+        });
         sum.filter(|_| !digits.is_empty())
     };
     let magnitude = match digits.split_at_checked(2) {
@@ -194,13 +252,19 @@ mod tests {
     fn plain_scalars_follow_the_core_schema() {
         let text = "[+5, 5., .5, 1e3, 0x1F, -0x10, 0o17, 017, TRUE, ~, no, 1_000, 0b11, 0X1F, 1.2.3, inf, !!str 7, 0x]";
         let expected = r#"[5,5,0.5,1000,31,-16,15,17,true,null,"no","1_000","0b11","0X1F","1.2.3","inf","7","0x"]"#;
-        assert_eq!(parse_text(text, Dialect::YAML).unwrap().to_string(), expected);
+        assert_eq!(
+            parse_text(text, Dialect::YAML).unwrap().to_string(),
+            expected
+        );
     }
 
     #[test]
     fn written_keys_beat_merged_ones_and_the_first_merge_wins() {
-        let root =
-            parse_text("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: [*a, *b], x: 3}", Dialect::YAML).unwrap();
+        let root = parse_text(
+            "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: [*a, *b], x: 3}",
+            Dialect::YAML,
+        )
+        .unwrap();
         assert_eq!(root.get("c").unwrap().to_string(), r#"{"x":3,"y":1,"z":2}"#);
     }
 }

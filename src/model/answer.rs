@@ -20,7 +20,10 @@ impl Question {
             "write" => Some(Self::Write(rest.to_owned())),
             "run" => {
                 let (tool, argument) = rest.split_once(' ').unwrap_or((rest, ""));
-                Some(Self::Run { tool: tool.to_owned(), argument: argument.to_owned() })
+                Some(Self::Run {
+                    tool: tool.to_owned(),
+                    argument: argument.to_owned(),
+                })
             }
             _ => None,
         }
@@ -72,6 +75,12 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
-        Self { verdict, reason: reason.into(), decided_by: None, lost: Vec::new(), certain: true }
+        Self {
+            verdict,
+            reason: reason.into(),
+            decided_by: None,
+            lost: Vec::new(),
+            certain: true,
+        }
     }
 }

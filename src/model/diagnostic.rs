@@ -51,7 +51,10 @@ impl Diagnostic {
     }
 
     pub fn fatal(code: &'static str, message: impl Into<String>) -> Self {
-        Self { fatal: true, ..Self::error(code, message) }
+        Self {
+            fatal: true,
+            ..Self::error(code, message)
+        }
     }
 
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
@@ -68,26 +71,45 @@ impl Diagnostic {
 
     /// Raises this to an error that stops the target.
     pub fn stopping(self) -> Self {
-        Self { severity: Severity::Error, fatal: true, ..self }
+        Self {
+            severity: Severity::Error,
+            fatal: true,
+            ..self
+        }
     }
 
     pub fn at(self, place: impl Into<Option<Place>>) -> Self {
-        Self { place: place.into(), ..self }
+        Self {
+            place: place.into(),
+            ..self
+        }
     }
 
     pub fn about(self, key: KeyPath) -> Self {
-        Self { key: Some(key), ..self }
+        Self {
+            key: Some(key),
+            ..self
+        }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     pub fn see(self, label: impl Into<String>, place: impl Into<Option<Place>>) -> Self {
-        Self { related: place.into().map(|place| (label.into(), place)), ..self }
+        Self {
+            related: place.into().map(|place| (label.into(), place)),
+            ..self
+        }
     }
 
     pub fn launcher_supplies(self) -> Self {
-        Self { from_launcher: true, ..self }
+        Self {
+            from_launcher: true,
+            ..self
+        }
     }
 }

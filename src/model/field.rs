@@ -41,7 +41,9 @@ pub enum Loss {
 impl Field {
     /// The value in use, or else the strongest one that was written in vain.
     pub fn value_or_loser(&self) -> Option<&Node> {
-        self.value.as_ref().or(self.losers.first().map(|loser| &loser.node))
+        self.value
+            .as_ref()
+            .or(self.losers.first().map(|loser| &loser.node))
     }
     /// Whether anybody wrote anything for this key.
     pub fn is_changed(&self) -> bool {
@@ -50,7 +52,9 @@ impl Field {
 
     /// Whether something was written that the target does not end up using.
     pub fn is_conflict(&self) -> bool {
-        self.losers.iter().any(|loser| Some(&loser.node) != self.value.as_ref())
+        self.losers
+            .iter()
+            .any(|loser| Some(&loser.node) != self.value.as_ref())
     }
 
     pub fn winner(&self) -> Option<LayerId> {

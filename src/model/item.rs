@@ -165,10 +165,18 @@ impl Item {
     }
 
     /// Disables the item, naming the value of the dotted `key` that would undo it.
-    pub fn disable_until(&mut self, reason: impl Into<String>, key: &str, value: serde_json::Value) {
+    pub fn disable_until(
+        &mut self,
+        reason: impl Into<String>,
+        key: &str,
+        value: serde_json::Value,
+    ) {
         if self.is_active() {
             self.disable(reason);
-            self.fix = Some(Fix { key: KeyPath::dotted(key), value: Node::from_json(&value, Default::default()) });
+            self.fix = Some(Fix {
+                key: KeyPath::dotted(key),
+                value: Node::from_json(&value, Default::default()),
+            });
         }
     }
 }

@@ -69,7 +69,10 @@ impl KeyPath {
     /// Whether this is the dotted `pattern`, in which `*` stands for any one segment.
     pub fn matches(&self, pattern: &str) -> bool {
         let mut parts = pattern.split('.');
-        self.0.iter().all(|own| parts.next().is_some_and(|part| part == "*" || part == own)) && parts.next().is_none()
+        self.0
+            .iter()
+            .all(|own| parts.next().is_some_and(|part| part == "*" || part == own))
+            && parts.next().is_none()
     }
 
     /// Puts the names of one table in the order of every listing, and drops repeats.
@@ -101,7 +104,12 @@ impl KeyPath {
 
 impl<S: AsRef<str>> FromIterator<S> for KeyPath {
     fn from_iter<I: IntoIterator<Item = S>>(segments: I) -> Self {
-        Self(segments.into_iter().map(|segment| segment.as_ref().to_owned()).collect())
+        Self(
+            segments
+                .into_iter()
+                .map(|segment| segment.as_ref().to_owned())
+                .collect(),
+        )
     }
 }
 
@@ -111,10 +119,17 @@ impl FromStr for KeyPath {
 
     fn from_str(text: &str) -> Result<Self, KeyError> {
         let path = match text.strip_prefix('/') {
-            Some(pointer) => pointer.split('/').map(|part| part.replace("~1", "/").replace("~0", "~")).collect(),
+            Some(pointer) => pointer
+                .split('/')
+                .map(|part| part.replace("~1", "/").replace("~0", "~"))
+                .collect(),
             None => parse_quoted(text)?,
         };
-        if path.len() > MAX_DEPTH { Err(KeyError::TooDeep) } else { Ok(path) }
+        if path.len() > MAX_DEPTH {
+            Err(KeyError::TooDeep)
+        } else {
+            Ok(path)
+        }
     }
 }
 
@@ -123,17 +138,28 @@ fn parse_quoted(mut rest: &str) -> Result<KeyPath, KeyError> {
     loop {
         let length = if rest.starts_with('"') {
             let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
-            path.push(strings.next().and_then(Result::ok).ok_or(KeyError::BadQuotes)?);
+            path.push(
+                strings
+                    .next()
+                    .and_then(Result::ok)
+                    .ok_or(KeyError::BadQuotes)?,
+            );
             strings.byte_offset()
         } else {
-            let name = rest.split('.').next().filter(|name| !name.is_empty()).ok_or(KeyError::EmptyPart)?;
+            let name = rest
+                .split('.')
+                .next()
+                .filter(|name| !name.is_empty())
+                .ok_or(KeyError::EmptyPart)?;
             path.push(name);
             name.len()
         };
         if length == rest.len() {
             return Ok(path);
         }
-        rest = rest[length..].strip_prefix('.').ok_or(KeyError::BadQuotes)?;
+        rest = rest[length..]
+            .strip_prefix('.')
+            .ok_or(KeyError::BadQuotes)?;
     }
 }
 
@@ -164,7 +190,11 @@ mod tests {
         let alphabet = ['a', '.', '"', '/', '~', '0', ' ', '\\', '夜', '\n'];
         for _ in 0..2000 {
             let key: KeyPath = (0..random.usize(1..4))
-                .map(|_| (0..random.usize(0..4)).filter_map(|_| random.choice(alphabet)).collect::<String>())
+                .map(|_| {
+                    (0..random.usize(0..4))
+                        .filter_map(|_| random.choice(alphabet))
+                        .collect::<String>()
+                })
                 .collect();
             assert_eq!(key.to_string().parse(), Ok(key.clone()));
             assert_eq!(key.pointer().parse(), Ok(key));
@@ -175,6 +205,9 @@ mod tests {
     fn malformed_keys_are_refused() {
         assert_eq!("a..b".parse::<KeyPath>(), Err(KeyError::EmptyPart));
         assert_eq!("a.\"b".parse::<KeyPath>(), Err(KeyError::BadQuotes));
-        assert_eq!(["a"; 300].join(".").parse::<KeyPath>(), Err(KeyError::TooDeep));
+        assert_eq!(
+            ["a"; 300].join(".").parse::<KeyPath>(),
+            Err(KeyError::TooDeep)
+        );
     }
 }

@@ -78,7 +78,11 @@ pub struct Layer {
 
 impl Layer {
     pub fn new(id: impl Into<String>, about: impl Into<String>) -> Self {
-        Self { id: id.into(), about: about.into(), ..Self::default() }
+        Self {
+            id: id.into(),
+            about: about.into(),
+            ..Self::default()
+        }
     }
 
     pub fn of_kind(self, kind: LayerKind) -> Self {
@@ -86,15 +90,24 @@ impl Layer {
     }
 
     pub fn ignored(self, reason: impl Into<String>) -> Self {
-        Self { status: Status::Ignored(reason.into()), ..self }
+        Self {
+            status: Status::Ignored(reason.into()),
+            ..self
+        }
     }
 
     pub fn at(self, file: &Path) -> Self {
-        Self { file: Some(file.to_owned()), ..self }
+        Self {
+            file: Some(file.to_owned()),
+            ..self
+        }
     }
 
     pub fn holding(self, tree: Node) -> Self {
-        Self { tree: Some(tree), ..self }
+        Self {
+            tree: Some(tree),
+            ..self
+        }
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -103,7 +116,9 @@ impl Layer {
 
     /// The tree, if this layer holds settings.
     pub fn settings(&self) -> Option<&Node> {
-        self.tree.as_ref().filter(|_| self.kind != LayerKind::Support)
+        self.tree
+            .as_ref()
+            .filter(|_| self.kind != LayerKind::Support)
     }
 
     /// The tree, if the target uses it.
@@ -113,7 +128,10 @@ impl Layer {
 
     pub fn place(&self, span: Option<Span>) -> Option<Place> {
         match &self.source {
-            Some(source) => Some(Place { quotable: !self.private, ..Place::new(source, span) }),
+            Some(source) => Some(Place {
+                quotable: !self.private,
+                ..Place::new(source, span)
+            }),
             None => self.file.as_deref().map(Place::file),
         }
     }

@@ -38,21 +38,42 @@ pub struct Part {
 
 impl Part {
     pub fn new(kind: PartKind, label: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { text: text.into(), kind, label: label.into(), file: None, line: None, cut: None }
+        Self {
+            text: text.into(),
+            kind,
+            label: label.into(),
+            file: None,
+            line: None,
+            cut: None,
+        }
     }
 
     pub fn from_file(label: impl Into<String>, file: &Path, text: impl Into<String>) -> Self {
-        Self { file: Some(file.to_owned()), line: Some(1), ..Self::new(PartKind::User, label, text) }
+        Self {
+            file: Some(file.to_owned()),
+            line: Some(1),
+            ..Self::new(PartKind::User, label, text)
+        }
     }
 
     /// Stands for text of `target` that is described by `what`.
     pub fn placeholder(target: &str, what: &str) -> Self {
-        Self::new(PartKind::Placeholder, what, format!("[{target}'s own text: {what}]"))
+        Self::new(
+            PartKind::Placeholder,
+            what,
+            format!("[{target}'s own text: {what}]"),
+        )
     }
 
     /// The same source, with other text.
     pub fn with_text(&self, text: impl Into<String>) -> Self {
-        Self { text: text.into(), label: self.label.clone(), file: self.file.clone(), cut: self.cut.clone(), ..*self }
+        Self {
+            text: text.into(),
+            label: self.label.clone(),
+            file: self.file.clone(),
+            cut: self.cut.clone(),
+            ..*self
+        }
     }
 }
 
@@ -80,7 +101,9 @@ impl Prompt {
 
     /// Adds a part after a blank line.
     pub fn paragraph(&mut self, part: Part) {
-        let breaks = self.parts.last().map_or(2, |last| last.text.bytes().rev().take_while(|&b| b == b'\n').count());
+        let breaks = self.parts.last().map_or(2, |last| {
+            last.text.bytes().rev().take_while(|&b| b == b'\n').count()
+        });
         self.append(&"\n".repeat(2usize.saturating_sub(breaks)));
         self.parts.push(part);
     }
@@ -100,14 +123,21 @@ pub fn traced_lines(parts: &[Part]) -> Vec<TracedLine> {
     let mut lines: Vec<TracedLine> = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         for (offset, piece) in part.text.split('\n').enumerate() {
-            let traced =
-                TracedLine { text: piece.to_owned(), part: index, line: part.line.map(|first| first + offset) };
+            let traced = TracedLine {
+                text: piece.to_owned(),
+                part: index,
+                line: part.line.map(|first| first + offset),
+            };
             match lines.last_mut().filter(|_| offset == 0) {
                 Some(open)
                     if open.text.is_empty()
-                        || part.kind == PartKind::User && parts[open.part].kind != PartKind::User =>
+                        || part.kind == PartKind::User
+                            && parts[open.part].kind != PartKind::User =>
                 {
-                    *open = TracedLine { text: std::mem::take(&mut open.text) + &traced.text, ..traced };
+                    *open = TracedLine {
+                        text: std::mem::take(&mut open.text) + &traced.text,
+                        ..traced
+                    };
                 }
                 Some(open) => open.text.push_str(&traced.text),
                 None => lines.push(traced),

@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use super::{Diagnostic, Field, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Schema, Severity};
+use super::{
+    Diagnostic, Field, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Schema, Severity,
+};
 
 /// What a target knows about secrets beyond their names and looks.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +48,10 @@ impl Report {
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+        self.diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == severity)
+            .count()
     }
 
     pub fn layer(&self, id: LayerId) -> &Layer {
@@ -66,7 +71,8 @@ impl Report {
     }
 
     pub fn layer_of_file(&self, file: &Path) -> Option<LayerId> {
-        self.layer_ids().find(|&layer| self.layer(layer).file.as_deref() == Some(file))
+        self.layer_ids()
+            .find(|&layer| self.layer(layer).file.as_deref() == Some(file))
     }
 
     /// Where the value was written.
@@ -90,23 +96,32 @@ impl Report {
     }
 
     pub fn fields_under<'a>(&'a self, prefix: &KeyPath) -> impl Iterator<Item = &'a Field> + Clone {
-        self.fields.iter().filter(|field| field.key.starts_with(prefix))
+        self.fields
+            .iter()
+            .filter(|field| field.key.starts_with(prefix))
     }
 
     /// The field at `key`, or the one whose value holds it.
     pub fn field_holding(&self, key: &KeyPath) -> Option<&Field> {
-        self.fields.iter().filter(|field| key.starts_with(&field.key)).max_by_key(|field| field.key.len())
+        self.fields
+            .iter()
+            .filter(|field| key.starts_with(&field.key))
+            .max_by_key(|field| field.key.len())
     }
 
     /// The value that the target uses at `key`, assumed defaults included.
     pub fn value(&self, key: &KeyPath) -> Option<&Node> {
-        self.effective.find(key).or_else(|| self.field(key)?.value.as_ref())
+        self.effective
+            .find(key)
+            .or_else(|| self.field(key)?.value.as_ref())
     }
 
     /// A path as a user would say it: from the current folder, else from `~`.
     pub fn short(&self, path: &Path) -> String {
         match path.strip_prefix(&self.cwd) {
-            Ok(near) if !near.as_os_str().is_empty() && !self.home.starts_with(&self.cwd) => near.display().to_string(),
+            Ok(near) if !near.as_os_str().is_empty() && !self.home.starts_with(&self.cwd) => {
+                near.display().to_string()
+            }
             _ => self.short_from_home(path),
         }
     }
@@ -118,8 +133,17 @@ impl Report {
 
 /// `path`, with `~` for the home folder.
 pub fn from_home(home: &Path, path: &Path) -> String {
-    match path.strip_prefix(home).ok().filter(|_| home.parent().is_some()) {
-        Some(rest) => Path::new("~").components().chain(rest.components()).collect::<PathBuf>().display().to_string(),
+    match path
+        .strip_prefix(home)
+        .ok()
+        .filter(|_| home.parent().is_some())
+    {
+        Some(rest) => Path::new("~")
+            .components()
+            .chain(rest.components())
+            .collect::<PathBuf>()
+            .display()
+            .to_string(),
         None => path.display().to_string(),
     }
 }

@@ -82,7 +82,9 @@ impl Setting {
 
     /// The rest of the first tag that reads `name:REST`.
     pub fn tag_value(&self, name: &str) -> Option<&'static str> {
-        self.tags.iter().find_map(|tag| tag.strip_prefix(name)?.strip_prefix(':'))
+        self.tags
+            .iter()
+            .find_map(|tag| tag.strip_prefix(name)?.strip_prefix(':'))
     }
 
     pub fn takes(&self, kind: Kind) -> bool {
@@ -93,15 +95,23 @@ impl Setting {
     pub fn expectation(&self) -> String {
         let describe = |kind: &Kind| match kind {
             Kind::Boolean => "true or false".to_owned(),
-            Kind::String if !self.choices.is_empty() => format!("one of {}", self.choices.join(", ")),
+            Kind::String if !self.choices.is_empty() => {
+                format!("one of {}", self.choices.join(", "))
+            }
             Kind::String => "a string".to_owned(),
             Kind::Path => "a path".to_owned(),
             Kind::List => "a list".to_owned(),
             Kind::Table => "a table".to_owned(),
             Kind::Integer | Kind::Number => {
-                let noun = if *kind == Kind::Integer { "a whole number" } else { "a number" };
+                let noun = if *kind == Kind::Integer {
+                    "a whole number"
+                } else {
+                    "a number"
+                };
                 match (self.min, self.max) {
-                    (Some(min), Some(max)) if max < u64::MAX => format!("{noun} from {min} to {max}"),
+                    (Some(min), Some(max)) if max < u64::MAX => {
+                        format!("{noun} from {min} to {max}")
+                    }
                     (Some(min), _) => format!("{noun} of at least {min}"),
                     _ => noun.to_owned(),
                 }
@@ -110,7 +120,11 @@ impl Setting {
         if self.kinds.is_empty() {
             return "any value".to_owned();
         }
-        self.kinds.iter().map(describe).collect::<Vec<_>>().join(", or ")
+        self.kinds
+            .iter()
+            .map(describe)
+            .collect::<Vec<_>>()
+            .join(", or ")
     }
 }
 
@@ -128,7 +142,10 @@ impl SchemaNode {
     }
 
     pub fn named_children(&self) -> impl Iterator<Item = (&'static str, &Self)> {
-        self.children.iter().filter(|(name, _)| **name != "*").map(|(name, child)| (*name, child))
+        self.children
+            .iter()
+            .filter(|(name, _)| **name != "*")
+            .map(|(name, child)| (*name, child))
     }
 
     pub fn has_children(&self) -> bool {
@@ -137,12 +154,16 @@ impl SchemaNode {
 
     /// Whether a table belongs here.
     pub fn takes_table(&self) -> bool {
-        self.setting.as_ref().is_none_or(|setting| setting.takes(Kind::Table))
+        self.setting
+            .as_ref()
+            .is_none_or(|setting| setting.takes(Kind::Table))
     }
 
     fn collect<'a>(&'a self, settings: &mut Vec<&'a Setting>) {
         settings.extend(self.setting.as_deref());
-        self.children.values().for_each(|child| child.collect(settings));
+        self.children
+            .values()
+            .for_each(|child| child.collect(settings));
     }
 }
 
@@ -161,14 +182,18 @@ impl Schema {
     pub fn new(rows: impl IntoIterator<Item = Box<Setting>>) -> Self {
         let mut root = SchemaNode::default();
         for row in rows {
-            let node = row.key.split('.').fold(&mut root, |node, name| node.children.entry(name).or_default());
+            let node = row.key.split('.').fold(&mut root, |node, name| {
+                node.children.entry(name).or_default()
+            });
             node.setting = Some(row);
         }
         Self { root }
     }
 
     pub fn node(&self, key: &KeyPath) -> Option<&SchemaNode> {
-        key.segments().iter().try_fold(&self.root, |node, name| node.child(name))
+        key.segments()
+            .iter()
+            .try_fold(&self.root, |node, name| node.child(name))
     }
 
     pub fn setting(&self, key: &KeyPath) -> Option<&Setting> {
@@ -189,7 +214,8 @@ impl Schema {
             match node.child(name) {
                 Some(child) => node = child,
                 None => {
-                    let free = |setting: &Setting| setting.takes(Kind::Table) || setting.takes(Kind::List);
+                    let free =
+                        |setting: &Setting| setting.takes(Kind::Table) || setting.takes(Kind::List);
                     return !node.has_children() && node.setting.as_deref().is_some_and(free);
                 }
             }
@@ -199,16 +225,26 @@ impl Schema {
 
     /// The rule of `key`'s row, or the usual one.
     pub fn rule(&self, key: &KeyPath) -> Rule {
-        self.setting(key).and_then(|setting| setting.merge).unwrap_or_default()
+        self.setting(key)
+            .and_then(|setting| setting.merge)
+            .unwrap_or_default()
     }
 
     /// The tree of the lowest layer.
     pub fn defaults(&self) -> Node {
         fn gather(schema: &SchemaNode) -> Option<Node> {
-            let mut node = schema.setting.as_ref().and_then(|setting| setting.default.clone());
-            for (name, default) in schema.named_children().filter_map(|(name, child)| Some((name, gather(child)?))) {
+            let mut node = schema
+                .setting
+                .as_ref()
+                .and_then(|setting| setting.default.clone());
+            for (name, default) in schema
+                .named_children()
+                .filter_map(|(name, child)| Some((name, gather(child)?)))
+            {
                 let parent = node.get_or_insert_with(|| Node::empty_table(Origin::default()));
-                parent.as_table_mut().map(|table| table.insert(name.to_owned(), default));
+                parent
+                    .as_table_mut()
+                    .map(|table| table.insert(name.to_owned(), default));
             }
             node
         }
@@ -229,12 +265,21 @@ impl Schema {
     }
 }
 
-fn closest<'a, T>(name: &str, candidates: impl Iterator<Item = (&'static str, T)>) -> Option<(&'a str, T)> {
+fn closest<'a, T>(
+    name: &str,
+    candidates: impl Iterator<Item = (&'static str, T)>,
+) -> Option<(&'a str, T)> {
     let allowed = (name.len() / 3).clamp(1, 3);
     let name = name.to_ascii_lowercase();
     candidates
         .filter(|(known, _)| known.len().abs_diff(name.len()) <= allowed)
-        .map(|(known, item)| (strsim::osa_distance(&name, &known.to_ascii_lowercase()), known, item))
+        .map(|(known, item)| {
+            (
+                strsim::osa_distance(&name, &known.to_ascii_lowercase()),
+                known,
+                item,
+            )
+        })
         .filter(|(distance, ..)| *distance <= allowed)
         .min_by_key(|(distance, ..)| *distance)
         .map(|(_, known, item)| (known, item))

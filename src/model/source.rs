@@ -30,7 +30,10 @@ impl Span {
 impl From<Range<usize>> for Span {
     fn from(range: Range<usize>) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
-        Self { start: narrow(range.start), end: narrow(range.end.max(range.start)) }
+        Self {
+            start: narrow(range.start),
+            end: narrow(range.end.max(range.start)),
+        }
     }
 }
 
@@ -54,9 +57,18 @@ impl Source {
         }
         let (text, invalid_utf8_at) = match String::from_utf8(bytes) {
             Ok(text) => (text, None),
-            Err(bad) => (String::from_utf8_lossy(bad.as_bytes()).into_owned(), Some(bad.utf8_error().valid_up_to())),
+            Err(bad) => (
+                String::from_utf8_lossy(bad.as_bytes()).into_owned(),
+                Some(bad.utf8_error().valid_up_to()),
+            ),
         };
-        Self { path, has_bom, invalid_utf8_at, text, ..Self::default() }
+        Self {
+            path,
+            has_bom,
+            invalid_utf8_at,
+            text,
+            ..Self::default()
+        }
     }
 
     pub fn inline(text: &str) -> Self {
@@ -70,12 +82,19 @@ impl Source {
 
     /// The text of the whole file, for programs that do not skip a byte order mark.
     pub fn text_with_bom(&self) -> Cow<'_, str> {
-        if self.has_bom { format!("\u{feff}{}", self.text).into() } else { self.text.as_str().into() }
+        if self.has_bom {
+            format!("\u{feff}{}", self.text).into()
+        } else {
+            self.text.as_str().into()
+        }
     }
 
     fn line_starts(&self) -> &[usize] {
-        self.line_starts
-            .get_or_init(|| std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0)
+                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
+                .collect()
+        })
     }
 
     pub fn line_count(&self) -> usize {
@@ -90,14 +109,26 @@ impl Source {
     /// The column of `offset` in characters, counted from 1.
     pub fn column_of(&self, offset: usize) -> usize {
         let start = self.line_range(self.line_of(offset)).start;
-        self.text.get(start..self.text.floor_char_boundary(offset)).map_or(0, |text| text.chars().count()) + 1
+        self.text
+            .get(start..self.text.floor_char_boundary(offset))
+            .map_or(0, |text| text.chars().count())
+            + 1
     }
 
     /// The bytes of a line, without its line break.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let offset = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
+        let offset = |index: usize| {
+            self.line_starts()
+                .get(index)
+                .copied()
+                .unwrap_or(self.text.len())
+        };
         let start = offset(line.saturating_sub(1));
-        start..start + self.text[start..offset(line).max(start)].trim_end_matches(['\n', '\r']).len()
+        start
+            ..start
+                + self.text[start..offset(line).max(start)]
+                    .trim_end_matches(['\n', '\r'])
+                    .len()
     }
 
     /// Marks the secrets of this text. `ranges` are sorted and do not overlap.
@@ -107,7 +138,10 @@ impl Source {
 
     /// A stretch of the text with its secrets masked.
     pub fn shown(&self, range: Range<usize>) -> String {
-        let (mut at, end) = (self.text.floor_char_boundary(range.start), self.text.floor_char_boundary(range.end));
+        let (mut at, end) = (
+            self.text.floor_char_boundary(range.start),
+            self.text.floor_char_boundary(range.end),
+        );
         let hidden = self.hidden.get().map_or(&[][..], Vec::as_slice);
         let mut shown = String::new();
         for secret in &hidden[hidden.partition_point(|secret| secret.end <= at)..] {
@@ -133,12 +167,19 @@ pub struct Place {
 
 impl Place {
     pub fn new(source: &Arc<Source>, span: impl Into<Option<Span>>) -> Self {
-        Self { source: Arc::clone(source), span: span.into(), quotable: true }
+        Self {
+            source: Arc::clone(source),
+            span: span.into(),
+            quotable: true,
+        }
     }
 
     /// A file as a whole, read or not.
     pub fn file(path: &Path) -> Self {
-        Self::new(&Arc::new(Source::new(Some(path.to_owned()), Vec::new())), None)
+        Self::new(
+            &Arc::new(Source::new(Some(path.to_owned()), Vec::new())),
+            None,
+        )
     }
 
     pub fn on_line(source: &Arc<Source>, line: usize) -> Self {

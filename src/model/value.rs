@@ -31,7 +31,11 @@ pub struct Origin {
 
 impl Origin {
     pub fn of(layer: LayerId) -> Self {
-        Self { layer, key: None, value: None }
+        Self {
+            layer,
+            key: None,
+            value: None,
+        }
     }
 }
 
@@ -62,7 +66,11 @@ pub struct Node {
 
 impl Node {
     pub fn new(value: impl Into<Value>, origin: Origin) -> Self {
-        Self { value: value.into(), origin, ..Self::default() }
+        Self {
+            value: value.into(),
+            origin,
+            ..Self::default()
+        }
     }
 
     pub fn empty_table(origin: Origin) -> Self {
@@ -75,11 +83,17 @@ impl Node {
         let value = match json {
             Json::Null => Value::Null,
             Json::Bool(flag) => Value::Bool(*flag),
-            Json::Number(number) => {
-                number.as_i128().map_or_else(|| Value::double(number.as_f64().unwrap_or(f64::NAN)), Value::Int)
-            }
+            Json::Number(number) => number.as_i128().map_or_else(
+                || Value::double(number.as_f64().unwrap_or(f64::NAN)),
+                Value::Int,
+            ),
             Json::String(text) => text.as_str().into(),
-            Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(item, origin)).collect()),
+            Json::Array(items) => Value::List(
+                items
+                    .iter()
+                    .map(|item| Self::from_json(item, origin))
+                    .collect(),
+            ),
             Json::Object(members) => members
                 .iter()
                 .map(|(name, item)| (name.clone(), Self::from_json(item, origin)))
@@ -108,7 +122,13 @@ impl Node {
     /// A copy without what was dropped.
     pub fn kept(&self) -> Self {
         let value = match &self.value {
-            Value::List(items) => Value::List(items.iter().filter(|item| !item.dropped).map(Self::kept).collect()),
+            Value::List(items) => Value::List(
+                items
+                    .iter()
+                    .filter(|item| !item.dropped)
+                    .map(Self::kept)
+                    .collect(),
+            ),
             Value::Table(table) => {
                 let mut kept = Table::with_capacity_and_hasher(table.len(), Default::default());
                 let members = table.iter().filter(|(_, item)| !item.dropped);
@@ -117,7 +137,11 @@ impl Node {
             }
             scalar => scalar.clone(),
         };
-        Self { value, note: self.note.clone(), ..*self }
+        Self {
+            value,
+            note: self.note.clone(),
+            ..*self
+        }
     }
 
     /// A copy that comes from `origin`, all the way down.
@@ -140,31 +164,59 @@ impl Node {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(flag) = self.value { Some(flag) } else { None }
+        if let Value::Bool(flag) = self.value {
+            Some(flag)
+        } else {
+            None
+        }
     }
 
     pub fn as_int(&self) -> Option<i128> {
-        if let Value::Int(number) = self.value { Some(number) } else { None }
+        if let Value::Int(number) = self.value {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     pub fn as_f64(&self) -> Option<f64> {
-        if let Value::Float(number) = self.value { Some(number) } else { self.as_int().map(|number| number as f64) }
+        if let Value::Float(number) = self.value {
+            Some(number)
+        } else {
+            self.as_int().map(|number| number as f64)
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_list(&self) -> Option<&[Node]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
+        if let Value::List(items) = &self.value {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn as_table(&self) -> Option<&Table> {
-        if let Value::Table(table) = &self.value { Some(table) } else { None }
+        if let Value::Table(table) = &self.value {
+            Some(table)
+        } else {
+            None
+        }
     }
 
     pub fn as_table_mut(&mut self) -> Option<&mut Table> {
-        if let Value::Table(table) = &mut self.value { Some(table) } else { None }
+        if let Value::Table(table) = &mut self.value {
+            Some(table)
+        } else {
+            None
+        }
     }
 
     /// JavaScript's idea of true, which four of the targets share.
@@ -173,7 +225,9 @@ impl Node {
             Value::Null => false,
             Value::Bool(flag) => *flag,
             Value::Text(text) => !text.is_empty(),
-            _ => self.as_f64().is_none_or(|number| number != 0.0 && !number.is_nan()),
+            _ => self
+                .as_f64()
+                .is_none_or(|number| number != 0.0 && !number.is_nan()),
         }
     }
 
@@ -183,21 +237,33 @@ impl Node {
     }
 
     pub fn items_mut(&mut self) -> &mut [Node] {
-        if let Value::List(items) = &mut self.value { items } else { &mut [] }
+        if let Value::List(items) = &mut self.value {
+            items
+        } else {
+            &mut []
+        }
     }
 
     /// The members of a table; nothing for any other value.
     pub fn members(&self) -> impl Iterator<Item = (&str, &Node)> {
-        self.as_table().into_iter().flatten().map(|(name, node)| (name.as_str(), node))
+        self.as_table()
+            .into_iter()
+            .flatten()
+            .map(|(name, node)| (name.as_str(), node))
     }
 
     pub fn members_mut(&mut self) -> impl Iterator<Item = (&str, &mut Node)> {
-        self.as_table_mut().into_iter().flatten().map(|(name, node)| (name.as_str(), node))
+        self.as_table_mut()
+            .into_iter()
+            .flatten()
+            .map(|(name, node)| (name.as_str(), node))
     }
 
     /// The strings of a list, or the one string that this is.
     pub fn strings(&self) -> impl Iterator<Item = &str> {
-        self.as_str().into_iter().chain(self.items().iter().filter_map(Self::as_str))
+        self.as_str()
+            .into_iter()
+            .chain(self.items().iter().filter_map(Self::as_str))
     }
 
     /// One member of a table.
@@ -211,7 +277,9 @@ impl Node {
     }
 
     pub fn at_mut(&mut self, dotted: &str) -> Option<&mut Node> {
-        dotted.split('.').try_fold(self, |node, name| node.as_table_mut()?.get_mut(name))
+        dotted
+            .split('.')
+            .try_fold(self, |node, name| node.as_table_mut()?.get_mut(name))
     }
 
     pub fn str_at(&self, dotted: &str) -> Option<&str> {
@@ -234,24 +302,31 @@ impl Node {
         self.at(dotted).into_iter().flat_map(Self::strings)
     }
 
-    pub fn members_at<'a>(&'a self, dotted: &str) -> impl Iterator<Item = (&'a str, &'a Node)> + use<'a> {
+    pub fn members_at<'a>(
+        &'a self,
+        dotted: &str,
+    ) -> impl Iterator<Item = (&'a str, &'a Node)> + use<'a> {
         self.at(dotted).into_iter().flat_map(Self::members)
     }
 
     /// The value at a key, through tables and lists.
     pub fn find(&self, key: &KeyPath) -> Option<&Node> {
-        key.segments().iter().try_fold(self, |node, segment| match &node.value {
-            Value::List(items) => items.get(segment.parse::<usize>().ok()?),
-            _ => node.get(segment),
-        })
+        key.segments()
+            .iter()
+            .try_fold(self, |node, segment| match &node.value {
+                Value::List(items) => items.get(segment.parse::<usize>().ok()?),
+                _ => node.get(segment),
+            })
     }
 
     pub fn find_mut(&mut self, key: &KeyPath) -> Option<&mut Node> {
-        key.segments().iter().try_fold(self, |node, segment| match &mut node.value {
-            Value::List(items) => items.get_mut(segment.parse::<usize>().ok()?),
-            Value::Table(table) => table.get_mut(segment),
-            _ => None,
-        })
+        key.segments()
+            .iter()
+            .try_fold(self, |node, segment| match &mut node.value {
+                Value::List(items) => items.get_mut(segment.parse::<usize>().ok()?),
+                Value::Table(table) => table.get_mut(segment),
+                _ => None,
+            })
     }
 
     /// Puts `node` at `key`. Whatever is in the way and is no table becomes one.
@@ -261,7 +336,9 @@ impl Node {
             if !slot.is_table() {
                 *slot = Self::empty_table(node.origin);
             }
-            let Value::Table(table) = &mut slot.value else { return };
+            let Value::Table(table) = &mut slot.value else {
+                return;
+            };
             slot = table.entry(segment.clone()).or_default();
         }
         *slot = node;
@@ -274,7 +351,12 @@ impl Node {
     pub fn take(&mut self, key: &KeyPath) -> Option<Node> {
         match &mut self.find_mut(&key.parent())?.value {
             Value::Table(table) => table.shift_remove(key.last()),
-            Value::List(items) => key.last().parse().ok().filter(|&at| at < items.len()).map(|at| items.remove(at)),
+            Value::List(items) => key
+                .last()
+                .parse()
+                .ok()
+                .filter(|&at| at < items.len())
+                .map(|at| items.remove(at)),
             _ => None,
         }
     }
@@ -287,8 +369,14 @@ impl Node {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&KeyPath, &'a Node)) {
         fn go<'a>(node: &'a Node, key: &mut KeyPath, visit: &mut impl FnMut(&KeyPath, &'a Node)) {
             visit(key, node);
-            let elements = node.items().iter().enumerate().map(|(index, item)| (index.to_string(), item));
-            for (segment, child) in elements.chain(node.members().map(|(name, item)| (name.to_owned(), item))) {
+            let elements = node
+                .items()
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (index.to_string(), item));
+            for (segment, child) in
+                elements.chain(node.members().map(|(name, item)| (name.to_owned(), item)))
+            {
                 key.push(segment);
                 go(child, key, visit);
                 key.pop();
@@ -305,15 +393,20 @@ impl Node {
                 go(child, key, visit);
                 key.pop();
             };
-            node.items_mut().iter_mut().enumerate().for_each(|(index, child)| descend(&index, child));
-            node.members_mut().for_each(|(name, child)| descend(&name, child));
+            node.items_mut()
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, child)| descend(&index, child));
+            node.members_mut()
+                .for_each(|(name, child)| descend(&name, child));
         }
         go(self, &mut KeyPath::default(), visit);
     }
 
     /// A string as it is, anything else as compact JSON.
     pub fn bare(&self) -> String {
-        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
+        self.as_str()
+            .map_or_else(|| self.to_string(), str::to_owned)
     }
 
     /// The type, with its article, for messages.
@@ -334,13 +427,23 @@ impl Node {
 impl Value {
     /// A number of JSON or YAML, where `32.0` and `32` are the same.
     pub fn double(number: f64) -> Self {
-        if number.fract() == 0.0 && number.abs() < 1e21 { Self::Int(number as i128) } else { Self::Float(number) }
+        if number.fract() == 0.0 && number.abs() < 1e21 {
+            Self::Int(number as i128)
+        } else {
+            Self::Float(number)
+        }
     }
 }
 
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        let hash = |node: &Self| if let Secrecy::Masked(hash) = node.secrecy { Some(hash) } else { None };
+        let hash = |node: &Self| {
+            if let Secrecy::Masked(hash) = node.secrecy {
+                Some(hash)
+            } else {
+                None
+            }
+        };
         hash(self) == hash(other)
             && match (&self.value, &other.value) {
                 (Value::Null, Value::Null) => true,
@@ -349,7 +452,10 @@ impl PartialEq for Node {
                 (Value::Text(a), Value::Text(b)) | (Value::Date(a), Value::Date(b)) => a == b,
                 (Value::List(a), Value::List(b)) => a == b,
                 (Value::Table(a), Value::Table(b)) => a == b,
-                _ => self.as_f64().zip(other.as_f64()).is_some_and(|(a, b)| a == b || a.is_nan() && b.is_nan()),
+                _ => self
+                    .as_f64()
+                    .zip(other.as_f64())
+                    .is_some_and(|(a, b)| a == b || a.is_nan() && b.is_nan()),
             }
     }
 }

@@ -41,7 +41,9 @@ impl Sight {
     pub fn reason(&self) -> &str {
         match self {
             Self::Finds(_, reason) => reason,
-            Self::HasOwn => "It does not read this file, but uses one of the same name from elsewhere.",
+            Self::HasOwn => {
+                "It does not read this file, but uses one of the same name from elsewhere."
+            }
             Self::Blind => "It does not look there.",
             Self::NotModelled => "whyconf does not model this kind of item for it.",
         }
@@ -63,20 +65,35 @@ pub struct Matrix {
 }
 
 pub const NOTHING_SEEN: &str = "No agent finds an instruction file, a skill or an MCP server here.";
-pub const LEGEND: [&str; 2] = ["✓ used  ↳ shadowed  ○ off  ✗ invalid", "≈ has its own  · not read  ? not modelled"];
+pub const LEGEND: [&str; 2] = [
+    "✓ used  ↳ shadowed  ○ off  ✗ invalid",
+    "≈ has its own  · not read  ? not modelled",
+];
 
 impl Matrix {
     pub fn of(reports: &[(&'static Info, Report)]) -> Self {
         let mut rows: BTreeMap<(Capability, &str, Option<OsString>), Vec<Sight>> = BTreeMap::new();
         for (column, (_, report)) in reports.iter().enumerate() {
             for item in report.items.iter().filter(|item| {
-                matches!(item.capability, Capability::ContextFiles | Capability::Skills | Capability::Mcps)
+                matches!(
+                    item.capability,
+                    Capability::ContextFiles | Capability::Skills | Capability::Mcps
+                )
             }) {
                 let unseen = |(info, _): &(&Info, _)| {
-                    if info.compared.contains(&item.capability) { Sight::Blind } else { Sight::NotModelled }
+                    if info.compared.contains(&item.capability) {
+                        Sight::Blind
+                    } else {
+                        Sight::NotModelled
+                    }
                 };
-                let sights = rows.entry((item.capability, &item.name, item.file.clone().map(PathBuf::into_os_string)));
-                let sight = &mut sights.or_insert_with(|| reports.iter().map(unseen).collect())[column];
+                let sights = rows.entry((
+                    item.capability,
+                    &item.name,
+                    item.file.clone().map(PathBuf::into_os_string),
+                ));
+                let sight =
+                    &mut sights.or_insert_with(|| reports.iter().map(unseen).collect())[column];
                 if !matches!(sight, Sight::Finds(State::Active, _)) {
                     *sight = Sight::Finds(item.state, item.reason.clone());
                 }
@@ -93,18 +110,28 @@ impl Matrix {
                     .collect()
             })
             .collect();
-        let rows = rows.into_iter().map(|((capability, name, file), mut sights)| {
-            for (sight, in_use) in sights.iter_mut().zip(&in_use) {
-                if *sight == Sight::Blind
-                    && capability != Capability::ContextFiles
-                    && in_use.contains(&(capability, name))
-                {
-                    *sight = Sight::HasOwn;
+        let rows = rows
+            .into_iter()
+            .map(|((capability, name, file), mut sights)| {
+                for (sight, in_use) in sights.iter_mut().zip(&in_use) {
+                    if *sight == Sight::Blind
+                        && capability != Capability::ContextFiles
+                        && in_use.contains(&(capability, name))
+                    {
+                        *sight = Sight::HasOwn;
+                    }
                 }
-            }
-            Row { capability, name: name.to_owned(), file: file.map(PathBuf::from), sights }
-        });
-        Self { agents: reports.iter().map(|(info, _)| info.id).collect(), rows: rows.collect() }
+                Row {
+                    capability,
+                    name: name.to_owned(),
+                    file: file.map(PathBuf::from),
+                    sights,
+                }
+            });
+        Self {
+            agents: reports.iter().map(|(info, _)| info.id).collect(),
+            rows: rows.collect(),
+        }
     }
 
     /// The columns that the agents take together.
@@ -113,15 +140,22 @@ impl Matrix {
     }
 
     pub fn header(&self) -> Line {
-        Line::of(Tone::Strong, self.agents.iter().map(|agent| format!(" {agent}")).collect::<String>())
+        Line::of(
+            Tone::Strong,
+            self.agents
+                .iter()
+                .map(|agent| format!(" {agent}"))
+                .collect::<String>(),
+        )
     }
 
     pub fn marks(&self, row: &Row) -> Line {
-        let cells = self
-            .agents
-            .iter()
-            .zip(&row.sights)
-            .map(|(agent, sight)| sight.mark().indented(agent.len().div_ceil(2)).padded(agent.len() + 1));
+        let cells = self.agents.iter().zip(&row.sights).map(|(agent, sight)| {
+            sight
+                .mark()
+                .indented(agent.len().div_ceil(2))
+                .padded(agent.len() + 1)
+        });
         cells.fold(Line::new(), Line::then)
     }
 
@@ -142,7 +176,11 @@ impl Matrix {
 
 impl Row {
     pub fn label(&self, report: &Report) -> Line {
-        let file = self.file.as_ref().map(|file| report.short(file)).unwrap_or_default();
+        let file = self
+            .file
+            .as_ref()
+            .map(|file| report.short(file))
+            .unwrap_or_default();
         if self.capability == Capability::ContextFiles {
             Line::new().plain(file)
         } else {

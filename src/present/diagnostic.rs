@@ -14,13 +14,21 @@ pub fn mark(severity: Severity) -> (Tone, char) {
 
 pub fn headline(diagnostic: &Diagnostic) -> Line {
     let (tone, mark) = mark(diagnostic.severity);
-    Line::of(tone, format!("{mark} ")).hang().plain(&diagnostic.message)
+    Line::of(tone, format!("{mark} "))
+        .hang()
+        .plain(&diagnostic.message)
 }
 
 /// `path:line:column`.
 fn position(report: &Report, place: &Place) -> String {
-    let column = place.column().map(|column| format!(":{column}")).unwrap_or_default();
-    location_of(report, place).map_or_else(|| "on the command line".to_owned(), |location| location + &column)
+    let column = place
+        .column()
+        .map(|column| format!(":{column}"))
+        .unwrap_or_default();
+    location_of(report, place).map_or_else(
+        || "on the command line".to_owned(),
+        |location| location + &column,
+    )
 }
 
 pub fn explain(report: &Report, diagnostic: &Diagnostic) -> Vec<Line> {
@@ -31,24 +39,48 @@ pub fn explain(report: &Report, diagnostic: &Diagnostic) -> Vec<Line> {
             .add(Tone::Strong, &diagnostic.message),
     ];
     if let Some(place) = &diagnostic.place {
-        lines.push(Line::new().dim("  at ").hang().plain(position(report, place)));
+        lines.push(
+            Line::new()
+                .dim("  at ")
+                .hang()
+                .plain(position(report, place)),
+        );
         lines.extend(excerpt(place, 1, Some(tone)));
     }
     if let Some((label, place)) = &diagnostic.related {
-        lines.push(Line::new().dim(format!("  {label}: ")).plain(position(report, place)));
+        lines.push(
+            Line::new()
+                .dim(format!("  {label}: "))
+                .plain(position(report, place)),
+        );
         lines.extend(excerpt(place, 0, Some(Tone::Accent)));
     }
     let consequence = match (diagnostic.fatal, diagnostic.from_launcher) {
-        (true, true) => Some(format!("No file is at fault: whoever launches {} has to supply this.", report.target)),
-        (true, false) => Some(format!("{} rejects the configuration until this is fixed.", report.target)),
+        (true, true) => Some(format!(
+            "No file is at fault: whoever launches {} has to supply this.",
+            report.target
+        )),
+        (true, false) => Some(format!(
+            "{} rejects the configuration until this is fixed.",
+            report.target
+        )),
         (false, _) => None,
     };
-    lines.extend(diagnostic.help.iter().map(|help| Line::of(Tone::Accent, "  → ").hang().plain(help)));
+    lines.extend(
+        diagnostic
+            .help
+            .iter()
+            .map(|help| Line::of(Tone::Accent, "  → ").hang().plain(help)),
+    );
     lines.extend(consequence.map(|consequence| Line::new().dim(consequence).indented(2)));
     lines
 }
 
 /// "1 error, 3 warnings".
 pub fn totals(report: &Report) -> String {
-    format!("{}, {}", count(report.count(Severity::Error), "error"), count(report.count(Severity::Warning), "warning"))
+    format!(
+        "{}, {}",
+        count(report.count(Severity::Error), "error"),
+        count(report.count(Severity::Warning), "warning")
+    )
 }

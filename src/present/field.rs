@@ -27,17 +27,29 @@ pub fn value(node: &Node) -> Line {
                     || text.trim() != text
                     || text.parse::<f64>().is_ok()
                     || matches!(text.as_str(), "true" | "false" | "null");
-                let needs_quotes = is_ambiguous || text.starts_with(['[', '{']) || text.contains(char::is_control);
+                let needs_quotes =
+                    is_ambiguous || text.starts_with(['[', '{']) || text.contains(char::is_control);
                 return line.then(if needs_quotes {
                     leaf(Tone::String, &node.to_string())
                 } else {
                     leaf(Tone::String, text)
                 });
             }
-            Value::List(items) => (["[", "]"], items.iter().take(MAX_VALUE_BYTES).map(|item| (None, item)).collect()),
-            Value::Table(_) => {
-                (["{", "}"], node.members().take(MAX_VALUE_BYTES).map(|(name, member)| (Some(name), member)).collect())
-            }
+            Value::List(items) => (
+                ["[", "]"],
+                items
+                    .iter()
+                    .take(MAX_VALUE_BYTES)
+                    .map(|item| (None, item))
+                    .collect(),
+            ),
+            Value::Table(_) => (
+                ["{", "}"],
+                node.members()
+                    .take(MAX_VALUE_BYTES)
+                    .map(|(name, member)| (Some(name), member))
+                    .collect(),
+            ),
             _ => return line.then(leaf(Tone::Number, &node.to_string())),
         };
         let mut line = line.dim(brackets[0]);
@@ -47,7 +59,12 @@ pub fn value(node: &Node) -> Line {
                 return line.dim("…");
             }
             *room = room.saturating_sub(name.map_or(1, str::len));
-            line = write(member, name.into_iter().fold(line, |line, name| line.plain(name).dim(": ")), room);
+            line = write(
+                member,
+                name.into_iter()
+                    .fold(line, |line, name| line.plain(name).dim(": ")),
+                room,
+            );
         }
         line.dim(brackets[1])
     }
@@ -58,12 +75,25 @@ pub fn value(node: &Node) -> Line {
 /// A value in full, as YAML if it is too long for one line.
 pub fn spelled_out(node: &Node) -> Vec<Line> {
     let short = value(node);
-    if short.width() <= 60 || node.is_scalar() && !node.as_str().is_some_and(|text| text.contains('\n')) {
+    if short.width() <= 60
+        || node.is_scalar() && !node.as_str().is_some_and(|text| text.contains('\n'))
+    {
         return vec![short];
     }
-    let text = node.as_str().map_or_else(|| serde_yaml::to_string(node).unwrap_or_default(), str::to_owned);
-    let mut lines: Vec<_> = text.lines().take(MAX_SPELLED_LINES).map(|line| Line::of(Tone::String, line)).collect();
-    lines.extend(text.lines().nth(MAX_SPELLED_LINES).map(|_| Line::new().dim("…")));
+    let text = node.as_str().map_or_else(
+        || serde_yaml::to_string(node).unwrap_or_default(),
+        str::to_owned,
+    );
+    let mut lines: Vec<_> = text
+        .lines()
+        .take(MAX_SPELLED_LINES)
+        .map(|line| Line::of(Tone::String, line))
+        .collect();
+    lines.extend(
+        text.lines()
+            .nth(MAX_SPELLED_LINES)
+            .map(|_| Line::new().dim("…")),
+    );
     lines
 }
 
@@ -78,15 +108,24 @@ pub fn shown_value(field: &Field) -> Line {
 
 /// The layer that won, and over how many.
 pub fn badge(report: &Report, field: &Field) -> Line {
-    let over = if field.losers.is_empty() { String::new() } else { format!(" over {}", field.losers.len()) };
+    let over = if field.losers.is_empty() {
+        String::new()
+    } else {
+        format!(" over {}", field.losers.len())
+    };
     match (field.winner(), field.losers.first()) {
-        (Some(id), _) if field.is_set => {
-            layer::badge(report, id).add(if field.is_conflict() { Tone::Warning } else { Tone::Dim }, over)
-        }
+        (Some(id), _) if field.is_set => layer::badge(report, id).add(
+            if field.is_conflict() {
+                Tone::Warning
+            } else {
+                Tone::Dim
+            },
+            over,
+        ),
         (Some(_), _) => Line::new().dim("· default").add(Tone::Warning, over),
-        (None, Some(loser)) => {
-            Line::of(Tone::Error, "✗ ").then(layer::name(report, loser.node.origin.layer)).dim(" unused")
-        }
+        (None, Some(loser)) => Line::of(Tone::Error, "✗ ")
+            .then(layer::name(report, loser.node.origin.layer))
+            .dim(" unused"),
         (None, None) => Line::new(),
     }
 }
@@ -106,21 +145,36 @@ pub fn loss(report: &Report, field: &Field, loser: &Loser) -> Option<String> {
     let layer = report.layer(loser.node.origin.layer);
     match loser.loss {
         Loss::Outranked => None,
-        Loss::Overruled => Some("For this key the stricter value holds, even from a lower layer.".into()),
+        Loss::Overruled => {
+            Some("For this key the stricter value holds, even from a lower layer.".into())
+        }
         Loss::ParentReplaced { depth, by } => Some(format!(
             "{} replaces all of {}, so nothing below it is merged in.",
             report.layer(by).id,
             field.key.prefix(depth)
         )),
-        Loss::LayerNotApplied => {
-            Some(format!("The layer is {}. {}", layer.status.word(), layer.status.reason().unwrap_or_default()))
-        }
+        Loss::LayerNotApplied => Some(format!(
+            "The layer is {}. {}",
+            layer.status.word(),
+            layer.status.reason().unwrap_or_default()
+        )),
         Loss::Dropped => loser.node.note.as_deref().map(str::to_owned),
-        Loss::Unread => Some(match report.schema.nearest(&field.key).filter(|nearest| *nearest != field.key) {
-            Some(nearest) => format!("{} does not read this key. Did you mean {nearest}?", report.target),
-            None if report.schema.knows(&field.key) => format!("{} cannot use this value here.", report.target),
-            None => format!("{} does not read this key.", report.target),
-        }),
+        Loss::Unread => Some(
+            match report
+                .schema
+                .nearest(&field.key)
+                .filter(|nearest| *nearest != field.key)
+            {
+                Some(nearest) => format!(
+                    "{} does not read this key. Did you mean {nearest}?",
+                    report.target
+                ),
+                None if report.schema.knows(&field.key) => {
+                    format!("{} cannot use this value here.", report.target)
+                }
+                None => format!("{} does not read this key.", report.target),
+            },
+        ),
     }
 }
 
@@ -129,20 +183,33 @@ pub fn rule(report: &Report, field: &Field) -> String {
     let Some(winner) = field.value.as_ref().filter(|_| field.is_set) else {
         return match (&field.value, field.losers.is_empty()) {
             (Some(_), true) => "No layer sets this key, so the default applies.",
-            (Some(_), false) => "Nothing that was written for this key counts, so the default applies.",
+            (Some(_), false) => {
+                "Nothing that was written for this key counts, so the default applies."
+            }
             (None, true) => "No layer sets this key, and it has no default.",
             (None, false) => "Nothing that was written here counts.",
         }
         .into();
     };
     let layer = report.layer(winner.origin.layer);
-    let outranks = field.losers.iter().any(|loser| loser.loss == Loss::Outranked);
+    let outranks = field
+        .losers
+        .iter()
+        .any(|loser| loser.loss == Loss::Outranked);
     match winner.rule {
         _ if field.appended => {
-            format!("Layers add to this list, the weakest first, and this element is from {}.", layer.id)
+            format!(
+                "Layers add to this list, the weakest first, and this element is from {}.",
+                layer.id
+            )
         }
-        Rule::KeepLower => format!("The stricter value wins here, whatever the rank, so {} holds.", layer.id),
-        _ if outranks && winner.as_list().is_some() => format!("{} Lists are replaced whole.", layer.about),
+        Rule::KeepLower => format!(
+            "The stricter value wins here, whatever the rank, so {} holds.",
+            layer.id
+        ),
+        _ if outranks && winner.as_list().is_some() => {
+            format!("{} Lists are replaced whole.", layer.about)
+        }
         _ if outranks || layer.settings().is_none() => layer.about.clone(),
         _ if field.losers.is_empty() => format!("Only {} sets this key.", layer.id),
         _ => format!("Of the values that count, only {}'s is left.", layer.id),
@@ -150,27 +217,53 @@ pub fn rule(report: &Report, field: &Field) -> String {
 }
 
 pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
-    let mut lines = field.value.as_ref().map_or_else(|| vec![Line::new().dim("unset")], spelled_out);
+    let mut lines = field
+        .value
+        .as_ref()
+        .map_or_else(|| vec![Line::new().dim("unset")], spelled_out);
     if let Some(setting) = field.setting {
         let takes = Line::new().dim(format!("takes {}", setting.expectation()));
         match lines.as_mut_slice() {
-            [only] if only.width() + takes.width() < 50 => *only = std::mem::take(only).plain("   ").then(takes),
+            [only] if only.width() + takes.width() < 50 => {
+                *only = std::mem::take(only).plain("   ").then(takes)
+            }
             _ => lines.push(takes),
         }
         lines.extend((!setting.about.is_empty()).then(|| Line::new().plain(setting.about)));
     }
     lines.push(Line::new());
     let chain = chain(report, field);
-    lines.extend(chain.iter().cloned().chain((!chain.is_empty()).then(Line::new)));
+    lines.extend(
+        chain
+            .iter()
+            .cloned()
+            .chain((!chain.is_empty()).then(Line::new)),
+    );
     lines.push(Line::new().plain(rule(report, field)));
 
-    for problem in report.diagnostics.iter().filter(|problem| problem.key.as_ref() == Some(&field.key)) {
+    for problem in report
+        .diagnostics
+        .iter()
+        .filter(|problem| problem.key.as_ref() == Some(&field.key))
+    {
         lines.extend([Line::new(), diagnostic::headline(problem)]);
-        lines.extend(problem.help.as_ref().map(|help| Line::new().dim(help).indented(2)));
+        lines.extend(
+            problem
+                .help
+                .as_ref()
+                .map(|help| Line::new().dim(help).indented(2)),
+        );
     }
-    let written = field.value.iter().filter(|_| field.is_set).chain(field.losers.iter().map(|loser| &loser.node));
+    let written = field
+        .value
+        .iter()
+        .filter(|_| field.is_set)
+        .chain(field.losers.iter().map(|loser| &loser.node));
     for node in written.take(MAX_EXCERPTS) {
-        let quote = report.place(node.origin).map(|place| excerpt(&place, 1, None)).unwrap_or_default();
+        let quote = report
+            .place(node.origin)
+            .map(|place| excerpt(&place, 1, None))
+            .unwrap_or_default();
         if !quote.is_empty() {
             lines.extend([
                 Line::new(),
@@ -187,21 +280,54 @@ fn chain(report: &Report, field: &Field) -> Vec<Line> {
     let short = |node: &Node| value(node).clipped(CHAIN_VALUE_WIDTH);
     let mut rows = Vec::new();
     if let Some(winner) = &field.value {
-        rows.push((Line::of(Tone::Good, "✓ ").then(short(winner)), winner, winner.note.as_deref().map(str::to_owned)));
+        rows.push((
+            Line::of(Tone::Good, "✓ ").then(short(winner)),
+            winner,
+            winner.note.as_deref().map(str::to_owned),
+        ));
     }
     for loser in &field.losers {
-        let why = loss(report, field, loser).or_else(|| loser.node.note.as_deref().map(str::to_owned));
-        rows.push((Line::of(Tone::Error, "✗ ").then(short(&loser.node).in_tone(Tone::Lost)), &loser.node, why));
+        let why =
+            loss(report, field, loser).or_else(|| loser.node.note.as_deref().map(str::to_owned));
+        rows.push((
+            Line::of(Tone::Error, "✗ ").then(short(&loser.node).in_tone(Tone::Lost)),
+            &loser.node,
+            why,
+        ));
     }
-    if let Some(default) = field.default.as_ref().filter(|_| field.is_set || field.value.is_none()) {
-        rows.push((Line::new().dim("· ").then(short(default).in_tone(Tone::Dim)), default, None));
+    if let Some(default) = field
+        .default
+        .as_ref()
+        .filter(|_| field.is_set || field.value.is_none())
+    {
+        rows.push((
+            Line::new()
+                .dim("· ")
+                .then(short(default).in_tone(Tone::Dim)),
+            default,
+            None,
+        ));
     }
-    let value_width = rows.iter().map(|(value, ..)| value.width()).max().unwrap_or(0);
-    let name_width = rows.iter().map(|(_, node, _)| report.layer(node.origin.layer).id.len()).max().unwrap_or(0);
+    let value_width = rows
+        .iter()
+        .map(|(value, ..)| value.width())
+        .max()
+        .unwrap_or(0);
+    let name_width = rows
+        .iter()
+        .map(|(_, node, _)| report.layer(node.origin.layer).id.len())
+        .max()
+        .unwrap_or(0);
     let mut lines = Vec::new();
     for (value, node, why) in rows {
         let name = layer::name(report, node.origin.layer).padded(name_width + 2);
-        lines.push(value.padded(value_width + 2).hang().then(name).dim(source(report, node)));
+        lines.push(
+            value
+                .padded(value_width + 2)
+                .hang()
+                .then(name)
+                .dim(source(report, node)),
+        );
         lines.extend(why.map(|why| Line::new().dim("  └ ").hang().plain(why)));
     }
     lines

@@ -18,7 +18,10 @@ pub fn mark(state: State) -> (Tone, char) {
 }
 
 pub fn file(report: &Report, item: &Item) -> String {
-    item.file.as_ref().map(|file| location(report, file, item.line)).unwrap_or_default()
+    item.file
+        .as_ref()
+        .map(|file| location(report, file, item.line))
+        .unwrap_or_default()
 }
 
 /// "native, project".
@@ -35,41 +38,85 @@ pub fn in_order(report: &Report) -> Vec<usize> {
     let mut order: Vec<usize> = (0..report.items.len()).collect();
     order.sort_by_key(|&index| {
         let item = &report.items[index];
-        (item.capability, &item.name, item.state == State::Shadowed, item.state)
+        (
+            item.capability,
+            &item.name,
+            item.state == State::Shadowed,
+            item.state,
+        )
     });
     order
 }
 
 pub fn explain(report: &Report, item: &Item) -> Vec<Line> {
-    let mut lines = vec![state(item.state).dim(format!("  {}", provider(item))), Line::new().plain(file(report, item))];
-    lines.extend(
-        (!item.description.is_empty())
-            .then(|| Line::new().dim(item.description.split_whitespace().take(200).collect::<Vec<_>>().join(" "))),
-    );
+    let mut lines = vec![
+        state(item.state).dim(format!("  {}", provider(item))),
+        Line::new().plain(file(report, item)),
+    ];
+    lines.extend((!item.description.is_empty()).then(|| {
+        Line::new().dim(
+            item.description
+                .split_whitespace()
+                .take(200)
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    }));
     if !item.reason.is_empty() {
-        lines.extend([Line::new(), Line::of(if item.is_active() { Tone::Plain } else { Tone::Strong }, &item.reason)]);
+        lines.extend([
+            Line::new(),
+            Line::of(
+                if item.is_active() {
+                    Tone::Plain
+                } else {
+                    Tone::Strong
+                },
+                &item.reason,
+            ),
+        ]);
     }
     if let Some(fix) = &item.fix {
         lines.push(
-            Line::of(Tone::Accent, "To switch it on: ").plain(format!("{} = ", fix.key)).then(field::value(&fix.value)),
+            Line::of(Tone::Accent, "To switch it on: ")
+                .plain(format!("{} = ", fix.key))
+                .then(field::value(&fix.value)),
         );
     }
-    let rivals = report.items.iter().filter(|other| other.capability == item.capability);
+    let rivals = report
+        .items
+        .iter()
+        .filter(|other| other.capability == item.capability);
     let is_rival = |other: &&Item| {
         other.name == item.name
-            || !matches!(item.capability, crate::model::Capability::Mcps | crate::model::Capability::Ssh)
+            || !matches!(
+                item.capability,
+                crate::model::Capability::Mcps | crate::model::Capability::Ssh
+            )
     };
     let winner = rivals
         .clone()
         .filter(is_rival)
         .filter(|other| item.shadowed_by.is_some() && other.file == item.shadowed_by)
         .take(1);
-    let shadowed =
-        rivals.filter(is_rival).filter(|other| other.shadowed_by.is_some() && other.shadowed_by == item.file);
-    for (heading, others) in [("Shadowed by", winner.collect::<Vec<_>>()), ("Shadows", shadowed.collect())] {
-        lines.extend(others.first().into_iter().flat_map(|_| [Line::new(), Line::of(Tone::Strong, heading)]));
+    let shadowed = rivals
+        .filter(is_rival)
+        .filter(|other| other.shadowed_by.is_some() && other.shadowed_by == item.file);
+    for (heading, others) in [
+        ("Shadowed by", winner.collect::<Vec<_>>()),
+        ("Shadows", shadowed.collect()),
+    ] {
+        lines.extend(
+            others
+                .first()
+                .into_iter()
+                .flat_map(|_| [Line::new(), Line::of(Tone::Strong, heading)]),
+        );
         lines.extend(others.iter().map(|other| {
-            state(other.state).plain(" ").hang().plain(file(report, other)).dim(format!("  {}", provider(other)))
+            state(other.state)
+                .plain(" ")
+                .hang()
+                .plain(file(report, other))
+                .dim(format!("  {}", provider(other)))
         }));
     }
     if let Some(definition) = &item.definition {

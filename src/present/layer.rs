@@ -14,9 +14,12 @@ pub fn tone(report: &Report, id: LayerId) -> Tone {
             && matches!(layer.status, Status::Loaded | Status::Off)
     };
     match report.layer(id) {
-        layer if has_colour(layer) => {
-            Tone::Layer(report.layers[..id.index()].iter().filter(|layer| has_colour(layer)).count())
-        }
+        layer if has_colour(layer) => Tone::Layer(
+            report.layers[..id.index()]
+                .iter()
+                .filter(|layer| has_colour(layer))
+                .count(),
+        ),
         layer if layer.kind == LayerKind::Defaults || layer.status == Status::Missing => Tone::Dim,
         _ => Tone::Plain,
     }
@@ -50,7 +53,10 @@ pub struct Tally {
 pub fn tallies(report: &Report) -> Vec<Tally> {
     let mut tallies = vec![Tally::default(); report.layers.len()];
     for field in &report.fields {
-        field.winner().into_iter().for_each(|id| tallies[id.index()].wins += 1);
+        field
+            .winner()
+            .into_iter()
+            .for_each(|id| tallies[id.index()].wins += 1);
         let default = field.default.iter().filter(|_| field.is_set);
         field
             .losers
@@ -65,7 +71,11 @@ pub fn tallies(report: &Report) -> Vec<Tally> {
 impl Tally {
     pub fn line(self) -> Line {
         let part = |tone, word, number: usize| {
-            if number > 0 { Line::of(tone, format!("{word} {number} ")) } else { Line::new() }
+            if number > 0 {
+                Line::of(tone, format!("{word} {number} "))
+            } else {
+                Line::new()
+            }
         };
         part(Tone::Plain, "wins", self.wins).then(part(Tone::Dim, "loses", self.loses))
     }
@@ -75,40 +85,80 @@ impl Tally {
 pub fn file(report: &Report, id: LayerId) -> String {
     let layer = report.layer(id);
     let line = layer.place(layer.fault).and_then(|place| place.line());
-    layer.file.as_ref().map(|file| location(report, file, line)).unwrap_or_default()
+    layer
+        .file
+        .as_ref()
+        .map(|file| location(report, file, line))
+        .unwrap_or_default()
 }
 
 pub fn explain(report: &Report, id: LayerId) -> Vec<Line> {
     let layer = report.layer(id);
-    let mut lines = vec![status(&layer.status).plain("  ").hang().plain(file(report, id))];
-    lines.extend(layer.status.reason().map(|reason| Line::of(Tone::Strong, reason)));
-    lines.extend(layer.place(layer.fault).iter().flat_map(|place| excerpt(place, 1, Some(Tone::Error))));
+    let mut lines = vec![
+        status(&layer.status)
+            .plain("  ")
+            .hang()
+            .plain(file(report, id)),
+    ];
+    lines.extend(
+        layer
+            .status
+            .reason()
+            .map(|reason| Line::of(Tone::Strong, reason)),
+    );
+    lines.extend(
+        layer
+            .place(layer.fault)
+            .iter()
+            .flat_map(|place| excerpt(place, 1, Some(Tone::Error))),
+    );
     lines.extend([Line::new(), Line::new().plain(&layer.about)]);
-    lines.extend((report.writable == Some(id)).then(|| Line::new().dim("Edits are saved to this file.")));
+    lines.extend(
+        (report.writable == Some(id)).then(|| Line::new().dim("Edits are saved to this file.")),
+    );
     if layer.kind == LayerKind::Defaults {
         return lines;
     }
 
-    let won = report
-        .fields
-        .iter()
-        .filter_map(|field| Some((field, field.value.as_ref().filter(|node| node.origin.layer == id)?)));
+    let won = report.fields.iter().filter_map(|field| {
+        Some((
+            field,
+            field
+                .value
+                .as_ref()
+                .filter(|node| node.origin.layer == id)?,
+        ))
+    });
     let mut lost: Vec<_> = report
         .fields
         .iter()
         .flat_map(|field| {
-            field.losers.iter().filter(|loser| loser.node.origin.layer == id).map(move |loser| (field, &loser.node))
+            field
+                .losers
+                .iter()
+                .filter(|loser| loser.node.origin.layer == id)
+                .map(move |loser| (field, &loser.node))
         })
         .collect();
     // A lost deny rule is the loss that matters most.
     lost.sort_by_key(|(field, _)| {
-        !field.key.segments().iter().any(|segment| matches!(segment.as_str(), "deny" | "exclude" | "excluded"))
+        !field
+            .key
+            .segments()
+            .iter()
+            .any(|segment| matches!(segment.as_str(), "deny" | "exclude" | "excluded"))
     });
     let mut list = |heading: &str, entries: Vec<(&Field, &Node)>, winning: bool| {
         if entries.is_empty() {
             return;
         }
-        lines.extend([Line::new(), Line::of(Tone::Strong, format!("{heading} {}", count(entries.len(), "field")))]);
+        lines.extend([
+            Line::new(),
+            Line::of(
+                Tone::Strong,
+                format!("{heading} {}", count(entries.len(), "field")),
+            ),
+        ]);
         for (field, node) in entries.iter().take(MAX_LISTED) {
             let start = Line::new().plain(format!("  {}  ", field.key)).clipping();
             let to = field
@@ -118,12 +168,18 @@ pub fn explain(report: &Report, id: LayerId) -> Vec<Line> {
                 .unwrap_or_default();
             lines.push(
                 start
-                    .then(if winning { field::value(node) } else { field::value(node).clipped(40).in_tone(Tone::Lost) })
+                    .then(if winning {
+                        field::value(node)
+                    } else {
+                        field::value(node).clipped(40).in_tone(Tone::Lost)
+                    })
                     .then(to),
             );
         }
         lines.extend(
-            entries.get(MAX_LISTED).map(|_| Line::new().dim(format!("  and {} more", entries.len() - MAX_LISTED))),
+            entries
+                .get(MAX_LISTED)
+                .map(|_| Line::new().dim(format!("  and {} more", entries.len() - MAX_LISTED))),
         );
     };
     list("Loses", lost, false);

@@ -51,7 +51,8 @@ pub struct Line {
 
 /// `text` with every character that a terminal would act on replaced by a visible one.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(acts) {
         return text.into();
     }
@@ -69,7 +70,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// The columns that printable text takes.
 pub fn width_of(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    }
 }
 
 /// The length in bytes of the longest start of `text` that fits in `columns`.
@@ -91,13 +96,21 @@ pub fn wrap_points(text: &str, columns: usize, hang: usize) -> Vec<Range<usize>>
     let mut start = 0;
     loop {
         let rest = &text[start..];
-        let room = if rows.is_empty() { columns } else { columns.saturating_sub(hang) };
+        let room = if rows.is_empty() {
+            columns
+        } else {
+            columns.saturating_sub(hang)
+        };
         let fit = fitting(rest, room).max(rest.ceil_char_boundary(1));
         if fit >= rest.len() {
             rows.push(start..text.len());
             return rows;
         }
-        let space = if rest[fit..].starts_with(' ') { Some(fit) } else { rest[..fit].rfind(' ') };
+        let space = if rest[fit..].starts_with(' ') {
+            Some(fit)
+        } else {
+            rest[..fit].rfind(' ')
+        };
         let space = space.filter(|&at| !rest[..at].trim().is_empty());
         rows.push(start..start + space.unwrap_or(fit));
         start += space.map_or(fit, |at| at + 1);
@@ -118,7 +131,10 @@ impl Line {
         match self.spans.last_mut() {
             Some(last) if last.tone == tone => last.text.push_str(&text),
             _ if text.is_empty() => {}
-            _ => self.spans.push(Span { text: text.into_owned(), tone }),
+            _ => self.spans.push(Span {
+                text: text.into_owned(),
+                tone,
+            }),
         }
         self
     }
@@ -138,11 +154,17 @@ impl Line {
 
     /// Continuation lines will start below this point.
     pub fn hang(self) -> Self {
-        Self { hang: self.width(), ..self }
+        Self {
+            hang: self.width(),
+            ..self
+        }
     }
 
     pub fn clipping(self) -> Self {
-        Self { clips: true, ..self }
+        Self {
+            clips: true,
+            ..self
+        }
     }
 
     pub fn in_tone(mut self, tone: Tone) -> Self {
@@ -151,7 +173,11 @@ impl Line {
     }
 
     pub fn indented(self, columns: usize) -> Self {
-        Self { hang: self.hang + columns, clips: self.clips, ..Self::new().plain(" ".repeat(columns)).then(self) }
+        Self {
+            hang: self.hang + columns,
+            clips: self.clips,
+            ..Self::new().plain(" ".repeat(columns)).then(self)
+        }
     }
 
     pub fn text(&self) -> String {
@@ -180,7 +206,10 @@ impl Line {
     /// As [`Self::clipped`], but keeping the end, which is what tells paths apart.
     pub fn clipped_left(self, columns: usize) -> Self {
         match self.width().checked_sub(columns) {
-            Some(excess @ 1..) => Self::new().dim("…").then(self.scrolled(excess + 1)).clipped(columns),
+            Some(excess @ 1..) => Self::new()
+                .dim("…")
+                .then(self.scrolled(excess + 1))
+                .clipped(columns),
             _ => self,
         }
     }
@@ -203,7 +232,10 @@ impl Line {
     fn slice(&self, range: Range<usize>) -> Self {
         let (mut part, mut start) = (Self::new(), 0);
         for span in &self.spans {
-            let (from, to) = (range.start.saturating_sub(start), range.end.saturating_sub(start).min(span.text.len()));
+            let (from, to) = (
+                range.start.saturating_sub(start),
+                range.end.saturating_sub(start).min(span.text.len()),
+            );
             part = part.add(span.tone, span.text.get(from..to).unwrap_or_default());
             start += span.text.len();
         }
@@ -218,8 +250,9 @@ impl Line {
         let text = self.text().to_ascii_lowercase();
         let (mut marked, mut at) = (Self::new(), 0);
         for (start, found) in text.match_indices(&needle.to_ascii_lowercase()) {
-            marked =
-                marked.then(self.slice(at..start)).then(self.slice(start..start + found.len()).in_tone(Tone::Match));
+            marked = marked
+                .then(self.slice(at..start))
+                .then(self.slice(start..start + found.len()).in_tone(Tone::Match));
             at = start + found.len();
         }
         marked.then(self.slice(at..text.len()))
@@ -230,9 +263,19 @@ impl Line {
         if self.clips || self.width() <= columns {
             return vec![self.clipped(columns)];
         }
-        let hang = if self.hang * 2 > columns { 2 } else { self.hang };
-        let rows = wrap_points(&self.text(), columns, hang).into_iter().enumerate();
-        rows.map(|(index, range)| self.slice(range).indented(if index == 0 { 0 } else { hang })).collect()
+        let hang = if self.hang * 2 > columns {
+            2
+        } else {
+            self.hang
+        };
+        let rows = wrap_points(&self.text(), columns, hang)
+            .into_iter()
+            .enumerate();
+        rows.map(|(index, range)| {
+            self.slice(range)
+                .indented(if index == 0 { 0 } else { hang })
+        })
+        .collect()
     }
 }
 
@@ -242,7 +285,10 @@ mod tests {
 
     #[test]
     fn nothing_that_a_terminal_acts_on_gets_in() {
-        assert_eq!(Line::new().plain("a\x1b[2J\n\u{9b}\u{202e}\x7f").text(), "a␛[2J␊\\u{9b}\\u{202e}\\u{7f}");
+        assert_eq!(
+            Line::new().plain("a\x1b[2J\n\u{9b}\u{202e}\x7f").text(),
+            "a␛[2J␊\\u{9b}\\u{202e}\\u{7f}"
+        );
     }
 
     #[test]
@@ -256,7 +302,13 @@ mod tests {
             assert_eq!(line.clone().fitted(columns).width(), columns, "{text:?}");
             let rows = line.clone().wrapped(columns);
             assert!(rows.iter().all(|row| row.width() <= columns), "{text:?}");
-            assert_eq!(rows.iter().map(Line::text).collect::<String>().replace(' ', ""), line.text().replace(' ', ""));
+            assert_eq!(
+                rows.iter()
+                    .map(Line::text)
+                    .collect::<String>()
+                    .replace(' ', ""),
+                line.text().replace(' ', "")
+            );
         }
     }
 }

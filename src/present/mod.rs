@@ -28,7 +28,9 @@ pub fn location(report: &Report, path: &Path, line: Option<usize>) -> String {
 }
 
 pub fn location_of(report: &Report, place: &Place) -> Option<String> {
-    place.path().map(|path| location(report, path, place.line()))
+    place
+        .path()
+        .map(|path| location(report, path, place.line()))
 }
 
 /// "1 error", "2 errors".
@@ -38,7 +40,11 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The target, the version modelled and why, and the folder.
 pub fn heading(report: &Report) -> Line {
-    let reason = report.version_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    let reason = report
+        .version_reason
+        .as_ref()
+        .map(|reason| format!(": {reason}"))
+        .unwrap_or_default();
     Line::of(Tone::Strong, report.target)
         .dim(format!(" ({}{reason}) · ", report.version))
         .plain(report.short_from_home(&report.cwd))
@@ -51,14 +57,24 @@ pub fn presence(home: &Path, detection: &Detection) -> String {
         Presence::Project(path) => format!("project files: {}", short(path)),
         Presence::User(path) => format!("user files: {}", short(path)),
         Presence::Absent(paths) => {
-            format!("not found: looked for {}", paths.iter().map(|path| short(path)).collect::<Vec<_>>().join(", "))
+            format!(
+                "not found: looked for {}",
+                paths
+                    .iter()
+                    .map(|path| short(path))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
     }
 }
 
 /// What to tell someone in whose folder no agent was found.
 pub fn nothing_found(home: &Path, detections: &[Detection]) -> Vec<Line> {
-    let mut lines = vec![Line::of(Tone::Strong, "No agent's configuration was found, so these are xcsh's defaults.")];
+    let mut lines = vec![Line::of(
+        Tone::Strong,
+        "No agent's configuration was found, so these are xcsh's defaults.",
+    )];
     lines.push(
         Line::new()
             .plain("Try ")
@@ -66,7 +82,10 @@ pub fn nothing_found(home: &Path, detections: &[Detection]) -> Vec<Line> {
             .plain(" for a sample, or -C DIR for another folder."),
     );
     lines.extend(detections.iter().map(|detection| {
-        Line::new().plain(format!("{:<9}", detection.target.info().id)).hang().dim(presence(home, detection))
+        Line::new()
+            .plain(format!("{:<9}", detection.target.info().id))
+            .hang()
+            .dim(presence(home, detection))
     }));
     lines
 }

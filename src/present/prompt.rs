@@ -32,7 +32,11 @@ pub fn estimated_tokens(bytes: usize) -> usize {
 }
 
 pub fn size(bytes: usize) -> String {
-    if bytes < 10_000 { format!("{bytes} B") } else { format!("{} kB", bytes / 1000) }
+    if bytes < 10_000 {
+        format!("{bytes} B")
+    } else {
+        format!("{} kB", bytes / 1000)
+    }
 }
 
 /// A short name for where a part comes from.
@@ -51,17 +55,37 @@ impl Outline {
         for (index, part) in prompt.parts.iter().enumerate() {
             let entry = sources.entry((&part.label, part.file.as_deref().map(Path::as_os_str)));
             source_of.push(entry.index());
-            let mut tone =
-                || if part.kind == PartKind::User { Tone::Layer(colours.next().unwrap_or(0)) } else { Tone::Dim };
-            entry.or_insert_with(|| Contribution { part: index, bytes: 0, tone: tone() }).bytes += part.text.len();
+            let mut tone = || {
+                if part.kind == PartKind::User {
+                    Tone::Layer(colours.next().unwrap_or(0))
+                } else {
+                    Tone::Dim
+                }
+            };
+            entry
+                .or_insert_with(|| Contribution {
+                    part: index,
+                    bytes: 0,
+                    tone: tone(),
+                })
+                .bytes += part.text.len();
         }
         let sources: Vec<_> = sources.into_values().collect();
         let sizes = || sources.iter().map(|source| source.bytes);
-        Self { bytes: sizes().sum(), largest: sizes().max().unwrap_or(0), sources, source_of }
+        Self {
+            bytes: sizes().sum(),
+            largest: sizes().max().unwrap_or(0),
+            sources,
+            source_of,
+        }
     }
 
     pub fn total(&self) -> String {
-        format!("{}, {} tokens (estimate)", size(self.bytes), estimated_tokens(self.bytes))
+        format!(
+            "{}, {} tokens (estimate)",
+            size(self.bytes),
+            estimated_tokens(self.bytes)
+        )
     }
 
     /// A source's name, bar and size, in `columns`.
@@ -70,9 +94,13 @@ impl Outline {
         let part = &prompt.parts[source.part];
         let bar_width = (columns / 6).clamp(3, 16);
         let bar = "■".repeat((source.bytes * bar_width).div_ceil(self.largest.max(1)));
-        let figures = format!("{:>7} {:>9}", size(source.bytes), format!("~{} tok", estimated_tokens(source.bytes)));
-        let label =
-            Line::of(source.tone, name(report, part)).add(Tone::Warning, if part.cut.is_some() { " ✂" } else { "" });
+        let figures = format!(
+            "{:>7} {:>9}",
+            size(source.bytes),
+            format!("~{} tok", estimated_tokens(source.bytes))
+        );
+        let label = Line::of(source.tone, name(report, part))
+            .add(Tone::Warning, if part.cut.is_some() { " ✂" } else { "" });
         let room = columns.saturating_sub(bar_width + figures.len() + 1);
         label
             .clipped_left(room)
@@ -85,6 +113,16 @@ impl Outline {
 
 /// The prompt's error and notes.
 pub fn remarks(prompt: &Prompt) -> Vec<Line> {
-    let error = prompt.error.iter().map(|error| Line::of(Tone::Error, "✗ ").hang().plain(error));
-    error.chain(prompt.notes.iter().map(|note| Line::new().dim("• ").hang().dim(note))).collect()
+    let error = prompt
+        .error
+        .iter()
+        .map(|error| Line::of(Tone::Error, "✗ ").hang().plain(error));
+    error
+        .chain(
+            prompt
+                .notes
+                .iter()
+                .map(|note| Line::new().dim("• ").hang().dim(note)),
+        )
+        .collect()
 }

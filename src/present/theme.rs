@@ -12,12 +12,17 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("terminal", include_str!("../../themes/terminal.toml")),
     ("dark", include_str!("../../themes/dark.toml")),
     ("light", include_str!("../../themes/light.toml")),
-    ("high-contrast", include_str!("../../themes/high-contrast.toml")),
+    (
+        "high-contrast",
+        include_str!("../../themes/high-contrast.toml"),
+    ),
 ];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ThemeError {
-    #[error("the theme {0} is not terminal, dark, light or high-contrast, and as a file it cannot be read: {1}")]
+    #[error(
+        "the theme {0} is not terminal, dark, light or high-contrast, and as a file it cannot be read: {1}"
+    )]
     Unreadable(String, ReadError),
     #[error("the theme {0} is invalid: {1}")]
     Invalid(String, String),
@@ -32,8 +37,10 @@ impl TryFrom<String> for Look {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let colour =
-            |word: &str| word.parse::<Color>().map_err(|_| format!("\"{word}\" is neither a colour nor an effect"));
+        let colour = |word: &str| {
+            word.parse::<Color>()
+                .map_err(|_| format!("\"{word}\" is neither a colour nor an effect"))
+        };
         let (mut style, mut words) = (Style::new(), text.split_whitespace());
         while let Some(word) = words.next() {
             style = match Modifier::from_name(&word.to_uppercase().replace('-', "_")) {
@@ -65,7 +72,9 @@ impl Theme {
                     .text()
                     .to_owned(),
             };
-            theme.extend(&text).map_err(|error| ThemeError::Invalid(name.to_owned(), error.message().to_owned()))?;
+            theme.extend(&text).map_err(|error| {
+                ThemeError::Invalid(name.to_owned(), error.message().to_owned())
+            })?;
         }
         Ok(theme)
     }
@@ -82,11 +91,17 @@ impl Theme {
     /// Effects only. What a background set off is reversed instead.
     pub fn without_colour(mut self) -> Self {
         for (tone, Look(style)) in &mut self.tones {
-            let reversed =
-                if style.bg.is_some() && *tone != Tone::Plain { Modifier::REVERSED } else { Modifier::empty() };
+            let reversed = if style.bg.is_some() && *tone != Tone::Plain {
+                Modifier::REVERSED
+            } else {
+                Modifier::empty()
+            };
             *style = Style::new().add_modifier(style.add_modifier | reversed);
         }
-        Self { layers: Vec::new(), ..self }
+        Self {
+            layers: Vec::new(),
+            ..self
+        }
     }
 
     /// The style that goes on top of [`Self::base`].
@@ -100,6 +115,8 @@ impl Theme {
     }
 
     pub fn base(&self) -> Style {
-        self.tones.get(&Tone::Plain).map_or_else(Style::new, |look| look.0)
+        self.tones
+            .get(&Tone::Plain)
+            .map_or_else(Style::new, |look| look.0)
     }
 }

@@ -20,7 +20,9 @@ impl FromIterator<String> for Known {
     fn from_iter<I: IntoIterator<Item = String>>(secrets: I) -> Self {
         let mut known = Self::default();
         for secret in secrets {
-            let Some(beginning) = secret.as_bytes().first_chunk() else { continue };
+            let Some(beginning) = secret.as_bytes().first_chunk() else {
+                continue;
+            };
             let lengths = known.lengths.entry(*beginning).or_default();
             lengths.extend((!lengths.contains(&secret.len())).then_some(secret.len()));
             known.secrets.insert(secret);
@@ -33,9 +35,22 @@ impl Known {
     /// The longest secret at each place, going on after each.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let (mut found, mut at) = (Vec::new(), 0);
-        while let Some(beginning) = text.as_bytes()[at..].first_chunk().filter(|_| !self.secrets.is_empty()) {
-            let ends = self.lengths.get(beginning).into_iter().flatten().map(|length| at + length);
-            let end = ends.filter(|&end| text.get(at..end).is_some_and(|word| self.secrets.contains(word))).max();
+        while let Some(beginning) = text.as_bytes()[at..]
+            .first_chunk()
+            .filter(|_| !self.secrets.is_empty())
+        {
+            let ends = self
+                .lengths
+                .get(beginning)
+                .into_iter()
+                .flatten()
+                .map(|length| at + length);
+            let end = ends
+                .filter(|&end| {
+                    text.get(at..end)
+                        .is_some_and(|word| self.secrets.contains(word))
+                })
+                .max();
             found.extend(end.map(|end| at..end));
             at = end.unwrap_or(at + 1);
         }
@@ -49,7 +64,13 @@ mod tests {
 
     #[test]
     fn the_longest_secret_wins_and_short_ones_are_left() {
-        let known: Known = ["abcdef", "abcdefgh", "夜の鍵", "short"].map(String::from).into_iter().collect();
-        assert_eq!(known.find("xabcdefgh short 夜の鍵abcdef"), [1..9, 16..25, 25..31]);
+        let known: Known = ["abcdef", "abcdefgh", "夜の鍵", "short"]
+            .map(String::from)
+            .into_iter()
+            .collect();
+        assert_eq!(
+            known.find("xabcdefgh short 夜の鍵abcdef"),
+            [1..9, 16..25, 25..31]
+        );
     }
 }

@@ -9,7 +9,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::model::{Answer, Kind, MASK, Node, Place, Report, SchemaNode, Secrecy, Source, Span, Value};
+use crate::model::{
+    Answer, Kind, MASK, Node, Place, Report, SchemaNode, Secrecy, Source, Span, Value,
+};
 use known::Known;
 use text::Style;
 
@@ -21,48 +23,87 @@ pub struct Masker {
 /// Masks every value, file and text of `report`. Its fields are made afterwards, from the masked trees.
 pub fn mask(report: &mut Report) -> Masker {
     let hints = std::mem::take(&mut report.secrets);
-    let mut marker = Marker { names: &hints.names, values: hints.values, spans: Vec::new() };
+    let mut marker = Marker {
+        names: &hints.names,
+        values: hints.values,
+        spans: Vec::new(),
+    };
     let mut spans: HashMap<*const Source, Vec<Range<usize>>> = HashMap::new();
     let root = Some(&report.schema.root);
     for layer in &mut report.layers {
-        layer.tree.iter_mut().for_each(|tree| marker.mark(tree, "", root, Scope::Open));
+        layer
+            .tree
+            .iter_mut()
+            .for_each(|tree| marker.mark(tree, "", root, Scope::Open));
         let found = marker.spans.drain(..).map(Span::range);
         if let Some(source) = &layer.source {
-            spans.entry(Arc::as_ptr(source)).or_default().extend(found.map(|range| inside_quotes(source, range)));
+            spans
+                .entry(Arc::as_ptr(source))
+                .or_default()
+                .extend(found.map(|range| inside_quotes(source, range)));
         }
     }
     marker.mark(&mut report.effective, "", root, Scope::Open);
-    for definition in report.items.iter_mut().filter_map(|item| item.definition.as_mut()) {
+    for definition in report
+        .items
+        .iter_mut()
+        .filter_map(|item| item.definition.as_mut())
+    {
         marker.mark(definition, "", None, Scope::Open);
     }
     for place in &hints.places {
-        spans.entry(Arc::as_ptr(&place.source)).or_default().extend(place.span.map(Span::range));
+        spans
+            .entry(Arc::as_ptr(&place.source))
+            .or_default()
+            .extend(place.span.map(Span::range));
     }
 
-    let masker = Masker { known: marker.values.into_iter().collect() };
+    let masker = Masker {
+        known: marker.values.into_iter().collect(),
+    };
     let hide = |source: &Arc<Source>, style| {
         let exact = spans.get(&Arc::as_ptr(source)).cloned().unwrap_or_default();
         source.hide(|| masker.ranges(source.text(), style, exact));
     };
     for layer in &mut report.layers {
         layer.tree.iter_mut().for_each(|tree| masker.node(tree));
-        layer
-            .source
-            .iter()
-            .for_each(|source| hide(source, if layer.tree.is_some() { Style::Config } else { Style::Unparsed }));
+        layer.source.iter().for_each(|source| {
+            hide(
+                source,
+                if layer.tree.is_some() {
+                    Style::Config
+                } else {
+                    Style::Unparsed
+                },
+            )
+        });
     }
     masker.node(&mut report.effective);
     for diagnostic in &mut report.diagnostics {
-        let places = diagnostic.place.iter().chain(diagnostic.related.iter().map(|(_, place)| place));
+        let places = diagnostic
+            .place
+            .iter()
+            .chain(diagnostic.related.iter().map(|(_, place)| place));
         places.for_each(|place: &Place| hide(&place.source, Style::Unparsed));
-        std::iter::once(&mut diagnostic.message).chain(&mut diagnostic.help).for_each(|text| masker.text(text));
+        std::iter::once(&mut diagnostic.message)
+            .chain(&mut diagnostic.help)
+            .for_each(|text| masker.text(text));
     }
     for item in &mut report.items {
-        [&mut item.description, &mut item.reason].into_iter().for_each(|text| masker.text(text));
-        item.definition.iter_mut().for_each(|definition| masker.node(definition));
+        [&mut item.description, &mut item.reason]
+            .into_iter()
+            .for_each(|text| masker.text(text));
+        item.definition
+            .iter_mut()
+            .for_each(|definition| masker.node(definition));
     }
     if let Some(prompt) = &mut report.prompt {
-        prompt.parts.iter_mut().map(|part| &mut part.text).chain(&mut prompt.error).for_each(|text| masker.text(text));
+        prompt
+            .parts
+            .iter_mut()
+            .map(|part| &mut part.text)
+            .chain(&mut prompt.error)
+            .for_each(|text| masker.text(text));
     }
     masker
 }
@@ -109,7 +150,11 @@ impl Masker {
 
     pub fn answer(&self, answer: &mut Answer) {
         self.text(&mut answer.reason);
-        answer.decided_by.iter_mut().chain(&mut answer.lost).for_each(|rule| self.text(&mut rule.text));
+        answer
+            .decided_by
+            .iter_mut()
+            .chain(&mut answer.lost)
+            .for_each(|rule| self.text(&mut rule.text));
     }
 
     fn node(&self, node: &mut Node) {
@@ -161,7 +206,10 @@ impl Marker<'_> {
             Value::Null | Value::Bool(_) => {}
             Value::Table(table) => {
                 let scope = match name {
-                    _ if secret_row || names::is_secret_table(name) || name == "environment" && rows.is_none() => {
+                    _ if secret_row
+                        || names::is_secret_table(name)
+                        || name == "environment" && rows.is_none() =>
+                    {
                         Scope::Secret
                     }
                     _ if names::is_suspect_table(name) => scope.max(Scope::Suspect),
@@ -181,13 +229,19 @@ impl Marker<'_> {
                         rows.and_then(|rows| rows.child("*")),
                         if secret_row { Scope::Secret } else { scope },
                     );
-                    flag = item.as_str().filter(|text| names::is_secret_flag(text)).map(str::to_owned);
+                    flag = item
+                        .as_str()
+                        .filter(|text| names::is_secret_flag(text))
+                        .map(str::to_owned);
                 }
             }
             _ => {
                 let text = node.as_str();
-                let is_choice = setting.zip(text).is_some_and(|(setting, text)| setting.choices.contains(&text));
-                let is_amount = text.is_none() && setting.is_some_and(|setting| !setting.takes(Kind::String));
+                let is_choice = setting
+                    .zip(text)
+                    .is_some_and(|(setting, text)| setting.choices.contains(&text));
+                let is_amount =
+                    text.is_none() && setting.is_some_and(|setting| !setting.takes(Kind::String));
                 if is_choice || is_amount || text.is_some_and(text::is_harmless) {
                     return;
                 }
@@ -199,7 +253,10 @@ impl Marker<'_> {
                     || scope == Scope::Secret
                     || scope == Scope::Suspect && text.is_some() && rows.is_none()
                 {
-                    self.values.extend(text.filter(|text| named || text::looks_random(text)).map(str::to_owned));
+                    self.values.extend(
+                        text.filter(|text| named || text::looks_random(text))
+                            .map(str::to_owned),
+                    );
                     // A value that its target marked was expanded, and the file holds only the variable's name.
                     if node.secrecy != Secrecy::Secret {
                         self.spans.extend(node.origin.value);

@@ -45,11 +45,16 @@ const TOKEN_PREFIXES: &[(&str, usize)] = &[
 
 /// Whether a value under a secret name gives nothing away: it is empty, a switch, or just names a variable.
 pub fn is_harmless(value: &str) -> bool {
-    let variable = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).or(value.strip_prefix('$'));
+    let variable = value
+        .strip_prefix("${")
+        .and_then(|rest| rest.strip_suffix('}'))
+        .or(value.strip_prefix('$'));
     matches!(value, "" | "true" | "false" | "null" | "none")
         || variable.is_some_and(|name| {
             name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.bytes().all(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+                && name
+                    .bytes()
+                    .all(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
         })
 }
 
@@ -64,7 +69,13 @@ pub fn looks_random(word: &str) -> bool {
 }
 
 pub fn secrets(text: &str, style: Style) -> Vec<Range<usize>> {
-    let mut scanner = Scanner { text, bytes: text.as_bytes(), style, secret_until: 0, found: Vec::new() };
+    let mut scanner = Scanner {
+        text,
+        bytes: text.as_bytes(),
+        style,
+        secret_until: 0,
+        found: Vec::new(),
+    };
     let mut at = 0;
     while at < text.len() {
         let start = scanner.skip(at, |byte| !is_word(byte));
@@ -87,7 +98,9 @@ fn is_blank(byte: u8) -> bool {
 }
 
 fn ends_value(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || is_quote(byte) || matches!(byte, b'&' | b',' | b'\\' | b')' | b']')
+    byte.is_ascii_whitespace()
+        || is_quote(byte)
+        || matches!(byte, b'&' | b',' | b'\\' | b')' | b']')
 }
 
 struct Scanner<'a> {
@@ -101,7 +114,13 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn skip(&self, from: usize, test: impl Fn(u8) -> bool) -> usize {
-        from + self.bytes.get(from..).unwrap_or_default().iter().take_while(|&&byte| test(byte)).count()
+        from + self
+            .bytes
+            .get(from..)
+            .unwrap_or_default()
+            .iter()
+            .take_while(|&&byte| test(byte))
+            .count()
     }
 
     fn byte(&self, at: usize) -> u8 {
@@ -114,7 +133,11 @@ impl Scanner<'_> {
 
     /// Masks a range unless it is harmless, and gives the place to go on from.
     fn hide(&mut self, range: Range<usize>) -> usize {
-        if self.text.get(range.clone()).is_some_and(|value| !is_harmless(value)) {
+        if self
+            .text
+            .get(range.clone())
+            .is_some_and(|value| !is_harmless(value))
+        {
             self.found.push(range.clone());
         }
         range.end
@@ -124,21 +147,31 @@ impl Scanner<'_> {
     fn word(&mut self, range: Range<usize>) -> usize {
         let Range { start, end } = range;
         let (word, rest) = (&self.text[start..end], &self.text[end..]);
-        let has_prefix =
-            |(prefix, least): &(&str, usize)| word.len() >= prefix.len() + least && word.starts_with(prefix);
+        let has_prefix = |(prefix, least): &(&str, usize)| {
+            word.len() >= prefix.len() + least && word.starts_with(prefix)
+        };
         if word.len() > 8 && TOKEN_PREFIXES.iter().any(has_prefix) {
             return self.hide(start..start + word.trim_end_matches('.').len());
         }
         if word.ends_with("-----BEGIN")
-            && self.text[end..self.skip(end, |b| b.is_ascii_uppercase() || b == b' ')].ends_with("PRIVATE KEY")
+            && self.text[end..self.skip(end, |b| b.is_ascii_uppercase() || b == b' ')]
+                .ends_with("PRIVATE KEY")
         {
-            let body = self.skip(end, |byte| byte.is_ascii_uppercase() || matches!(byte, b' ' | b'-'));
-            return self.hide(body..self.text[body..].find("-----END").map_or(self.text.len(), |at| body + at));
+            let body = self.skip(end, |byte| {
+                byte.is_ascii_uppercase() || matches!(byte, b' ' | b'-')
+            });
+            return self.hide(
+                body..self.text[body..]
+                    .find("-----END")
+                    .map_or(self.text.len(), |at| body + at),
+            );
         }
         if matches!(word, "-u" | "--user") {
             let login = self.skip(end, |byte| is_blank(byte) || is_quote(byte) || byte == b',');
             let login = login..self.skip(login, |byte| !ends_value(byte));
-            let password = self.text[login.clone()].find(':').map(|colon| login.start + colon + 1..login.end);
+            let password = self.text[login.clone()]
+                .find(':')
+                .map(|colon| login.start + colon + 1..login.end);
             // `docker run -u 1000:1000` names a group.
             return password
                 .filter(|range| self.text[range.clone()].contains(char::is_alphabetic))
@@ -148,14 +181,24 @@ impl Scanner<'_> {
             return self.url(end + 3);
         }
         if matches!(word, "Bearer" | "bearer" | "Basic") && rest.starts_with(' ') {
-            let value = self.skip(end, is_blank)..self.skip(self.skip(end, is_blank), |byte| !ends_value(byte));
-            return if looks_random(&self.text[value.clone()]) { self.hide(value) } else { end };
+            let value = self.skip(end, is_blank)
+                ..self.skip(self.skip(end, is_blank), |byte| !ends_value(byte));
+            return if looks_random(&self.text[value.clone()]) {
+                self.hide(value)
+            } else {
+                end
+            };
         }
-        let separator = self.skip(self.skip(end, |byte| is_quote(byte) || byte == b'\\'), is_blank);
+        let separator = self.skip(
+            self.skip(end, |byte| is_quote(byte) || byte == b'\\'),
+            is_blank,
+        );
         match self.byte(separator) {
             b':' | b'=' => self.assignment(start..end, separator),
             b']' if self.style != Style::Prose && self.opens_secret_table(word) => {
-                let header = self.text[end..].find("\n[").map_or(self.text.len(), |at| end + at);
+                let header = self.text[end..]
+                    .find("\n[")
+                    .map_or(self.text.len(), |at| end + at);
                 self.secret_until = self.secret_until.max(header);
                 end
             }
@@ -171,8 +214,12 @@ impl Scanner<'_> {
 
     /// The password of a URL, or a user name that is a token.
     fn url(&mut self, authority: usize) -> usize {
-        let end = self.skip(authority, |byte| !byte.is_ascii_whitespace() && !matches!(byte, b'/' | b'"'));
-        let Some(at) = self.text[authority..end].rfind('@') else { return authority };
+        let end = self.skip(authority, |byte| {
+            !byte.is_ascii_whitespace() && !matches!(byte, b'/' | b'"')
+        });
+        let Some(at) = self.text[authority..end].rfind('@') else {
+            return authority;
+        };
         match self.text[authority..authority + at].find(':') {
             Some(colon) => self.hide(authority + colon + 1..authority + at),
             None if at >= 16 => self.hide(authority..authority + at),
@@ -182,28 +229,45 @@ impl Scanner<'_> {
 
     /// The argument after a flag such as `--token`, in a command line or in a list.
     fn argument(&mut self, flag_end: usize) -> usize {
-        let mut start = self.skip(flag_end, |byte| byte.is_ascii_whitespace() || is_quote(byte) || byte == b',');
+        let mut start = self.skip(flag_end, |byte| {
+            byte.is_ascii_whitespace() || is_quote(byte) || byte == b','
+        });
         if self.text[start..].starts_with("- ") {
             start = self.skip(start + 1, |byte| is_blank(byte) || is_quote(byte));
         }
         let end = self.skip(start, |byte| !ends_value(byte));
         let value = &self.text[start..end];
-        let is_language =
-            self.style == Style::Prose && value.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_punctuation());
-        if value.starts_with(['-', '<']) || is_language && value.len() < 12 { flag_end } else { self.hide(start..end) }
+        let is_language = self.style == Style::Prose
+            && value
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_punctuation());
+        if value.starts_with(['-', '<']) || is_language && value.len() < 12 {
+            flag_end
+        } else {
+            self.hide(start..end)
+        }
     }
 
     /// Whether only indentation, quotes, brackets and commas lead up to `start`, as they do to a key.
     fn is_key_position(&self, start: usize) -> bool {
-        let before = self.bytes[..start].iter().rfind(|&&byte| !is_blank(byte) && !is_quote(byte));
-        self.style != Style::Prose && matches!(before, None | Some(b'\n' | b'{' | b',' | b'-' | b'#' | b'/'))
+        let before = self.bytes[..start]
+            .iter()
+            .rfind(|&&byte| !is_blank(byte) && !is_quote(byte));
+        self.style != Style::Prose
+            && matches!(
+                before,
+                None | Some(b'\n' | b'{' | b',' | b'-' | b'#' | b'/')
+            )
     }
 
     fn assignment(&mut self, name: Range<usize>, separator: usize) -> usize {
         let word = &self.text[name.clone()];
         let start = self.skip(separator + 1, is_blank);
         let opens_block = matches!(self.byte(start), b'\n' | b'\r' | b'#' | b'|' | b'>' | b'&');
-        if self.style != Style::Prose && name.start >= self.secret_until && self.opens_secret_table(word) {
+        if self.style != Style::Prose
+            && name.start >= self.secret_until
+            && self.opens_secret_table(word)
+        {
             match self.byte(start) {
                 b'{' => self.secret_until = self.closing(start),
                 _ if opens_block => self.secret_until = self.indented_end(name.start),
@@ -215,11 +279,23 @@ impl Scanner<'_> {
         let is_anchored = self.style == Style::Unparsed && self.byte(start) == b'&';
         let in_table = is_anchored
             || name.start < self.secret_until
-            || self.style != Style::Prose && word.split('.').rev().skip(1).any(|part| self.opens_secret_table(part));
-        let in_query =
-            matches!(word, "key" | "sig") && name.start > 0 && matches!(self.byte(name.start - 1), b'?' | b'&');
-        let leaf = if self.style == Style::Prose { word } else { word.rsplit('.').next().unwrap_or(word) };
-        if self.byte(start) == b'{' || !(in_table || in_query || leaf == "key" || names::is_secret(leaf)) {
+            || self.style != Style::Prose
+                && word
+                    .split('.')
+                    .rev()
+                    .skip(1)
+                    .any(|part| self.opens_secret_table(part));
+        let in_query = matches!(word, "key" | "sig")
+            && name.start > 0
+            && matches!(self.byte(name.start - 1), b'?' | b'&');
+        let leaf = if self.style == Style::Prose {
+            word
+        } else {
+            word.rsplit('.').next().unwrap_or(word)
+        };
+        if self.byte(start) == b'{'
+            || !(in_table || in_query || leaf == "key" || names::is_secret(leaf))
+        {
             return start;
         }
         let is_key = in_table || self.is_key_position(name.start);
@@ -232,14 +308,23 @@ impl Scanner<'_> {
             }
             _ if is_key => {
                 let line = &self.text[start..self.line_end(start)];
-                start..start + line.split(" #").next().unwrap_or(line).trim_end().trim_end_matches(',').len()
+                start
+                    ..start
+                        + line
+                            .split(" #")
+                            .next()
+                            .unwrap_or(line)
+                            .trim_end()
+                            .trim_end_matches(',')
+                            .len()
             }
             _ => {
                 let scheme = ["Bearer ", "Basic ", "Token ", "token "]
                     .iter()
                     .find(|scheme| self.text[start..].starts_with(**scheme));
-                let start =
-                    self.skip(start + scheme.map_or(0, |scheme| scheme.len()), |byte| byte == b'\\' || is_quote(byte));
+                let start = self.skip(start + scheme.map_or(0, |scheme| scheme.len()), |byte| {
+                    byte == b'\\' || is_quote(byte)
+                });
                 start..self.skip(start, |byte| !ends_value(byte))
             }
         };
@@ -249,7 +334,11 @@ impl Scanner<'_> {
             && !text.starts_with(['<', '=', '$'])
             && !text.contains('(');
         let is_named = in_table || in_query || leaf != "key";
-        if is_named && (is_key || is_assigned) || looks_random(text) { self.hide(value) } else { start }
+        if is_named && (is_key || is_assigned) || looks_random(text) {
+            self.hide(value)
+        } else {
+            start
+        }
     }
 
     /// The inside of the string that opens at `start`. One that is not closed ends with its line.
@@ -257,7 +346,9 @@ impl Scanner<'_> {
         if self.bytes[start..].starts_with(&[quote; 3]) {
             let inside = start + 3;
             return inside
-                ..self.text[inside..].find(&self.text[start..inside]).map_or(self.text.len(), |at| inside + at);
+                ..self.text[inside..]
+                    .find(&self.text[start..inside])
+                    .map_or(self.text.len(), |at| inside + at);
         }
         let mut end = start + 1;
         while !matches!(self.byte(end), b'\n' | b'\r') {
@@ -275,11 +366,18 @@ impl Scanner<'_> {
     fn block(&mut self, name_start: usize, start: usize) -> usize {
         let first = self.skip(self.line_end(start), |byte| byte.is_ascii_whitespace());
         let line = &self.text[first..self.line_end(first)];
-        if !matches!(self.byte(start), b'|' | b'>' | b'&') && (line.contains(": ") || line.ends_with(':')) {
+        if !matches!(self.byte(start), b'|' | b'>' | b'&')
+            && (line.contains(": ") || line.ends_with(':'))
+        {
             return start;
         }
-        let from = if self.byte(start) == b'&' { start } else { first };
-        self.hide(from..self.indented_end(name_start).max(from)).max(start)
+        let from = if self.byte(start) == b'&' {
+            start
+        } else {
+            first
+        };
+        self.hide(from..self.indented_end(name_start).max(from))
+            .max(start)
     }
 
     /// The end of the last line that is indented further than the one holding `at`.
@@ -289,8 +387,14 @@ impl Scanner<'_> {
         let mut end = self.line_end(at);
         loop {
             let content = self.skip(end, |byte| byte.is_ascii_whitespace());
-            let own_indent = self.bytes[..content].iter().rev().take_while(|&&byte| is_blank(byte)).count();
-            let continues = own_indent > indent || self.byte(content) == b'#' || self.bytes[..content].ends_with(b"\t");
+            let own_indent = self.bytes[..content]
+                .iter()
+                .rev()
+                .take_while(|&&byte| is_blank(byte))
+                .count();
+            let continues = own_indent > indent
+                || self.byte(content) == b'#'
+                || self.bytes[..content].ends_with(b"\t");
             if content >= self.text.len() || !continues {
                 return end;
             }
@@ -321,22 +425,46 @@ mod tests {
 
     fn masked(text: &str, style: Style) -> String {
         let mut masked = text.to_owned();
-        secrets(text, style).into_iter().rev().for_each(|range| masked.replace_range(range, "#"));
+        secrets(text, style)
+            .into_iter()
+            .rev()
+            .for_each(|range| masked.replace_range(range, "#"));
         masked
     }
 
     #[test]
     fn files_lose_what_follows_a_secret_name() {
         for (text, expected) in [
-            ("apiKey: two words # why\nmodel: m", "apiKey: # # why\nmodel: m"),
+            (
+                "apiKey: two words # why\nmodel: m",
+                "apiKey: # # why\nmodel: m",
+            ),
             ("token: \"unclosed\nnext: 1", "token: \"#\nnext: 1"),
-            ("password: |\n  a\n  b\nnext: 1", "password: |\n  #\nnext: 1"),
+            (
+                "password: |\n  a\n  b\nnext: 1",
+                "password: |\n  #\nnext: 1",
+            ),
             ("secrets:\n  enabled: true", "secrets:\n  enabled: true"),
-            ("environment:\n  A: b\n\n  # C: d\nnext: e", "environment:\n  A: #\n\n  # C: #\nnext: e"),
-            (r#"{"env":{"A":"}b","C":"$D"},"e":"f"}"#, r##"{"env":{"A":"#","C":"$D"},"e":"f"}"##),
-            ("[s.env]\nA = 'b'\n[t]\nenv.C = 'd'\ne = 'f'", "[s.env]\nA = '#'\n[t]\nenv.C = '#'\ne = 'f'"),
-            ("auth = { kind = \"api_key\", env = \"K\" }", "auth = { kind = \"api_key\", env = \"K\" }"),
-            ("args: [\"--token\",\n \"abc\", \"-v\"]", "args: [\"--token\",\n \"#\", \"-v\"]"),
+            (
+                "environment:\n  A: b\n\n  # C: d\nnext: e",
+                "environment:\n  A: #\n\n  # C: #\nnext: e",
+            ),
+            (
+                r#"{"env":{"A":"}b","C":"$D"},"e":"f"}"#,
+                r##"{"env":{"A":"#","C":"$D"},"e":"f"}"##,
+            ),
+            (
+                "[s.env]\nA = 'b'\n[t]\nenv.C = 'd'\ne = 'f'",
+                "[s.env]\nA = '#'\n[t]\nenv.C = '#'\ne = 'f'",
+            ),
+            (
+                "auth = { kind = \"api_key\", env = \"K\" }",
+                "auth = { kind = \"api_key\", env = \"K\" }",
+            ),
+            (
+                "args: [\"--token\",\n \"abc\", \"-v\"]",
+                "args: [\"--token\",\n \"#\", \"-v\"]",
+            ),
         ] {
             assert_eq!(masked(text, Style::Unparsed), expected);
         }
@@ -345,16 +473,29 @@ mod tests {
     #[test]
     fn prose_loses_only_what_looks_like_a_credential() {
         for (text, expected) in [
-            ("https://me:p@ss@host/x?api_key=abcd&b=c", "https://me:#@host/x?api_key=#&b=c"),
-            ("curl -H 'Authorization: Bearer abc123def' x", "curl -H 'Authorization: Bearer #' x"),
+            (
+                "https://me:p@ss@host/x?api_key=abcd&b=c",
+                "https://me:#@host/x?api_key=#&b=c",
+            ),
+            (
+                "curl -H 'Authorization: Bearer abc123def' x",
+                "curl -H 'Authorization: Bearer #' x",
+            ),
             ("Use sk-abcdefgh1234.", "Use #."),
-            ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END", "-----BEGIN RSA PRIVATE KEY-----#-----END"),
+            (
+                "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END",
+                "-----BEGIN RSA PRIVATE KEY-----#-----END",
+            ),
         ] {
             assert_eq!(masked(text, Style::Prose), expected);
         }
-        for text in
-            ["Token: use the vault's", "Bash(gh auth:*)", "Basic settings", "git@host:a/b", "pass --token to it"]
-        {
+        for text in [
+            "Token: use the vault's",
+            "Bash(gh auth:*)",
+            "Basic settings",
+            "git@host:a/b",
+            "pass --token to it",
+        ] {
             assert_eq!(masked(text, Style::Prose), text);
         }
     }
@@ -362,14 +503,21 @@ mod tests {
     #[test]
     fn any_text_gives_ranges_on_character_boundaries() {
         let pieces = [
-            "env", "token", "--key", ":", "=", " ", "\n", "\r", "\"", "'", "\\", "{", "}", "[", "]", "夜", "://", "@",
-            "|", "#", "&", "- ", "1",
+            "env", "token", "--key", ":", "=", " ", "\n", "\r", "\"", "'", "\\", "{", "}", "[",
+            "]", "夜", "://", "@", "|", "#", "&", "- ", "1",
         ];
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..20_000 {
-            let text: String = (0..random.usize(..12)).filter_map(|_| random.choice(pieces)).collect();
+            let text: String = (0..random.usize(..12))
+                .filter_map(|_| random.choice(pieces))
+                .collect();
             for style in [Style::Prose, Style::Unparsed] {
-                assert!(secrets(&text, style).into_iter().all(|range| text.get(range).is_some()), "{text:?}");
+                assert!(
+                    secrets(&text, style)
+                        .into_iter()
+                        .all(|range| text.get(range).is_some()),
+                    "{text:?}"
+                );
             }
         }
     }

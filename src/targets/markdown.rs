@@ -5,8 +5,9 @@ use std::ops::Range;
 /// `text` without any `<!-- ... -->`.
 pub fn without_comments(mut text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
-    while let Some((before, (_, after))) =
-        text.split_once("<!--").and_then(|(before, rest)| Some((before, rest.split_once("-->")?)))
+    while let Some((before, (_, after))) = text
+        .split_once("<!--")
+        .and_then(|(before, rest)| Some((before, rest.split_once("-->")?)))
     {
         kept.push_str(before);
         text = after;
@@ -32,15 +33,26 @@ fn code_spans(text: &str) -> Vec<Range<usize>> {
 /// Each word that starts with `@` outside code spans. With `escapes`, `\ ` does not end a word.
 pub fn mentions(text: &str, escapes: bool) -> Vec<Range<usize>> {
     let spans = code_spans(text);
-    let in_code =
-        |at: usize| spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.contains(&at));
+    let in_code = |at: usize| {
+        spans
+            .get(spans.partition_point(|span| span.end <= at))
+            .is_some_and(|span| span.contains(&at))
+    };
     let starts = text.match_indices('@').map(|(at, _)| at);
     starts
-        .filter(|&at| text[..at].chars().next_back().is_none_or(char::is_whitespace) && !in_code(at))
+        .filter(|&at| {
+            text[..at]
+                .chars()
+                .next_back()
+                .is_none_or(char::is_whitespace)
+                && !in_code(at)
+        })
         .map(|start| {
-            let mut spaces =
-                text[start..].match_indices(char::is_whitespace).map(|(offset, space)| (start + offset, space));
-            let end = spaces.find(|&(at, space)| !(escapes && space == " " && text[..at].ends_with('\\')));
+            let mut spaces = text[start..]
+                .match_indices(char::is_whitespace)
+                .map(|(offset, space)| (start + offset, space));
+            let end = spaces
+                .find(|&(at, space)| !(escapes && space == " " && text[..at].ends_with('\\')));
             start..end.map_or(text.len(), |(at, _)| at)
         })
         .collect()
@@ -53,7 +65,12 @@ mod tests {
     #[test]
     fn code_and_addresses_are_not_mentions() {
         let text = "@a me@b `x @c` ``` @d ` ``` ` @e\\ f\n@夜";
-        let found = |escapes| mentions(text, escapes).into_iter().map(|range| &text[range]).collect::<Vec<_>>();
+        let found = |escapes| {
+            mentions(text, escapes)
+                .into_iter()
+                .map(|range| &text[range])
+                .collect::<Vec<_>>()
+        };
         assert_eq!(found(true), ["@a", "@e\\ f", "@夜"]);
         assert_eq!(found(false), ["@a", "@e\\", "@夜"]);
     }

@@ -19,8 +19,14 @@ use crate::formats::Dialect;
 use crate::model::{Answer, Capability, Node, Question, Report, Schema};
 
 /// In the order in which one is chosen when several are present.
-pub static ALL: [&dyn Target; 6] =
-    [&xcsh::Xcsh, &insomnia::Insomnia, &takosumi::Takosumi, &claude::Claude, &codex::Codex, &gemini::Gemini];
+pub static ALL: [&dyn Target; 6] = [
+    &xcsh::Xcsh,
+    &insomnia::Insomnia,
+    &takosumi::Takosumi,
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+];
 
 pub fn named(id: &str) -> Option<&'static dyn Target> {
     ALL.into_iter().find(|target| target.info().id == id)
@@ -84,7 +90,14 @@ pub struct Writable {
 
 impl Writable {
     fn new(path: PathBuf, dialect: Dialect, schema: &'static Schema) -> Self {
-        Self { path, dialect, schema, seed: None, lock: None, comment_caveat: None }
+        Self {
+            path,
+            dialect,
+            schema,
+            seed: None,
+            lock: None,
+            comment_caveat: None,
+        }
     }
 }
 
@@ -109,8 +122,16 @@ pub trait Target: Sync {
 }
 
 fn check_install(env: &Environment) -> Result<(), UsageError> {
-    match env.options.install.as_ref().filter(|folder| !env.is_dir(&env.cwd.join(folder))) {
-        Some(folder) => Err(UsageError(format!("--install {} is not a folder", folder.display()))),
+    match env
+        .options
+        .install
+        .as_ref()
+        .filter(|folder| !env.is_dir(&env.cwd.join(folder)))
+    {
+        Some(folder) => Err(UsageError(format!(
+            "--install {} is not a folder",
+            folder.display()
+        ))),
         None => Ok(()),
     }
 }
@@ -118,11 +139,14 @@ fn check_install(env: &Environment) -> Result<(), UsageError> {
 /// Moves a value to its present name, unless that is set too. Both keys are dotted.
 fn rename(tree: &mut Node, old: &str, new: &str, convert: impl FnOnce(&mut Node)) {
     if tree.at(new).is_some() {
-        tree.at_mut(old)
-            .into_iter()
-            .for_each(|node| node.drop_because(format!("An old name for {new}, which is set too.")));
+        tree.at_mut(old).into_iter().for_each(|node| {
+            node.drop_because(format!("An old name for {new}, which is set too."))
+        });
     } else if let Some(mut node) = tree.take_at(old) {
         convert(&mut node);
-        tree.put_at(new, node.noted(format!("Written under its old name, {old}.")));
+        tree.put_at(
+            new,
+            node.noted(format!("Written under its old name, {old}.")),
+        );
     }
 }

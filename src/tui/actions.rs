@@ -21,56 +21,83 @@ impl App {
         let selected = self.cursor().selected;
         match action {
             Action::Move(rows) => self.select(selected.saturating_add_signed(rows)),
-            Action::Page(direction) => {
-                self.act(Action::Move(direction * (self.areas().rows.height.max(2) as isize - 1)))
-            }
+            Action::Page(direction) => self.act(Action::Move(
+                direction * (self.areas().rows.height.max(2) as isize - 1),
+            )),
             Action::First => self.select(0),
             Action::Last => self.select(usize::MAX),
             Action::ScrollDetail(direction) => {
-                let hidden = self.detail().1.len().saturating_sub(self.areas().detail_text().height.into());
+                let hidden = self
+                    .detail()
+                    .1
+                    .len()
+                    .saturating_sub(self.areas().detail_text().height.into());
                 let cursor = self.cursor_mut();
-                cursor.detail_top = cursor.detail_top.saturating_add_signed(direction * DETAIL_STEP).min(hidden);
+                cursor.detail_top = cursor
+                    .detail_top
+                    .saturating_add_signed(direction * DETAIL_STEP)
+                    .min(hidden);
             }
             Action::Sideways(direction) => match self.tab {
                 Tab::Diff => {
-                    self.screens.diff.scroll = self.screens.diff.scroll.saturating_add_signed(direction * SIDEWAYS_STEP)
+                    self.screens.diff.scroll = self
+                        .screens
+                        .diff
+                        .scroll
+                        .saturating_add_signed(direction * SIDEWAYS_STEP)
                 }
                 Tab::Prompt => {
-                    self.screens.prompt.scroll =
-                        self.screens.prompt.scroll.saturating_add_signed(direction * SIDEWAYS_STEP)
+                    self.screens.prompt.scroll = self
+                        .screens
+                        .prompt
+                        .scroll
+                        .saturating_add_signed(direction * SIDEWAYS_STEP)
                 }
                 _ => self.fold(Some(direction < 0)),
             },
             Action::Fold => self.fold(None),
             Action::FoldAll => self.reshape(|app| app.screens.settings.fold_all(&app.data)),
             Action::Wrap => self.reshape(|app| app.screens.prompt.wraps ^= true),
-            Action::OnlyDifferences => self.reshape(|app| app.screens.diff.only_differences ^= true),
+            Action::OnlyDifferences => {
+                self.reshape(|app| app.screens.diff.only_differences ^= true)
+            }
             Action::DiffMode => self.reshape(|app| app.screens.diff.next_mode(&app.data)),
             Action::NextStop(direction) => {
-                self.jump(direction, "There is no other.", |app, index| app.screen().is_stop(index))
+                self.jump(direction, "There is no other.", |app, index| {
+                    app.screen().is_stop(index)
+                })
             }
             Action::NextMatch(direction) => self.next_match(direction),
             Action::Show(tab) => self.show(tab),
-            Action::NextTab(step) => {
-                self.show(Tab::ALL[(self.tab as isize + step).rem_euclid(Tab::ALL.len() as isize) as usize])
-            }
+            Action::NextTab(step) => self.show(
+                Tab::ALL[(self.tab as isize + step).rem_euclid(Tab::ALL.len() as isize) as usize],
+            ),
             Action::Follow => self.follow(),
             Action::Back => self.back(),
             Action::Search => {
-                self.mode = Mode::Search { input: Default::default(), origin: self.subject(), from: selected }
+                self.mode = Mode::Search {
+                    input: Default::default(),
+                    origin: self.subject(),
+                    from: selected,
+                }
             }
             Action::Filter => self.choose_filter(),
             Action::ChooseSide(side) => self.choose_side(side),
             Action::DiffField => self.diff_rivals(),
             Action::Edit => self.edit(),
-            Action::Unset => self.key_to_edit().into_iter().for_each(|key| self.request(Request::Unset(key), None)),
+            Action::Unset => self
+                .key_to_edit()
+                .into_iter()
+                .for_each(|key| self.request(Request::Unset(key), None)),
             Action::Undo => self.request(Request::Undo, None),
             Action::WhatIf => self.what_if(),
             Action::ClearWhatIf => {
                 (self.setup.without, self.setup.trials) = (Some(Vec::new()), Vec::new());
                 self.reload();
             }
-            Action::Ask if self.data.info.has_permissions => self.mode = Mode::Form(Form::question(self.data.info)),
+            Action::Ask if self.data.info.has_permissions => {
+                self.mode = Mode::Form(Form::question(self.data.info))
+            }
             Action::Ask => self.say(format!(
                 "whyconf models no permission rules for {}. insomnia and claude have them.",
                 self.data.info.id
@@ -107,25 +134,44 @@ impl App {
         let area = self.areas().detail_text();
         let (screen, selected) = (self.screen(), self.cursor().selected);
         let (title, lines) = match selected < screen.len() {
-            true => screen.detail(&self.data, selected, (area.width.into(), area.height.into())),
+            true => screen.detail(
+                &self.data,
+                selected,
+                (area.width.into(), area.height.into()),
+            ),
             false => Default::default(),
         };
-        (title, lines.into_iter().flat_map(|line| line.wrapped(area.width.into())).collect())
+        (
+            title,
+            lines
+                .into_iter()
+                .flat_map(|line| line.wrapped(area.width.into()))
+                .collect(),
+        )
     }
 
     /// Folds, unfolds or toggles the selected group. On a field, folding goes to its group.
     pub(super) fn fold(&mut self, folded: Option<bool>) {
-        let Subject::Key(key) = self.subject() else { return };
+        let Subject::Key(key) = self.subject() else {
+            return;
+        };
         match self.screens.settings.is_folded(self.cursor().selected) {
-            Some(now) if folded != Some(now) => self.reshape(|app| app.screens.settings.set_folded(key, !now)),
-            _ if folded == Some(true) && key.len() > 1 => self.select_subject(Subject::Key(key.parent())),
+            Some(now) if folded != Some(now) => {
+                self.reshape(|app| app.screens.settings.set_folded(key, !now))
+            }
+            _ if folded == Some(true) && key.len() > 1 => {
+                self.select_subject(Subject::Key(key.parent()))
+            }
             _ => {}
         }
     }
 
     /// Selects the next row that `test` picks, going round the end.
     fn jump(&mut self, direction: isize, otherwise: &str, test: impl Fn(&Self, usize) -> bool) {
-        let (length, selected) = (self.screen().len() as isize, self.cursor().selected as isize);
+        let (length, selected) = (
+            self.screen().len() as isize,
+            self.cursor().selected as isize,
+        );
         match (1..=length)
             .map(|step| (selected + step * direction).rem_euclid(length) as usize)
             .find(|&index| test(self, index))
@@ -141,7 +187,10 @@ impl App {
             return self.say("Press / to search first.");
         }
         self.jump(direction, "No match.", |app, index| {
-            app.screen().searched_text(&app.data, index).to_ascii_lowercase().contains(&needle)
+            app.screen()
+                .searched_text(&app.data, index)
+                .to_ascii_lowercase()
+                .contains(&needle)
         });
     }
 
@@ -150,16 +199,28 @@ impl App {
         let (report, subject) = (&self.data.report, self.subject());
         let key = match &subject {
             Subject::Key(key) => Some(key.clone()),
-            _ => subject.problem(report).and_then(|problem| problem.key.clone()),
+            _ => subject
+                .problem(report)
+                .and_then(|problem| problem.key.clone()),
         };
         let is_list = |key: &KeyPath| {
-            report.layers.iter().filter_map(|layer| layer.settings()?.find(key)).any(|node| node.as_list().is_some())
+            report
+                .layers
+                .iter()
+                .filter_map(|layer| layer.settings()?.find(key))
+                .any(|node| node.as_list().is_some())
         };
-        let key = key.map(|key| (1..key.len()).map(|length| key.prefix(length)).find(is_list).unwrap_or(key));
+        let key = key.map(|key| {
+            (1..key.len())
+                .map(|length| key.prefix(length))
+                .find(is_list)
+                .unwrap_or(key)
+        });
         match key {
-            _ if report.writable.is_none() => {
-                self.say(format!("{} is read-only here. Press o to open the file.", report.target))
-            }
+            _ if report.writable.is_none() => self.say(format!(
+                "{} is read-only here. Press o to open the file.",
+                report.target
+            )),
             None => self.say("This row is about no key. Press o to open its file."),
             key => return key,
         }
@@ -171,13 +232,19 @@ impl App {
         if let Some(item) = self.subject().item(report) {
             return match &item.fix {
                 Some(fix) => {
-                    self.mode = Mode::Form(Form::value(Purpose::Edit(fix.key.clone()), &self.data, Some(&fix.value)))
+                    self.mode = Mode::Form(Form::value(
+                        Purpose::Edit(fix.key.clone()),
+                        &self.data,
+                        Some(&fix.value),
+                    ))
                 }
                 None if item.is_active() => self.say("It is active already."),
                 None => self.say("No setting switches this on. Press o to open its file."),
             };
         }
-        let Some(key) = self.key_to_edit() else { return };
+        let Some(key) = self.key_to_edit() else {
+            return;
+        };
         self.open_editor(Purpose::Edit, key);
     }
 
@@ -202,14 +269,25 @@ impl App {
 
     fn what_if(&mut self) {
         let Subject::Layer(id) = self.subject() else {
-            return self.key_to_edit().into_iter().for_each(|key| self.open_editor(Purpose::Try, key));
+            return self
+                .key_to_edit()
+                .into_iter()
+                .for_each(|key| self.open_editor(Purpose::Try, key));
         };
         let (mut off, report) = (self.layers_off(), &self.data.report);
-        match report.layer_named(&id).map(|found| (found, &report.layer(found).status)) {
+        match report
+            .layer_named(&id)
+            .map(|found| (found, &report.layer(found).status))
+        {
             _ if id == cascade::WHAT_IF => self.setup.trials.clear(),
             _ if off.contains(&id) => off.retain(|other| *other != id),
-            Some((found, Status::Loaded | Status::Broken(_))) if found != LayerId::DEFAULTS => off.push(id),
-            _ => return self.say("Only a layer that is in use can be switched off, and not the defaults."),
+            Some((found, Status::Loaded | Status::Broken(_))) if found != LayerId::DEFAULTS => {
+                off.push(id)
+            }
+            _ => {
+                return self
+                    .say("Only a layer that is in use can be switched off, and not the defaults.");
+            }
         }
         self.setup.without = Some(off);
         self.reload();
@@ -219,15 +297,22 @@ impl App {
     fn value(&self) -> Option<&Node> {
         let (report, subject) = (&self.data.report, self.subject());
         match &subject {
-            Subject::Key(key) => report.value(key).or_else(|| report.field(key)?.value_or_loser()),
+            Subject::Key(key) => report
+                .value(key)
+                .or_else(|| report.field(key)?.value_or_loser()),
             _ => subject.item(report)?.definition.as_ref(),
         }
     }
 
     fn reveal(&mut self) {
         let subject = self.subject();
-        let is_group = matches!(&subject, Subject::Key(key) if self.data.report.field(key).is_none());
-        if is_group || !self.value().is_some_and(|value| value.bare().contains(MASK)) {
+        let is_group =
+            matches!(&subject, Subject::Key(key) if self.data.report.field(key).is_none());
+        if is_group
+            || !self
+                .value()
+                .is_some_and(|value| value.bare().contains(MASK))
+        {
             return self.say("Nothing is masked in this row. Secrets are revealed one at a time.");
         }
         self.run(Job::Reveal(subject));
@@ -237,24 +322,44 @@ impl App {
     fn choose_filter(&mut self) {
         let report = &self.data.report;
         let tallies = layer::tallies(report);
-        let winners = report
-            .layer_ids()
-            .filter(|id| tallies[id.index()].wins > 0 && report.layer(*id).kind != LayerKind::Defaults);
+        let winners = report.layer_ids().filter(|id| {
+            tallies[id.index()].wins > 0 && report.layer(*id).kind != LayerKind::Defaults
+        });
         let filters = [Filter::Changed, Filter::Conflicts, Filter::All]
             .into_iter()
             .chain(winners.map(|id| Filter::WonBy(report.layer(id).id.clone())));
         let choice = |filter: Filter| {
-            let matching = report.fields.iter().filter(|field| filter.admits(report, field)).count();
-            Choice::new(filter.name(), Line::new().dim(present::count(matching, "field")), Pick::Filter(filter))
+            let matching = report
+                .fields
+                .iter()
+                .filter(|field| filter.admits(report, field))
+                .count();
+            Choice::new(
+                filter.name(),
+                Line::new().dim(present::count(matching, "field")),
+                Pick::Filter(filter),
+            )
         };
-        self.mode = Mode::Form(Form::menu("Show", filters.map(choice).collect(), &self.screens.settings.filter.name()));
+        self.mode = Mode::Form(Form::menu(
+            "Show",
+            filters.map(choice).collect(),
+            &self.screens.settings.filter.name(),
+        ));
     }
 
     fn choose_side(&mut self, which: usize) {
         let report = &self.data.report;
         let choice = |side: Side| {
-            let file = if let Side::Layer(id) = side { layer::file(report, id) } else { String::new() };
-            Choice::new(side.id(report), Line::new().dim(file), Pick::Side(which, side.id(report).to_owned()))
+            let file = if let Side::Layer(id) = side {
+                layer::file(report, id)
+            } else {
+                String::new()
+            };
+            Choice::new(
+                side.id(report),
+                Line::new().dim(file),
+                Pick::Side(which, side.id(report).to_owned()),
+            )
         };
         let current = self.screens.diff.sides(report)[which].id(report);
         self.mode = Mode::Form(Form::menu(
@@ -267,14 +372,21 @@ impl App {
     fn choose_target(&mut self) {
         let choice = |found: &targets::Detection| {
             let why = Line::of(
-                if found.is_present() { Tone::Good } else { Tone::Dim },
+                if found.is_present() {
+                    Tone::Good
+                } else {
+                    Tone::Dim
+                },
                 present::presence(&self.data.report.home, found),
             );
             Choice::new(found.target.info().id, why, Pick::Target(found.target))
         };
         if self.data.is_complete {
-            self.mode =
-                Mode::Form(Form::menu("Target", self.data.detections.iter().map(choice).collect(), self.data.info.id));
+            self.mode = Mode::Form(Form::menu(
+                "Target",
+                self.data.detections.iter().map(choice).collect(),
+                self.data.info.id,
+            ));
         }
     }
 
@@ -289,7 +401,9 @@ impl App {
                 .map(|screen| ("line", screen.searched_text(&self.data, selected))),
         };
         let value = self.value().map(|value| ("value", value.bare()));
-        let path = self.file_of(&subject).map(|(file, _)| ("path", file.to_string_lossy().into_owned()));
+        let path = self
+            .file_of(&subject)
+            .map(|(file, _)| ("path", file.to_string_lossy().into_owned()));
         let prompt = self
             .data
             .report
@@ -297,10 +411,17 @@ impl App {
             .as_ref()
             .filter(|_| self.tab == Tab::Prompt)
             .map(|prompt| ("whole prompt", prompt.text()));
-        let offered = [name, value, path, prompt].into_iter().flatten().filter(|(_, text)| !text.is_empty());
+        let offered = [name, value, path, prompt]
+            .into_iter()
+            .flatten()
+            .filter(|(_, text)| !text.is_empty());
         let choices: Vec<_> = offered
             .map(|(what, text)| {
-                Choice::new(what, Line::new().dim(&text[..text.floor_char_boundary(200)]), Pick::Copy(text))
+                Choice::new(
+                    what,
+                    Line::new().dim(&text[..text.floor_char_boundary(200)]),
+                    Pick::Copy(text),
+                )
             })
             .collect();
         if choices.is_empty() {

@@ -79,12 +79,20 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(target: &'static dyn Target, first: Report, size: (u16, u16)) -> (Self, Vec<Effect>) {
+    pub fn new(
+        target: &'static dyn Target,
+        first: Report,
+        size: (u16, u16),
+    ) -> (Self, Vec<Effect>) {
         let data = Data::new(target, first);
         let mut app = Self {
             screens: Screens::new(&data),
             data,
-            setup: Setup { target, without: None, trials: Vec::new() },
+            setup: Setup {
+                target,
+                without: None,
+                trials: Vec::new(),
+            },
             tab: Tab::Settings,
             cursors: Default::default(),
             mode: Mode::Browse,
@@ -140,9 +148,16 @@ impl App {
     pub(super) fn reload(&mut self) {
         if self.loading == Loading::Idle {
             let shown = self.data.is_complete.then(|| self.data.report.clone());
-            self.run(Job::Load { compare: self.tab == Tab::Compare, shown });
+            self.run(Job::Load {
+                compare: self.tab == Tab::Compare,
+                shown,
+            });
         }
-        self.loading = if self.loading == Loading::Idle { Loading::Running } else { Loading::Outdated };
+        self.loading = if self.loading == Loading::Idle {
+            Loading::Running
+        } else {
+            Loading::Outdated
+        };
     }
 
     fn on_loaded(&mut self, mut data: Data) {
@@ -155,7 +170,10 @@ impl App {
         } else if self.status.is_none() {
             self.say("Updated. Rows that changed are marked *.");
         }
-        self.effects.push(Effect::Free(Box::new(std::mem::replace(&mut self.data, data))));
+        self.effects.push(Effect::Free(Box::new(std::mem::replace(
+            &mut self.data,
+            data,
+        ))));
     }
 
     pub(super) fn say(&mut self, message: impl AsRef<str>) {
@@ -180,7 +198,11 @@ impl App {
 
     fn subject_on(&self, tab: Tab) -> Subject {
         let (screen, selected) = (self.screens.get(tab), self.cursors[tab as usize].selected);
-        if selected < screen.len() { screen.subject(&self.data, selected) } else { Subject::Nothing }
+        if selected < screen.len() {
+            screen.subject(&self.data, selected)
+        } else {
+            Subject::Nothing
+        }
     }
 
     pub(super) fn subject(&self) -> Subject {
@@ -221,7 +243,10 @@ impl App {
     /// Makes the open screen's rows if need be, and scrolls the selection into sight.
     pub(super) fn settle(&mut self) {
         let areas = self.areas();
-        let (cursor, screen) = (&mut self.cursors[self.tab as usize], self.screens.get_mut(self.tab));
+        let (cursor, screen) = (
+            &mut self.cursors[self.tab as usize],
+            self.screens.get_mut(self.tab),
+        );
         if !std::mem::replace(&mut cursor.is_built, true) {
             screen.rebuild(&self.data, &cursor.query, areas.row_width());
             let found = match cursor.wanted.take() {
@@ -264,9 +289,12 @@ impl App {
                 Action::Move(wheel)
             });
         } else if areas.tabs.contains(at) {
-            let clicked =
-                tab_labels().find(|(_, label, start)| (*start..start + label.len()).contains(&usize::from(at.x)));
-            clicked.into_iter().for_each(|(tab, ..)| self.act(Action::Show(tab)));
+            let clicked = tab_labels().find(|(_, label, start)| {
+                (*start..start + label.len()).contains(&usize::from(at.x))
+            });
+            clicked
+                .into_iter()
+                .for_each(|(tab, ..)| self.act(Action::Show(tab)));
         } else if areas.rows.contains(at) {
             match self.cursor().top + usize::from(at.y - areas.rows.y) {
                 index if index == self.cursor().selected => self.act(Action::Follow),

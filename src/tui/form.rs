@@ -36,7 +36,11 @@ pub struct Choice {
 
 impl Choice {
     pub fn new(name: impl Into<String>, hint: Line, pick: Pick) -> Self {
-        Self { name: name.into(), hint, pick }
+        Self {
+            name: name.into(),
+            hint,
+            pick,
+        }
     }
 }
 
@@ -64,15 +68,25 @@ impl Form {
             input: Input::default(),
             untouched: false,
             matching: (0..choices.len()).collect(),
-            selected: choices.iter().position(|choice| choice.name == current).unwrap_or(0),
+            selected: choices
+                .iter()
+                .position(|choice| choice.name == current)
+                .unwrap_or(0),
             choices,
             feedback: Vec::new(),
         }
     }
 
     pub fn question(info: &Info) -> Self {
-        let about = vec![Line::new().dim(format!("Type {}, such as: run Bash git push", Question::FORMS))];
-        Self { purpose: Purpose::Ask, about, ..Self::menu(&format!("May {} do this?", info.title), Vec::new(), "") }
+        let about = vec![Line::new().dim(format!(
+            "Type {}, such as: run Bash git push",
+            Question::FORMS
+        ))];
+        Self {
+            purpose: Purpose::Ask,
+            about,
+            ..Self::menu(&format!("May {} do this?", info.title), Vec::new(), "")
+        }
     }
 
     /// The editor that fits the key's type. It starts on `proposed`, or else on the present value.
@@ -84,32 +98,53 @@ impl Form {
         };
         let report = &data.report;
         let setting = report.schema.setting(&key);
-        let own = report.writable.and_then(|id| report.layer(id).tree.as_ref()?.find(&key));
+        let own = report
+            .writable
+            .and_then(|id| report.layer(id).tree.as_ref()?.find(&key));
         // What other layers add to a list or a table must not be copied into the user's file.
         let merges = setting.is_some_and(|setting| {
             setting.merge.is_some_and(|rule| rule.joins_lists()) || setting.kinds == [Kind::Table]
         });
-        let blank = if setting.is_some_and(|setting| setting.kinds == [Kind::List]) { "[]" } else { "{}" };
+        let blank = if setting.is_some_and(|setting| setting.kinds == [Kind::List]) {
+            "[]"
+        } else {
+            "{}"
+        };
         let present = proposed.or(own).or(report.value(&key).filter(|_| !merges));
         let start = present.map_or_else(|| if merges { blank } else { "" }.to_owned(), Node::bare);
 
         let hint = |word: &str| {
             let holds = |node: Option<&Node>| node.is_some_and(|node| node.bare() == word);
-            let default = setting.and_then(|setting| setting.default.as_ref().or(setting.assumed.as_ref()));
-            let marks =
-                [(holds(report.value(&key)), "effective"), (holds(own), "in your file"), (holds(default), "default")];
-            Line::new()
-                .dim(marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect::<Vec<_>>().join(", "))
+            let default =
+                setting.and_then(|setting| setting.default.as_ref().or(setting.assumed.as_ref()));
+            let marks = [
+                (holds(report.value(&key)), "effective"),
+                (holds(own), "in your file"),
+                (holds(default), "default"),
+            ];
+            Line::new().dim(
+                marks
+                    .iter()
+                    .filter(|(applies, _)| *applies)
+                    .map(|(_, mark)| *mark)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            )
         };
         let choices = setting
             .map(complete)
             .unwrap_or_default()
             .into_iter()
             .map(|word| Choice::new(word, hint(word), Pick::Text(word.to_owned())));
-        let mut form = Self { purpose, ..Self::menu(&format!("{verb} {key}"), choices.collect(), &start) };
+        let mut form = Self {
+            purpose,
+            ..Self::menu(&format!("{verb} {key}"), choices.collect(), &start)
+        };
 
         form.about.extend(
-            setting.filter(|setting| !setting.about.is_empty()).map(|setting| Line::new().plain(setting.about)),
+            setting
+                .filter(|setting| !setting.about.is_empty())
+                .map(|setting| Line::new().plain(setting.about)),
         );
         form.about.extend(report.field(&key).map(|now| {
             Line::new()
@@ -119,17 +154,23 @@ impl Form {
                 .then(field::badge(report, now))
         }));
         form.about.push(match (&form.purpose, report.writable) {
-            (Purpose::Edit(_), Some(id)) => {
-                Line::new().dim("Saves to ").then(layer::name(report, id)).dim(format!("  {}", layer::file(report, id)))
-            }
+            (Purpose::Edit(_), Some(id)) => Line::new()
+                .dim("Saves to ")
+                .then(layer::name(report, id))
+                .dim(format!("  {}", layer::file(report, id))),
             _ => Line::new().dim("It goes above every layer. Nothing is written."),
         });
         if form.choices.is_empty() {
             let as_json = setting.is_some_and(|setting| {
-                !setting.takes(Kind::String) && (setting.takes(Kind::List) || setting.takes(Kind::Table))
+                !setting.takes(Kind::String)
+                    && (setting.takes(Kind::List) || setting.takes(Kind::Table))
             });
             form.about.extend(setting.map(|setting| {
-                Line::new().dim(format!("Takes {}{}", setting.expectation(), if as_json { ", as JSON" } else { "" }))
+                Line::new().dim(format!(
+                    "Takes {}{}",
+                    setting.expectation(),
+                    if as_json { ", as JSON" } else { "" }
+                ))
             }));
             if start.contains(MASK) {
                 form.about.push(Line::of(
@@ -149,8 +190,14 @@ impl Form {
         self.untouched = false;
         self.feedback.clear();
         if !self.choices.is_empty() {
-            let entries: Vec<_> =
-                self.choices.iter().map(|choice| Entry { name: choice.name.clone(), rest: String::new() }).collect();
+            let entries: Vec<_> = self
+                .choices
+                .iter()
+                .map(|choice| Entry {
+                    name: choice.name.clone(),
+                    rest: String::new(),
+                })
+                .collect();
             self.matching = if self.input.value().is_empty() {
                 (0..entries.len()).collect()
             } else {
@@ -173,6 +220,8 @@ impl Form {
         if self.choices.is_empty() {
             return Some(Pick::Text(self.input.value().to_owned()));
         }
-        self.matching.get(self.selected).map(|&index| self.choices[index].pick.clone())
+        self.matching
+            .get(self.selected)
+            .map(|&index| self.choices[index].pick.clone())
     }
 }

@@ -43,18 +43,32 @@ pub enum Outcome {
 pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     let mut inspector = base.switched_to(setup.target);
     inspector.env.options.trials.clone_from(&setup.trials);
-    setup.without.iter().for_each(|without| inspector.env.options.without.clone_from(without));
+    setup
+        .without
+        .iter()
+        .for_each(|without| inspector.env.options.without.clone_from(without));
     match job {
-        Job::Load { compare, shown } => Outcome::Loaded(load(&inspector, compare, shown.as_deref()).map(Box::new)),
+        Job::Load { compare, shown } => {
+            Outcome::Loaded(load(&inspector, compare, shown.as_deref()).map(Box::new))
+        }
         Job::Plan(request) => Outcome::Planned(edit::plan(&inspector, &request).map(Box::new)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => {
-            let answer = inspector
-                .answer(&question)
-                .and_then(|answer| Ok(present::answer::explain(&inspector.report(Need::Values)?, &answer)));
+            let answer = inspector.answer(&question).and_then(|answer| {
+                Ok(present::answer::explain(
+                    &inspector.report(Need::Values)?,
+                    &answer,
+                ))
+            });
             Outcome::Answered(answer.unwrap_or_else(|error| vec![Line::of(Tone::Error, error.0)]))
         }
-        Job::Reveal(subject) => Outcome::Revealed(reveal(Inspector { reveal: true, ..inspector }, &subject)),
+        Job::Reveal(subject) => Outcome::Revealed(reveal(
+            Inspector {
+                reveal: true,
+                ..inspector
+            },
+            &subject,
+        )),
     }
 }
 

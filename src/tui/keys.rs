@@ -60,7 +60,12 @@ const fn bind(
     footer: &'static str,
     help: &'static str,
 ) -> Binding {
-    Binding { keys, tabs, footer, help }
+    Binding {
+        keys,
+        tabs,
+        footer,
+        help,
+    }
 }
 
 /// The footer shows as many as fit, in this order.
@@ -165,11 +170,18 @@ pub fn markdown_table() -> String {
         format!(
             "| `{}` | {} | {} |\n",
             binding.all_keys().join("` `"),
-            if tabs.is_empty() { "all".to_owned() } else { tabs.join(", ") },
+            if tabs.is_empty() {
+                "all".to_owned()
+            } else {
+                tabs.join(", ")
+            },
             binding.help
         )
     };
-    format!("| keys | screens | action |\n| --- | --- | --- |\n{}", BINDINGS.iter().map(row).collect::<String>())
+    format!(
+        "| keys | screens | action |\n| --- | --- | --- |\n{}",
+        BINDINGS.iter().map(row).collect::<String>()
+    )
 }
 
 #[cfg(test)]
@@ -179,8 +191,10 @@ mod tests {
     #[test]
     fn no_key_has_two_meanings_on_one_screen() {
         for tab in Tab::ALL {
-            for (key, expected) in
-                BINDINGS.iter().filter(|binding| binding.works_on(tab)).flat_map(|binding| binding.keys)
+            for (key, expected) in BINDINGS
+                .iter()
+                .filter(|binding| binding.works_on(tab))
+                .flat_map(|binding| binding.keys)
             {
                 assert_eq!(action(key, tab), Some(*expected), "{key} on {tab:?}");
             }

@@ -23,9 +23,14 @@ pub struct Areas {
 impl Areas {
     pub fn new((width, height): (u16, u16), tab: Tab, has_banner: bool) -> Self {
         let line = |shown: bool| Constraint::Length(shown.into());
-        let [header, tabs, banner, body, footer] =
-            Layout::vertical([line(true), line(true), line(has_banner), Constraint::Fill(1), line(true)])
-                .areas(Rect::new(0, 0, width, height));
+        let [header, tabs, banner, body, footer] = Layout::vertical([
+            line(true),
+            line(true),
+            line(has_banner),
+            Constraint::Fill(1),
+            line(true),
+        ])
+        .areas(Rect::new(0, 0, width, height));
         let (beside, below) = match tab {
             Tab::Diff => (100, 100),
             Tab::Prompt => (62, 67),
@@ -34,12 +39,27 @@ impl Areas {
             Tab::Layers | Tab::Providers | Tab::Compare => (61, 52),
         };
         let split = |share| [Constraint::Percentage(share), Constraint::Fill(1)];
-        let [list, detail] =
-            if width >= SIDE_BY_SIDE { Layout::horizontal(split(beside)) } else { Layout::vertical(split(below)) }
-                .areas(body);
-        let [columns, rows] = Layout::vertical([line(matches!(tab, Tab::Diff | Tab::Compare)), Constraint::Fill(1)])
-            .areas(list.inner(Margin::new(1, 1)));
-        Self { header, tabs, banner, list, detail, columns, rows, footer }
+        let [list, detail] = if width >= SIDE_BY_SIDE {
+            Layout::horizontal(split(beside))
+        } else {
+            Layout::vertical(split(below))
+        }
+        .areas(body);
+        let [columns, rows] = Layout::vertical([
+            line(matches!(tab, Tab::Diff | Tab::Compare)),
+            Constraint::Fill(1),
+        ])
+        .areas(list.inner(Margin::new(1, 1)));
+        Self {
+            header,
+            tabs,
+            banner,
+            list,
+            detail,
+            columns,
+            rows,
+            footer,
+        }
     }
 
     /// The columns that a row may fill, after the two for its marks and one of margin.
@@ -54,11 +74,14 @@ impl Areas {
 
 /// Each tab with its label and first column.
 pub fn tab_labels() -> impl Iterator<Item = (Tab, String, usize)> {
-    Tab::ALL.into_iter().enumerate().scan(0, |column, (index, tab)| {
-        let label = format!(" {} {} ", index + 1, tab.title());
-        let start = std::mem::replace(column, *column + label.len());
-        Some((tab, label, start))
-    })
+    Tab::ALL
+        .into_iter()
+        .enumerate()
+        .scan(0, |column, (index, tab)| {
+            let label = format!(" {} {} ", index + 1, tab.title());
+            let start = std::mem::replace(column, *column + label.len());
+            Some((tab, label, start))
+        })
 }
 
 /// The width of the text in a popup.

@@ -64,7 +64,13 @@ impl App {
         let destination = match &subject {
             Subject::Key(_) if self.tab == Tab::Diff => Some((Tab::Settings, subject.clone()))
                 .filter(|_| matches!(&subject, Subject::Key(key) if self.has_field(key))),
-            Subject::Key(_) if self.screens.settings.is_folded(self.cursor().selected).is_some() => {
+            Subject::Key(_)
+                if self
+                    .screens
+                    .settings
+                    .is_folded(self.cursor().selected)
+                    .is_some() =>
+            {
                 return self.fold(None);
             }
             Subject::Key(key) => self
@@ -73,14 +79,25 @@ impl App {
                 .field(key)
                 .and_then(shown)
                 .map(|node| (Tab::Layers, Subject::of_layer(report, node.origin.layer))),
-            Subject::Layer(id) => return report.layer_named(id).into_iter().for_each(|id| self.follow_layer(id)),
-            Subject::Item(..) if self.tab == Tab::Compare => {
-                subject.item(report).map(|_| (Tab::Providers, subject.clone()))
+            Subject::Layer(id) => {
+                return report
+                    .layer_named(id)
+                    .into_iter()
+                    .for_each(|id| self.follow_layer(id));
             }
+            Subject::Item(..) if self.tab == Tab::Compare => subject
+                .item(report)
+                .map(|_| (Tab::Providers, subject.clone())),
             Subject::Item(capability, name, file) => {
-                match subject.item(report).and_then(|item| item.shadowed_by.as_ref()) {
+                match subject
+                    .item(report)
+                    .and_then(|item| item.shadowed_by.as_ref())
+                {
                     Some(winner) => {
-                        let candidates = report.items.iter().filter(|item| item.file.as_ref() == Some(winner));
+                        let candidates = report
+                            .items
+                            .iter()
+                            .filter(|item| item.file.as_ref() == Some(winner));
                         candidates
                             .max_by_key(|item| (item.name == *name, item.capability == *capability))
                             .map(|item| (Tab::Providers, Subject::of_item(item)))
@@ -89,12 +106,17 @@ impl App {
                         let mut parts = report.prompt.iter().flat_map(|prompt| &prompt.parts);
                         parts
                             .find(|part| file.is_some() && part.file == *file)
-                            .and_then(|part| Some((Tab::Prompt, Subject::Line(part.file.clone()?, part.line))))
+                            .and_then(|part| {
+                                Some((Tab::Prompt, Subject::Line(part.file.clone()?, part.line)))
+                            })
                     }
                 }
             }
             Subject::Problem(_, file) => {
-                match subject.problem(report).and_then(|problem| problem.key.clone()).filter(|key| self.has_field(key))
+                match subject
+                    .problem(report)
+                    .and_then(|problem| problem.key.clone())
+                    .filter(|key| self.has_field(key))
                 {
                     Some(key) => Some((Tab::Settings, Subject::Key(key))),
                     None => file.as_deref().and_then(|file| self.row_of_file(file)),
@@ -114,12 +136,15 @@ impl App {
     }
 
     fn has_field(&self, key: &crate::model::KeyPath) -> bool {
-        self.data.report.field_holding(key).is_some() || self.data.report.fields_under(key).next().is_some()
+        self.data.report.field_holding(key).is_some()
+            || self.data.report.fields_under(key).next().is_some()
     }
 
     fn row_of_file(&self, file: &Path) -> Option<(Tab, Subject)> {
         let report = &self.data.report;
-        let layer = report.layer_of_file(file).map(|id| (Tab::Layers, Subject::of_layer(report, id)));
+        let layer = report
+            .layer_of_file(file)
+            .map(|id| (Tab::Layers, Subject::of_layer(report, id)));
         layer.or_else(|| {
             report
                 .items
@@ -133,12 +158,28 @@ impl App {
     fn follow_layer(&mut self, id: LayerId) {
         let (report, layer) = (&self.data.report, self.data.report.layer(id));
         let problem = report.diagnostics.iter().find(|problem| {
-            layer.file.is_some() && problem.place.as_ref().and_then(|place| place.path()) == layer.file.as_deref()
+            layer.file.is_some()
+                && problem.place.as_ref().and_then(|place| place.path()) == layer.file.as_deref()
         });
-        let lost = report.fields.iter().find(|field| field.losers.iter().any(|loser| loser.node.origin.layer == id));
-        match (report.fields.iter().find(|field| field.winner() == Some(id)), problem, lost) {
+        let lost = report.fields.iter().find(|field| {
+            field
+                .losers
+                .iter()
+                .any(|loser| loser.node.origin.layer == id)
+        });
+        match (
+            report
+                .fields
+                .iter()
+                .find(|field| field.winner() == Some(id)),
+            problem,
+            lost,
+        ) {
             (Some(first), ..) => {
-                let (filter, first) = (Filter::WonBy(layer.id.clone()), Subject::Key(first.key.clone()));
+                let (filter, first) = (
+                    Filter::WonBy(layer.id.clone()),
+                    Subject::Key(first.key.clone()),
+                );
                 self.leave_for(Tab::Settings);
                 self.set_filter(filter);
                 self.select_subject(first);
@@ -153,17 +194,27 @@ impl App {
     pub(super) fn diff_rivals(&mut self) {
         let (report, subject) = (&self.data.report, self.subject());
         let sides = match &subject {
-            Subject::Layer(id) => report.layer_named(id).map(|id| [Side::Layer(id), Side::Effective]),
+            Subject::Layer(id) => report
+                .layer_named(id)
+                .map(|id| [Side::Layer(id), Side::Effective]),
             Subject::Key(key) => self.data.report.field(key).map(|field| {
-                let loser = field.losers.first().map_or(LayerId::DEFAULTS, |loser| loser.node.origin.layer);
+                let loser = field
+                    .losers
+                    .first()
+                    .map_or(LayerId::DEFAULTS, |loser| loser.node.origin.layer);
                 [
                     Side::Layer(loser),
-                    field.winner().filter(|winner| *winner != loser).map_or(Side::Effective, Side::Layer),
+                    field
+                        .winner()
+                        .filter(|winner| *winner != loser)
+                        .map_or(Side::Effective, Side::Layer),
                 ]
             }),
             _ => None,
         };
-        let names = sides.unwrap_or_else(|| Side::usual_pair(report)).map(|side| side.id(report).to_owned());
+        let names = sides
+            .unwrap_or_else(|| Side::usual_pair(report))
+            .map(|side| side.id(report).to_owned());
         self.leave_for(Tab::Diff);
         self.reshape(|app| app.screens.diff.compare(names));
         self.select_subject(subject);
@@ -179,16 +230,28 @@ impl App {
                     .filter(|field| field.is_changed())
                     .find_map(shown)?
                     .origin;
-                Some((report.layer(origin.layer).file.clone()?, report.line(origin)))
+                Some((
+                    report.layer(origin.layer).file.clone()?,
+                    report.line(origin),
+                ))
             }
             Subject::Layer(id) => {
                 let layer = report.layer(report.layer_named(id)?);
-                Some((layer.file.clone()?, layer.place(layer.fault).and_then(|place| place.line())))
+                Some((
+                    layer.file.clone()?,
+                    layer.place(layer.fault).and_then(|place| place.line()),
+                ))
             }
-            Subject::Item(_, _, file) => Some((file.clone()?, subject.item(report).and_then(|item| item.line))),
-            Subject::Problem(_, file) => {
-                Some((file.clone()?, self.screens.problems.line(&self.data, self.cursor().selected)))
-            }
+            Subject::Item(_, _, file) => Some((
+                file.clone()?,
+                subject.item(report).and_then(|item| item.line),
+            )),
+            Subject::Problem(_, file) => Some((
+                file.clone()?,
+                self.screens
+                    .problems
+                    .line(&self.data, self.cursor().selected),
+            )),
             Subject::Line(file, line) => Some((file.clone(), *line)),
             Subject::Capability(_) | Subject::Nothing => None,
         }

@@ -49,7 +49,12 @@ pub fn run(inspector: Inspector, first: Report, theme: &Theme) -> io::Result<()>
     let saving = Arc::new(Mutex::new(()));
     let changed = messages.clone();
     let footprints = watch::start(move || drop(changed.send(Message::Event(Event::FilesChanged))))?;
-    let jobs = start_worker(inspector.clone(), messages.clone(), footprints, Arc::clone(&saving))?;
+    let jobs = start_worker(
+        inspector.clone(),
+        messages.clone(),
+        footprints,
+        Arc::clone(&saving),
+    )?;
     let mut screen = Screen::enter(messages)?;
     let (mut app, mut effects) = App::new(inspector.target, first, screen.size()?);
     let mut patience = FIRST_LOAD_PATIENCE;
@@ -60,8 +65,12 @@ pub fn run(inspector: Inspector, first: Report, theme: &Theme) -> io::Result<()>
                 Effect::Free(old) => drop(std::thread::Builder::new().spawn(move || drop(old))),
                 Effect::Copy(text) => screen.copy(&text)?,
                 Effect::Suspend => effects.extend(app.update(screen.suspend()?)),
-                Effect::Open(file, line) => effects
-                    .extend(screen.open(&inspector.env, &file, line)?.into_iter().flat_map(|event| app.update(event))),
+                Effect::Open(file, line) => effects.extend(
+                    screen
+                        .open(&inspector.env, &file, line)?
+                        .into_iter()
+                        .flat_map(|event| app.update(event)),
+                ),
                 Effect::Quit => {
                     // A save that has begun is finished, and its lock released.
                     let _finished = saving.lock();
@@ -75,18 +84,24 @@ pub fn run(inspector: Inspector, first: Report, theme: &Theme) -> io::Result<()>
             effects = app.update(Event::Terminal(crossterm::event::read()?));
             continue;
         }
-        effects = match waiting.map_or_else(|| draw_and_wait(&mut screen, &app, theme, &inbox), Ok)? {
-            Message::Event(event) => app.update(event),
-            Message::Input(input) => {
-                screen.took_input();
-                app.update(Event::Terminal(input))
-            }
-            Message::Quit => vec![Effect::Quit],
-        };
+        effects =
+            match waiting.map_or_else(|| draw_and_wait(&mut screen, &app, theme, &inbox), Ok)? {
+                Message::Event(event) => app.update(event),
+                Message::Input(input) => {
+                    screen.took_input();
+                    app.update(Event::Terminal(input))
+                }
+                Message::Quit => vec![Effect::Quit],
+            };
     }
 }
 
-fn draw_and_wait(screen: &mut Screen, app: &App, theme: &Theme, inbox: &Receiver<Message>) -> io::Result<Message> {
+fn draw_and_wait(
+    screen: &mut Screen,
+    app: &App,
+    theme: &Theme,
+    inbox: &Receiver<Message>,
+) -> io::Result<Message> {
     screen.draw(|frame| view(app, theme, frame))?;
     screen.await_input();
     Ok(inbox.recv().unwrap_or(Message::Quit))
@@ -100,16 +115,20 @@ fn start_worker(
     saving: Arc<Mutex<()>>,
 ) -> io::Result<Sender<(Setup, Job)>> {
     let (jobs, queue) = mpsc::channel::<(Setup, Job)>();
-    std::thread::Builder::new().stack_size(WORKER_STACK).spawn(move || {
-        for (setup, job) in queue {
-            let _guard = matches!(job, Job::Save(_)).then(|| saving.lock());
-            let is_load = matches!(job, Job::Load { .. });
-            let recording = inspector.with_env(inspector.env.recording());
-            let _ = messages.send(Message::Event(Event::Done(perform(&recording, &setup, job))));
-            if is_load {
-                footprints.send(recording.env.take_footprint());
+    std::thread::Builder::new()
+        .stack_size(WORKER_STACK)
+        .spawn(move || {
+            for (setup, job) in queue {
+                let _guard = matches!(job, Job::Save(_)).then(|| saving.lock());
+                let is_load = matches!(job, Job::Load { .. });
+                let recording = inspector.with_env(inspector.env.recording());
+                let _ = messages.send(Message::Event(Event::Done(perform(
+                    &recording, &setup, job,
+                ))));
+                if is_load {
+                    footprints.send(recording.env.take_footprint());
+                }
             }
-        }
-    })?;
+        })?;
     Ok(jobs)
 }

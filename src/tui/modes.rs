@@ -61,7 +61,8 @@ impl App {
             _ if is_typing => self.on_typing(to_input_request(&Terminal::Key(key))),
             (_, Some(Action::Move(rows))) => self.scroll_overlay(rows),
             (_, Some(Action::Copy)) if matches!(self.mode, Mode::Secret(Some(_))) => {
-                if let Mode::Secret(Some(secret)) = std::mem::replace(&mut self.mode, Mode::Browse) {
+                if let Mode::Secret(Some(secret)) = std::mem::replace(&mut self.mode, Mode::Browse)
+                {
                     self.copy(secret);
                 }
             }
@@ -71,7 +72,10 @@ impl App {
     }
 
     pub(super) fn on_paste(&mut self, text: &str) {
-        let typed = text.trim_end_matches(['\r', '\n']).chars().map(|c| if c.is_control() { ' ' } else { c });
+        let typed = text
+            .trim_end_matches(['\r', '\n'])
+            .chars()
+            .map(|c| if c.is_control() { ' ' } else { c });
         self.on_typing(typed.map(InputRequest::InsertChar));
     }
 
@@ -120,12 +124,19 @@ impl App {
     pub(super) fn scroll_overlay(&mut self, rows: isize) {
         let hidden = overlay::hidden_lines(self);
         match &mut self.mode {
-            Mode::Search { .. } if self.tab.is_text() && rows != 0 => self.next_match(rows.signum()),
+            Mode::Search { .. } if self.tab.is_text() && rows != 0 => {
+                self.next_match(rows.signum())
+            }
             Mode::Search { .. } => self.act(Action::Move(rows)),
             Mode::Form(form) => {
-                form.selected = form.selected.saturating_add_signed(rows).min(form.matching.len().saturating_sub(1))
+                form.selected = form
+                    .selected
+                    .saturating_add_signed(rows)
+                    .min(form.matching.len().saturating_sub(1))
             }
-            Mode::Preview { top, .. } | Mode::Help { top } => *top = top.saturating_add_signed(rows).min(hidden),
+            Mode::Preview { top, .. } | Mode::Help { top } => {
+                *top = top.saturating_add_signed(rows).min(hidden)
+            }
             _ => {}
         }
     }
@@ -141,7 +152,9 @@ impl App {
                 self.end_search(origin);
                 self.select(from);
             }
-            Mode::Preview { form: Some(form), .. } => self.mode = Mode::Form(form),
+            Mode::Preview {
+                form: Some(form), ..
+            } => self.mode = Mode::Form(form),
             Mode::Saving => self.mode = Mode::Saving,
             _ => {}
         }
@@ -150,9 +163,11 @@ impl App {
     fn confirm(&mut self) {
         match std::mem::replace(&mut self.mode, Mode::Browse) {
             Mode::Search { .. } if self.tab.is_text() => {}
-            Mode::Search { origin, .. } => {
-                self.end_search(Some(self.subject()).filter(|found| *found != Subject::Nothing).unwrap_or(origin))
-            }
+            Mode::Search { origin, .. } => self.end_search(
+                Some(self.subject())
+                    .filter(|found| *found != Subject::Nothing)
+                    .unwrap_or(origin),
+            ),
             Mode::Form(form) => self.submit(form),
             Mode::Preview { plan, .. } => {
                 self.run(Job::Save(plan));
@@ -177,7 +192,11 @@ impl App {
                 return self.reshape(|app| app.screens.diff.choose(&app.data.report, which, name));
             }
             Some(Pick::Target(target)) => {
-                self.setup = Setup { target, without: Some(Vec::new()), trials: Vec::new() };
+                self.setup = Setup {
+                    target,
+                    without: Some(Vec::new()),
+                    trials: Vec::new(),
+                };
                 return self.reload();
             }
             None => return self.mode = Mode::Form(form),
@@ -210,25 +229,38 @@ impl App {
                 ));
                 Mode::Browse
             }
-            (Mode::Planning(form), Outcome::Planned(Ok(plan))) => {
-                Mode::Preview { diff: preview::file_diff(&plan), outcome: preview::outcome(&plan), plan, top: 0, form }
-            }
+            (Mode::Planning(form), Outcome::Planned(Ok(plan))) => Mode::Preview {
+                diff: preview::file_diff(&plan),
+                outcome: preview::outcome(&plan),
+                plan,
+                top: 0,
+                form,
+            },
             (Mode::Planning(Some(mut form)), Outcome::Planned(Err(refusal))) => {
                 form.refuse(&refusal.to_string());
                 Mode::Form(form)
             }
-            (Mode::Planning(None), Outcome::Planned(Err(refusal))) | (Mode::Saving, Outcome::Saved(Err(refusal))) => {
-                Mode::Notice(refusal.to_string())
-            }
+            (Mode::Planning(None), Outcome::Planned(Err(refusal)))
+            | (Mode::Saving, Outcome::Saved(Err(refusal))) => Mode::Notice(refusal.to_string()),
             (Mode::Saving, Outcome::Saved(Ok(plan))) => {
-                let (verb, hint) = if plan.is_undo() { ("Restored", "") } else { ("Saved", "  u undoes it") };
+                let (verb, hint) = if plan.is_undo() {
+                    ("Restored", "")
+                } else {
+                    ("Saved", "  u undoes it")
+                };
                 self.status = Some(
-                    Line::of(Tone::Good, format!("✓ {verb} {}", plan.new.short_from_home(&plan.file.path))).dim(hint),
+                    Line::of(
+                        Tone::Good,
+                        format!("✓ {verb} {}", plan.new.short_from_home(&plan.file.path)),
+                    )
+                    .dim(hint),
                 );
                 self.reload();
                 Mode::Browse
             }
-            (Mode::Form(form), Outcome::Answered(feedback)) if matches!(form.purpose, Purpose::Ask) => {
+            (Mode::Form(form), Outcome::Answered(feedback))
+                if matches!(form.purpose, Purpose::Ask) =>
+            {
                 Mode::Form(Form { feedback, ..form })
             }
             (Mode::Secret(None), Outcome::Revealed(secret)) => {

@@ -28,12 +28,16 @@ pub struct Popup {
 impl Popup {
     /// How many of the scrolling lines fit on a screen of this height.
     pub fn room(&self, height: u16) -> usize {
-        usize::from(popup_text_height(height)).saturating_sub(self.pinned.len()).max(1)
+        usize::from(popup_text_height(height))
+            .saturating_sub(self.pinned.len())
+            .max(1)
     }
 }
 
 pub fn hidden_lines(app: &App) -> usize {
-    popup(app).map_or(0, |popup| popup.lines.len().saturating_sub(popup.room(app.size.1)))
+    popup(app).map_or(0, |popup| {
+        popup.lines.len().saturating_sub(popup.room(app.size.1))
+    })
 }
 
 /// The input's text, scrolled so that the cursor is within `columns`, and the cursor's column.
@@ -41,12 +45,22 @@ pub fn input_line(input: &Input, tone: Tone, columns: usize) -> (Line, usize) {
     let before: String = input.value().chars().take(input.cursor()).collect();
     let cursor = width_of(&printable(&before));
     let scroll = (cursor + 2).saturating_sub(columns);
-    (Line::of(tone, input.value()).scrolled(scroll).clipped(columns), cursor.saturating_sub(scroll))
+    (
+        Line::of(tone, input.value())
+            .scrolled(scroll)
+            .clipped(columns),
+        cursor.saturating_sub(scroll),
+    )
 }
 
 pub fn popup(app: &App) -> Option<Popup> {
     let width = usize::from(popup_text_width(app.size.0));
-    let wrap = |lines: &[Line]| lines.iter().flat_map(|line| line.clone().wrapped(width)).collect::<Vec<_>>();
+    let wrap = |lines: &[Line]| {
+        lines
+            .iter()
+            .flat_map(|line| line.clone().wrapped(width))
+            .collect::<Vec<_>>()
+    };
     let plain = |title: &str, keys, lines: &[Line]| Popup {
         title: title.to_owned(),
         keys,
@@ -54,11 +68,24 @@ pub fn popup(app: &App) -> Option<Popup> {
         ..Popup::default()
     };
     Some(match &app.mode {
-        Mode::Browse | Mode::Search { .. } | Mode::Planning(None) | Mode::Saving | Mode::Secret(None) => return None,
+        Mode::Browse
+        | Mode::Search { .. }
+        | Mode::Planning(None)
+        | Mode::Saving
+        | Mode::Secret(None) => return None,
         Mode::Form(form) | Mode::Planning(Some(form)) => form_popup(form, width, wrap),
-        Mode::Preview { plan, diff, outcome, top, .. } => {
+        Mode::Preview {
+            plan,
+            diff,
+            outcome,
+            top,
+            ..
+        } => {
             let (verb, keys): (_, &[_]) = match plan.is_undo() {
-                true => ("Undo the last edit of", &[("Enter", "undo"), ("Esc", "cancel")]),
+                true => (
+                    "Undo the last edit of",
+                    &[("Enter", "undo"), ("Esc", "cancel")],
+                ),
                 false => ("Save to", &[("Enter", "save"), ("Esc", "back")]),
             };
             let title = format!("{verb} {}?", plan.new.short_from_home(&plan.file.path));
@@ -68,12 +95,16 @@ pub fn popup(app: &App) -> Option<Popup> {
                 ..plain(&title, keys, diff)
             }
         }
-        Mode::Secret(Some(secret)) => {
-            plain("Secret", &[("y", "copy"), ("Esc", "hide")], &[Line::of(Tone::Strong, secret)])
-        }
-        Mode::Notice(message) => {
-            plain("Nothing was written", &[("Esc", "close")], &[Line::of(Tone::Error, "✗ ").hang().plain(message)])
-        }
+        Mode::Secret(Some(secret)) => plain(
+            "Secret",
+            &[("y", "copy"), ("Esc", "hide")],
+            &[Line::of(Tone::Strong, secret)],
+        ),
+        Mode::Notice(message) => plain(
+            "Nothing was written",
+            &[("Esc", "close")],
+            &[Line::of(Tone::Error, "✗ ").hang().plain(message)],
+        ),
         Mode::Help { top } => {
             let bindings = BINDINGS.iter().filter(|binding| binding.works_on(app.tab));
             let lines: Vec<_> = bindings
@@ -100,35 +131,81 @@ pub fn popup(app: &App) -> Option<Popup> {
 fn form_popup(form: &Form, width: usize, wrap: impl Fn(&[Line]) -> Vec<Line>) -> Popup {
     let mut lines = wrap(&form.about);
     lines.extend((!lines.is_empty()).then(Line::new));
-    let (input, column) =
-        input_line(&form.input, if form.untouched { Tone::Selection } else { Tone::Strong }, width.saturating_sub(2));
+    let (input, column) = input_line(
+        &form.input,
+        if form.untouched {
+            Tone::Selection
+        } else {
+            Tone::Strong
+        },
+        width.saturating_sub(2),
+    );
     let cursor = Some((column + 2, lines.len()));
-    let invitation = if form.input.value().is_empty() && !form.choices.is_empty() { "type to filter" } else { "" };
+    let invitation = if form.input.value().is_empty() && !form.choices.is_empty() {
+        "type to filter"
+    } else {
+        ""
+    };
     lines.push(Line::of(Tone::Accent, "› ").then(input).dim(invitation));
 
-    let name_width = form.choices.iter().map(|choice| width_of(&choice.name)).max().unwrap_or(0) + 3;
+    let name_width = form
+        .choices
+        .iter()
+        .map(|choice| width_of(&choice.name))
+        .max()
+        .unwrap_or(0)
+        + 3;
     let first = (form.selected + 1).saturating_sub(MAX_CHOICES_IN_SIGHT);
-    for (position, choice) in
-        form.matching.iter().map(|&index| &form.choices[index]).enumerate().skip(first).take(MAX_CHOICES_IN_SIGHT)
+    for (position, choice) in form
+        .matching
+        .iter()
+        .map(|&index| &form.choices[index])
+        .enumerate()
+        .skip(first)
+        .take(MAX_CHOICES_IN_SIGHT)
     {
         let row = |mark| {
-            Line::new().plain(mark).plain(&choice.name).padded(name_width + 2).then(choice.hint.clone()).fitted(width)
+            Line::new()
+                .plain(mark)
+                .plain(&choice.name)
+                .padded(name_width + 2)
+                .then(choice.hint.clone())
+                .fitted(width)
         };
-        lines.push(if position == form.selected { row("▸ ").in_tone(Tone::Selection) } else { row("  ") });
+        lines.push(if position == form.selected {
+            row("▸ ").in_tone(Tone::Selection)
+        } else {
+            row("  ")
+        });
     }
-    match form.matching.len().saturating_sub(first + MAX_CHOICES_IN_SIGHT) {
+    match form
+        .matching
+        .len()
+        .saturating_sub(first + MAX_CHOICES_IN_SIGHT)
+    {
         0 if form.matching.is_empty() && !form.choices.is_empty() => {
             lines.push(Line::new().dim("  Nothing matches. Ctrl-U clears."))
         }
         0 => {}
         more => lines.push(Line::new().dim(format!("  and {more} more"))),
     }
-    lines.extend((!form.feedback.is_empty()).then(Line::new).into_iter().chain(wrap(&form.feedback)));
+    lines.extend(
+        (!form.feedback.is_empty())
+            .then(Line::new)
+            .into_iter()
+            .chain(wrap(&form.feedback)),
+    );
     let keys: &[_] = match form.purpose {
         Purpose::Edit(_) => &[("Enter", "preview"), ("Esc", "cancel")],
         Purpose::Try(_) => &[("Enter", "try"), ("Esc", "cancel")],
         Purpose::Ask => &[("Enter", "ask"), ("Ctrl-U", "clear"), ("Esc", "close")],
         Purpose::Menu => &[("Enter", "choose"), ("Esc", "cancel")],
     };
-    Popup { title: form.title.clone(), keys, lines, cursor, ..Popup::default() }
+    Popup {
+        title: form.title.clone(),
+        keys,
+        lines,
+        cursor,
+        ..Popup::default()
+    }
 }

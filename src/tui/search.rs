@@ -14,7 +14,9 @@ pub fn rank(query: &str, entries: &[Entry]) -> Vec<usize> {
     let pattern = |kind| Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, kind);
     let (loose, exact) = (pattern(AtomKind::Fuzzy), pattern(AtomKind::Substring));
     let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT), Vec::new());
-    let mut score = |pattern: &Pattern, text: &str| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
+    let mut score = |pattern: &Pattern, text: &str| {
+        pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher)
+    };
     let mut scored = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         // Letters scattered over a name are weaker evidence than the very word in a value or a description.

@@ -8,10 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::terminal::{
-    BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
-    disable_raw_mode, enable_raw_mode,
+    BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen,
+    LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
 use crossterm::{clipboard, cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
@@ -32,8 +34,17 @@ pub struct Screen {
 
 fn take_over() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
     enable_raw_mode()?;
-    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableMouseCapture, EnableBracketedPaste)?;
-    Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+    execute!(
+        io::stdout(),
+        EnterAlternateScreen,
+        Clear(ClearType::All),
+        EnableMouseCapture,
+        EnableBracketedPaste
+    )?;
+    Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
+        1 << 16,
+        io::stdout(),
+    )))
 }
 
 fn give_back() {
@@ -72,7 +83,12 @@ impl Screen {
                 let _ = messages.send(event::read().map_or(Message::Quit, Message::Input));
             }
         })?;
-        Ok(Self { terminal: take_over().inspect_err(|_| give_back())?, read_one, is_reading: false, lent })
+        Ok(Self {
+            terminal: take_over().inspect_err(|_| give_back())?,
+            read_one,
+            is_reading: false,
+            lent,
+        })
     }
 
     pub fn size(&self) -> io::Result<(u16, u16)> {
@@ -102,7 +118,10 @@ impl Screen {
     }
 
     pub fn copy(&self, text: &str) -> io::Result<()> {
-        execute!(io::stdout(), clipboard::CopyToClipboard::to_clipboard_from(text))
+        execute!(
+            io::stdout(),
+            clipboard::CopyToClipboard::to_clipboard_from(text)
+        )
     }
 
     /// Gives the terminal back for the time of `work`, which may resize it.
@@ -125,12 +144,20 @@ impl Screen {
         self.lend(stop).map(|((), resized)| resized)
     }
 
-    pub fn open(&mut self, env: &Environment, file: &Path, line: Option<usize>) -> io::Result<[Event; 2]> {
-        let editor = env.var("VISUAL").or(env.var("EDITOR")).unwrap_or(if cfg!(windows) { "notepad" } else { "vi" });
+    pub fn open(
+        &mut self,
+        env: &Environment,
+        file: &Path,
+        line: Option<usize>,
+    ) -> io::Result<[Event; 2]> {
+        let editor = env
+            .var("VISUAL")
+            .or(env.var("EDITOR"))
+            .unwrap_or(if cfg!(windows) { "notepad" } else { "vi" });
         let (status, resized) = self.lend(|| editor_command(editor, file, line)?.status())?;
-        let failure = status
-            .err()
-            .map(|error| format!("The editor {editor} cannot be started: {error}. Set $VISUAL or $EDITOR."));
+        let failure = status.err().map(|error| {
+            format!("The editor {editor} cannot be started: {error}. Set $VISUAL or $EDITOR.")
+        });
         Ok([resized, failure.map_or(Event::FilesChanged, Event::Failed)])
     }
 }
@@ -142,12 +169,17 @@ fn editor_command(editor: &str, file: &Path, line: Option<usize>) -> io::Result<
     } else {
         shell_words::split(editor).map_err(io::Error::other)?
     };
-    let (program, arguments) = words.split_first().ok_or_else(|| io::Error::other("the command is empty"))?;
+    let (program, arguments) = words
+        .split_first()
+        .ok_or_else(|| io::Error::other("the command is empty"))?;
     let mut command = Command::new(program);
     command.args(arguments);
     let mut with_line = file.as_os_str().to_owned();
     with_line.push(format!(":{}", line.unwrap_or(1)));
-    match (name_of(&Path::new(program).with_extension("")).as_str(), line) {
+    match (
+        name_of(&Path::new(program).with_extension("")).as_str(),
+        line,
+    ) {
         (_, None) | ("notepad", _) => command.arg(file),
         ("code" | "codium" | "cursor" | "windsurf", _) => command.arg("--goto").arg(with_line),
         ("subl" | "zed" | "hx", _) => command.arg(with_line),
@@ -161,8 +193,9 @@ fn quit_on_signals(messages: Sender<Message>, lent: Arc<AtomicBool>) -> io::Resu
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let forward = move || {
-        for _ in
-            signals.forever().filter(|signal| !(matches!(*signal, SIGINT | SIGQUIT) && lent.load(Ordering::SeqCst)))
+        for _ in signals
+            .forever()
+            .filter(|signal| !(matches!(*signal, SIGINT | SIGQUIT) && lent.load(Ordering::SeqCst)))
         {
             let _ = messages.send(Message::Quit);
         }

@@ -40,18 +40,29 @@ pub fn start(on_change: impl Fn() + Send + 'static) -> io::Result<Footprints> {
     let changes = sender.clone();
     std::thread::Builder::new().spawn(move || {
         let forward = move |event: notify::Result<notify::Event>| {
-            event.into_iter().for_each(|event| drop(changes.send(Input::Change(event))))
+            event
+                .into_iter()
+                .for_each(|event| drop(changes.send(Input::Change(event))))
         };
         // Without access events, or our own reads would cause reloads. If watching is refused, R still reloads.
-        let Ok(watcher) = RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE))
-        else {
+        let Ok(watcher) = RecommendedWatcher::new(
+            forward,
+            Config::default().with_event_kinds(EventKindMask::CORE),
+        ) else {
             return;
         };
-        let mut watch = Watch { watcher, watched: HashSet::new(), relevant: HashSet::new(), listed: HashSet::new() };
+        let mut watch = Watch {
+            watcher,
+            watched: HashSet::new(),
+            relevant: HashSet::new(),
+            listed: HashSet::new(),
+        };
         let mut due: Option<Instant> = None;
         loop {
             let input = match due {
-                Some(due) => inputs.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
+                Some(due) => inputs
+                    .recv_timeout(due.saturating_duration_since(Instant::now()))
+                    .ok(),
                 None => inputs.recv().ok(),
             };
             let matters = match input {
@@ -71,24 +82,41 @@ pub fn start(on_change: impl Fn() + Send + 'static) -> io::Result<Footprints> {
 impl Watch {
     /// True if a folder is newly watched: it may have changed between the load and now.
     fn follow(&mut self, footprint: Footprint) -> bool {
-        let link_targets =
-            footprint.read.iter().filter(|path| path.is_symlink()).filter_map(|link| link.canonicalize().ok());
+        let link_targets = footprint
+            .read
+            .iter()
+            .filter(|path| path.is_symlink())
+            .filter_map(|link| link.canonicalize().ok());
         let link_targets: Vec<_> = link_targets.collect();
         self.relevant.clear();
         let mut wanted: HashSet<&Path> = footprint.folders.iter().map(PathBuf::as_path).collect();
-        for path in footprint.paths.iter().chain(&footprint.folders).chain(&link_targets) {
-            for step in path.ancestors().take_while(|step| self.relevant.insert(step.to_path_buf())) {
+        for path in footprint
+            .paths
+            .iter()
+            .chain(&footprint.folders)
+            .chain(&link_targets)
+        {
+            for step in path
+                .ancestors()
+                .take_while(|step| self.relevant.insert(step.to_path_buf()))
+            {
                 wanted.extend(step.parent());
             }
         }
-        for stale in self.watched.extract_if(|folder| !wanted.contains(folder.as_path())) {
+        for stale in self
+            .watched
+            .extract_if(|folder| !wanted.contains(folder.as_path()))
+        {
             let _ = self.watcher.unwatch(&stale);
         }
         let before = self.watched.len();
         for folder in wanted {
             if !self.watched.contains(folder)
                 && folder.is_dir()
-                && self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
+                && self
+                    .watcher
+                    .watch(folder, RecursiveMode::NonRecursive)
+                    .is_ok()
             {
                 self.watched.insert(folder.to_owned());
             }
@@ -100,17 +128,31 @@ impl Watch {
     fn concerns(&mut self, event: &notify::Event) -> bool {
         let is_structural = matches!(
             event.kind,
-            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(notify::event::ModifyKind::Name(_))
+            EventKind::Create(_)
+                | EventKind::Remove(_)
+                | EventKind::Modify(notify::event::ModifyKind::Name(_))
         );
-        for gone in event.paths.iter().filter(|path| is_structural && self.watched.contains(*path)).collect::<Vec<_>>()
+        for gone in event
+            .paths
+            .iter()
+            .filter(|path| is_structural && self.watched.contains(*path))
+            .collect::<Vec<_>>()
         {
             // A folder that is made anew under the same name needs new watches.
             for stale in self.watched.extract_if(|folder| folder.starts_with(gone)) {
                 let _ = self.watcher.unwatch(&stale);
             }
         }
-        let in_listed_folder =
-            |path: &Path| is_structural && path.parent().is_some_and(|folder| self.listed.contains(folder));
-        event.need_rescan() || event.paths.iter().any(|path| self.relevant.contains(path) || in_listed_folder(path))
+        let in_listed_folder = |path: &Path| {
+            is_structural
+                && path
+                    .parent()
+                    .is_some_and(|folder| self.listed.contains(folder))
+        };
+        event.need_rescan()
+            || event
+                .paths
+                .iter()
+                .any(|path| self.relevant.contains(path) || in_listed_folder(path))
     }
 }

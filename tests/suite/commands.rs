@@ -6,8 +6,14 @@ use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has};
 
 fn conflict() -> Tree {
     Tree::new(&[
-        (CONFIG, "compaction:\n  enabled: false\ntheme:\n  dark: nord\ntopP:\n"),
-        (PROJECT_SETTINGS, "{\n  \"compaction\": {\"enabled\": true}\n}\n"),
+        (
+            CONFIG,
+            "compaction:\n  enabled: false\ntheme:\n  dark: nord\ntopP:\n",
+        ),
+        (
+            PROJECT_SETTINGS,
+            "{\n  \"compaction\": {\"enabled\": true}\n}\n",
+        ),
     ])
 }
 
@@ -31,7 +37,12 @@ fn the_demo_reads_well_in_every_command() {
         "-t takosumi check",
     ];
     let transcript: String = commands
-        .map(|command| format!("$ whyconf {command}\n{}\n", tree.run_line(&format!("--demo {command}")).out))
+        .map(|command| {
+            format!(
+                "$ whyconf {command}\n{}\n",
+                tree.run_line(&format!("--demo {command}")).out
+            )
+        })
         .concat();
     insta::assert_snapshot!(transcript);
 }
@@ -56,14 +67,23 @@ fn exports_hold_the_effective_values() {
         tree.ok("show --changed --format yaml"),
         "compaction:\n  enabled: true\ntheme:\n  dark: nord\ntopP: null\n"
     );
-    assert_eq!(tree.ok("show --changed --format toml"), "[compaction]\nenabled = true\n\n[theme]\ndark = \"nord\"\n");
-    assert_eq!(tree.ok("show theme.dark --format json"), "{\"theme\":{\"dark\":\"nord\"}}\n");
+    assert_eq!(
+        tree.ok("show --changed --format toml"),
+        "[compaction]\nenabled = true\n\n[theme]\ndark = \"nord\"\n"
+    );
+    assert_eq!(
+        tree.ok("show theme.dark --format json"),
+        "{\"theme\":{\"dark\":\"nord\"}}\n"
+    );
 }
 
 #[test]
 fn without_shows_what_would_be() {
     let tree = conflict();
-    assert_eq!(tree.ok("get compaction.enabled --without project:native"), "false\n");
+    assert_eq!(
+        tree.ok("get compaction.enabled --without project:native"),
+        "false\n"
+    );
     assert_has(&tree.refused("show --without nowhere"), "no layer");
 }
 
@@ -71,8 +91,17 @@ fn without_shows_what_would_be() {
 fn a_field_names_its_winner_and_its_losers() {
     let tree = conflict();
     let field = &tree.json("explain compaction.enabled")["fields"][0];
-    assert_eq!((&field["origin"]["layer"], &field["origin"]["line"]), (&json!("project:native"), &json!(2)));
-    assert_eq!((&field["overridden"][0]["layer"], &field["overridden"][0]["value"]), (&json!("global"), &json!(false)));
+    assert_eq!(
+        (&field["origin"]["layer"], &field["origin"]["line"]),
+        (&json!("project:native"), &json!(2))
+    );
+    assert_eq!(
+        (
+            &field["overridden"][0]["layer"],
+            &field["overridden"][0]["value"]
+        ),
+        (&json!("global"), &json!(false))
+    );
 }
 
 #[test]
@@ -128,7 +157,10 @@ fn project_files_choose_the_target_before_user_files() {
     let tree = Tree::new(&[(CONFIG, ""), ("home/proj/.codex/config.toml", "")]);
     assert_eq!(tree.json("show")["target"], "codex");
     assert_eq!(tree.json("show --edition 19")["target"], "xcsh");
-    assert_has(&tree.refused("-t gemini show --profile work"), "gemini has no option --profile");
+    assert_has(
+        &tree.refused("-t gemini show --profile work"),
+        "gemini has no option --profile",
+    );
 }
 
 #[test]
@@ -136,7 +168,10 @@ fn annotations_cannot_be_broken_out_of() {
     let tree = Tree::new(&[(PROJECT_SETTINGS, "{\n\"a%0A\\n::stop-commands::x\": 1}")]);
     let printed = tree.ok("check --format github");
     assert_eq!(printed.lines().count(), 1);
-    assert_has(&printed, "::warning title=unknown-key,file=.xcsh/settings.json,line=2,col=1::unknown key \"a%250A");
+    assert_has(
+        &printed,
+        "::warning title=unknown-key,file=.xcsh/settings.json,line=2,col=1::unknown key \"a%250A",
+    );
 }
 
 #[test]
@@ -144,12 +179,21 @@ fn colour_follows_the_option_and_the_theme() {
     let tree = conflict();
     tree.write("home/proj/mine.toml", "string = \"#010203\"");
     assert!(!tree.ok("show").contains('\x1b'));
-    assert_has(&tree.ok("show --color always --theme mine.toml"), "\x1b[38;2;1;2;3mnord");
-    ["dark", "light", "high-contrast"]
-        .iter()
-        .for_each(|theme| assert_has(&tree.ok(&format!("show --color always --theme {theme}")), "\x1b[38;2;"));
+    assert_has(
+        &tree.ok("show --color always --theme mine.toml"),
+        "\x1b[38;2;1;2;3mnord",
+    );
+    ["dark", "light", "high-contrast"].iter().for_each(|theme| {
+        assert_has(
+            &tree.ok(&format!("show --color always --theme {theme}")),
+            "\x1b[38;2;",
+        )
+    });
     tree.write("home/proj/mine.toml", "string = \"grean\"");
-    assert_has(&tree.refused("show --theme mine.toml"), "\"grean\" is neither a colour nor an effect");
+    assert_has(
+        &tree.refused("show --theme mine.toml"),
+        "\"grean\" is neither a colour nor an effect",
+    );
 }
 
 #[test]
@@ -157,7 +201,10 @@ fn help_completions_and_the_man_page_cover_every_command() {
     whyconf::cli::Cli::definition().debug_assert();
     let tree = Tree::new(&[]);
     let (completions, manual) = (tree.ok("completions bash"), tree.ok("man"));
-    for name in whyconf::cli::Cli::definition().get_subcommands().map(clap::Command::get_name) {
+    for name in whyconf::cli::Cli::definition()
+        .get_subcommands()
+        .map(clap::Command::get_name)
+    {
         assert_has(&tree.ok(&format!("{name} --help")), "Example");
         assert_has(&completions, name);
         assert_has(&manual, &format!("WHYCONF {}", name.to_uppercase()));

@@ -14,7 +14,11 @@ fn assert_edits((target, file): (&str, &str), cases: &[(&str, &str, &str)]) {
         let tree = Tree::new(&[(file, before)]);
         let run = tree.run_line(&format!("-t {target} {command}"));
         if tree.read(file) != *after {
-            wrong.push(format!("{command} on {before:?} gave {:?} {}", tree.read(file), run.err));
+            wrong.push(format!(
+                "{command} on {before:?} gave {:?} {}",
+                tree.read(file),
+                run.err
+            ));
             continue;
         }
         tree.ok("undo");
@@ -27,7 +31,11 @@ fn assert_edits((target, file): (&str, &str), cases: &[(&str, &str, &str)]) {
 fn toml_edits_change_no_other_byte() {
     assert_edits(
         CODEX,
-        &[("[profiles]\n[[profiles.a]]\nb = 1\n", "set profiles.a [false]", "[profiles]\na = [false]\n")],
+        &[(
+            "[profiles]\n[[profiles.a]]\nb = 1\n",
+            "set profiles.a [false]",
+            "[profiles]\na = [false]\n",
+        )],
     );
     assert_edits(
         INSOMNIA,
@@ -43,7 +51,11 @@ fn toml_edits_change_no_other_byte() {
                 "[worker]\r\ntop_k = 1 # why\r\nmax_turns = 3\r\n\r\n# next\r\n[pod]\r\n",
             ),
             ("[pod]\nname = 'a'", "set pod.name 夜", "[pod]\nname = '夜'"),
-            ("[pod]\nname = 'a'", "set worker.top_k 1", "[pod]\nname = 'a'\n\n[worker]\ntop_k = 1"),
+            (
+                "[pod]\nname = 'a'",
+                "set worker.top_k 1",
+                "[pod]\nname = 'a'\n\n[worker]\ntop_k = 1",
+            ),
             (
                 "# only a comment\n",
                 "set worker.tool_output.per_tool.Read 9",
@@ -54,11 +66,31 @@ fn toml_edits_change_no_other_byte() {
                 "set worker.max_turns 2",
                 "worker.top_k = 1\npod.name = 'a'\nworker.top_p = 0.5\nworker.max_turns = 2\n",
             ),
-            ("worker = { top_k = 1 } # c\n", "set worker.top_p 0.5", "worker = { top_k = 1, top_p = 0.5 } # c\n"),
-            ("worker = { top_k = 1, top_p = 0.5 }\n", "unset worker.top_p", "worker = { top_k = 1 }\n"),
-            ("[worker]\n# tuned\ntop_k = 1\ntop_p = 0.5\n", "unset worker.top_k", "[worker]\n# tuned\ntop_p = 0.5\n"),
-            ("[pod]\nname = 'a'\n\n[worker]\ntop_k = 1\n", "unset worker.top_k", "[pod]\nname = 'a'\n"),
-            ("[memory]\nlanguage = 'x'\n", "unset memory.language", "[memory]\n"),
+            (
+                "worker = { top_k = 1 } # c\n",
+                "set worker.top_p 0.5",
+                "worker = { top_k = 1, top_p = 0.5 } # c\n",
+            ),
+            (
+                "worker = { top_k = 1, top_p = 0.5 }\n",
+                "unset worker.top_p",
+                "worker = { top_k = 1 }\n",
+            ),
+            (
+                "[worker]\n# tuned\ntop_k = 1\ntop_p = 0.5\n",
+                "unset worker.top_k",
+                "[worker]\n# tuned\ntop_p = 0.5\n",
+            ),
+            (
+                "[pod]\nname = 'a'\n\n[worker]\ntop_k = 1\n",
+                "unset worker.top_k",
+                "[pod]\nname = 'a'\n",
+            ),
+            (
+                "[memory]\nlanguage = 'x'\n",
+                "unset memory.language",
+                "[memory]\n",
+            ),
             (
                 "[worker]\nstop_sequences = [\n  'a', # one\n  'b', # two\n]\n",
                 "set worker.stop_sequences '[\"b\", \"c\"]'",
@@ -79,7 +111,11 @@ fn toml_edits_change_no_other_byte() {
     assert_edits(
         CODEX,
         &[
-            ("# mine\n[tui]\nanimations = true\n", "set model m", "model = \"m\"\n# mine\n[tui]\nanimations = true\n"),
+            (
+                "# mine\n[tui]\nanimations = true\n",
+                "set model m",
+                "model = \"m\"\n# mine\n[tui]\nanimations = true\n",
+            ),
             (
                 "model = \"m\"\n",
                 r#"set 'projects."/a.b".trust_level' trusted"#,
@@ -139,14 +175,22 @@ fn json_edits_change_no_other_byte() {
                 "set model 'c\"d'",
                 "\u{feff}{\"model\":\"a\",\"model\":\"c\\\"d\"}",
             ),
-            ("{\"model\":\"a\"}", "set language b", "{\"model\":\"a\",\"language\":\"b\"}"),
+            (
+                "{\"model\":\"a\"}",
+                "set language b",
+                "{\"model\":\"a\",\"language\":\"b\"}",
+            ),
             ("", "set model a", "{\n  \"model\": \"a\"\n}\n"),
             (
                 "{\n  \"permissions\": {\n    \"deny\": [\"Read(a)\"]\n  }\n}\n",
                 r#"set permissions.deny '["Read(a)", "Read(b)"]'"#,
                 "{\n  \"permissions\": {\n    \"deny\": [\"Read(a)\", \"Read(b)\"]\n  }\n}\n",
             ),
-            ("{\"model\": 1, \"language\": 2}", "set model a", "{\"model\": \"a\", \"language\": 2}"),
+            (
+                "{\"model\": 1, \"language\": 2}",
+                "set model a",
+                "{\"model\": \"a\", \"language\": 2}",
+            ),
         ],
     );
 }
@@ -156,15 +200,31 @@ fn yaml_edits_keep_odd_layouts() {
     assert_edits(
         ("xcsh", CONFIG),
         &[
-            ("topK: 1\r\ntopP: 2\nminP: 3\r\n", "set topP 4", "topK: 1\r\ntopP: 4\nminP: 3\r\n"),
-            ("grep: { enabled: true, contextAfter: 9 }\n", "unset grep.contextAfter", "grep: { enabled: true }\n"),
-            ("topK: 1\n", "set theme.dark 'wait...'", "topK: 1\ntheme:\n  dark: \"wait...\"\n"),
+            (
+                "topK: 1\r\ntopP: 2\nminP: 3\r\n",
+                "set topP 4",
+                "topK: 1\r\ntopP: 4\nminP: 3\r\n",
+            ),
+            (
+                "grep: { enabled: true, contextAfter: 9 }\n",
+                "unset grep.contextAfter",
+                "grep: { enabled: true }\n",
+            ),
+            (
+                "topK: 1\n",
+                "set theme.dark 'wait...'",
+                "topK: 1\ntheme:\n  dark: \"wait...\"\n",
+            ),
             (
                 "topK: 1\n",
                 r#"set bashInterceptor.patterns '[{"pattern": "a", "tool": "b"}]'"#,
                 "topK: 1\nbashInterceptor:\n  patterns:\n    - pattern: a\n      tool: b\n",
             ),
-            ("cycleOrder:\n- a # one\n- b # two\n", r#"set cycleOrder '["b", "c"]'"#, "cycleOrder:\n- b # two\n- c\n"),
+            (
+                "cycleOrder:\n- a # one\n- b # two\n",
+                r#"set cycleOrder '["b", "c"]'"#,
+                "cycleOrder:\n- b # two\n- c\n",
+            ),
             ("topk: 1\ntopP: 2\n", "unset topk", "topP: 2\n"),
         ],
     );
@@ -173,13 +233,43 @@ fn yaml_edits_keep_odd_layouts() {
 #[test]
 fn an_edit_that_the_agent_would_reject_is_refused() {
     for ((target, file), text, command, why) in [
-        (CODEX, "", "set model_provider nobody", "neither built in nor defined"),
-        (CODEX, "", "set mcp_servers.a.enabled true", "needs a command or a url"),
-        (CLAUDE, "{}", "set statusLine.padding 1", "statusLine lacks type"),
-        (CLAUDE, "{}", r#"set permissions.deny '["Bash(x"]'"#, "unbalanced"),
-        (CLAUDE, "{\"model\": 1}", "set language a", "model must be a string"),
+        (
+            CODEX,
+            "",
+            "set model_provider nobody",
+            "neither built in nor defined",
+        ),
+        (
+            CODEX,
+            "",
+            "set mcp_servers.a.enabled true",
+            "needs a command or a url",
+        ),
+        (
+            CLAUDE,
+            "{}",
+            "set statusLine.padding 1",
+            "statusLine lacks type",
+        ),
+        (
+            CLAUDE,
+            "{}",
+            r#"set permissions.deny '["Bash(x"]'"#,
+            "unbalanced",
+        ),
+        (
+            CLAUDE,
+            "{\"model\": 1}",
+            "set language a",
+            "model must be a string",
+        ),
         (GEMINI, "\u{feff}{}", "set ui.theme a", "byte order mark"),
-        (INSOMNIA, "", "set model.auth.file a", "model.auth lacks kind"),
+        (
+            INSOMNIA,
+            "",
+            "set model.auth.file a",
+            "model.auth lacks kind",
+        ),
         (INSOMNIA, "", "set worker.max_turns 0", "from 1 to"),
     ] {
         let tree = Tree::new(&[(file, text)]);
@@ -191,7 +281,10 @@ fn an_edit_that_the_agent_would_reject_is_refused() {
 #[test]
 fn a_dry_run_names_the_layer_that_still_wins_and_writes_nothing() {
     let tree = Tree::new(&[(PROJECT_SETTINGS, "{\n\"topK\": 2}")]);
-    assert_has(&tree.ok("set topK 1 --dry-run"), "project:native (.xcsh/settings.json:2) still wins");
+    assert_has(
+        &tree.ok("set topK 1 --dry-run"),
+        "project:native (.xcsh/settings.json:2) still wins",
+    );
     assert!(!tree.root.join("home/.xcsh").exists() && !tree.state().exists());
 }
 
@@ -224,7 +317,10 @@ fn undo_copies_are_bounded_and_their_first_format_stays_readable() {
     (0..55).for_each(|number| drop(tree.ok(&format!("-t xcsh set topK {number}"))));
     let copies: Vec<_> = crate::tree::snapshot(&tree.state())
         .into_iter()
-        .filter(|(path, _)| path.extension().is_some_and(|extension| extension == "json"))
+        .filter(|(path, _)| {
+            path.extension()
+                .is_some_and(|extension| extension == "json")
+        })
         .collect();
     assert_eq!(copies.len(), 50);
 

@@ -1,6 +1,9 @@
 //! All integration tests, in one binary so that the crate is linked once.
 
-#![expect(clippy::unwrap_used, reason = "a test fails by panicking, in its helpers too")]
+#![expect(
+    clippy::unwrap_used,
+    reason = "a test fails by panicking, in its helpers too"
+)]
 
 mod commands;
 mod conformance;

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use whyconf::inspect::Inspector;
@@ -35,17 +37,33 @@ fn keys(word: &str) -> Vec<KeyEvent> {
         "PgDn" => KeyCode::PageDown,
         "Backspace" => KeyCode::Backspace,
         "Ctrl-U" => return vec![KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)],
-        text => return text.chars().map(|c| KeyCode::Char(if c == '␣' { ' ' } else { c }).into()).collect(),
+        text => {
+            return text
+                .chars()
+                .map(|c| KeyCode::Char(if c == '␣' { ' ' } else { c }).into())
+                .collect();
+        }
     };
     vec![code.into()]
 }
 
 impl Session {
     pub fn start(inspector: Inspector, size: (u16, u16)) -> Self {
-        let (app, effects) = App::new(inspector.target, inspector.report(Need::Values).unwrap(), size);
+        let (app, effects) = App::new(
+            inspector.target,
+            inspector.report(Need::Values).unwrap(),
+            size,
+        );
         let theme = Theme::load(&inspector.env, None).unwrap();
-        let mut session =
-            Self { app, inspector, theme, size, jobs: VecDeque::new(), copied: Vec::new(), opened: Vec::new() };
+        let mut session = Self {
+            app,
+            inspector,
+            theme,
+            size,
+            jobs: VecDeque::new(),
+            copied: Vec::new(),
+            opened: Vec::new(),
+        };
         session.note(effects);
         session.finish_jobs();
         session
@@ -83,18 +101,42 @@ impl Session {
     }
 
     fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) {
-        self.send(Event::Terminal(Input::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })));
+        self.send(Event::Terminal(Input::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        })));
     }
 
     pub fn text(&self) -> String {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
-        terminal.draw(|frame| tui::view(&self.app, &self.theme, frame)).unwrap();
-        let rows = terminal.backend().buffer().content.chunks(usize::from(self.size.0).max(1));
-        rows.map(|row| format!("{}\n", row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end())).collect()
+        terminal
+            .draw(|frame| tui::view(&self.app, &self.theme, frame))
+            .unwrap();
+        let rows = terminal
+            .backend()
+            .buffer()
+            .content
+            .chunks(usize::from(self.size.0).max(1));
+        rows.map(|row| {
+            format!(
+                "{}\n",
+                row.iter()
+                    .map(|cell| cell.symbol())
+                    .collect::<String>()
+                    .trim_end()
+            )
+        })
+        .collect()
     }
 
     fn selected(&self) -> String {
-        self.text().lines().find(|line| line.starts_with("│›")).unwrap_or_default().to_owned()
+        self.text()
+            .lines()
+            .find(|line| line.starts_with("│›"))
+            .unwrap_or_default()
+            .to_owned()
     }
 }
 
@@ -127,7 +169,12 @@ fn each_screen_looks_as_it_did() {
         insta::assert_snapshot!(name, screens.concat());
     }
     // Codex's prompt holds no path, and so does not depend on the temporary folder.
-    insta::assert_snapshot!("prompt", [(80, 24), (130, 30)].map(|size| demo("codex", size).1.press("5 ] ]")).concat());
+    insta::assert_snapshot!(
+        "prompt",
+        [(80, 24), (130, 30)]
+            .map(|size| demo("codex", size).1.press("5 ] ]"))
+            .concat()
+    );
 }
 
 #[test]
@@ -141,7 +188,13 @@ fn rows_link_to_each_other_and_esc_leads_back() {
     assert_has(&session.selected(), "maxRetires");
     session.press("5 / migration Enter o Enter");
     assert_has(&session.selected(), "migrations");
-    assert_eq!(session.opened, [(tree.root.join("home/code/shop/.xcsh/rules/migrations.md"), Some(4))]);
+    assert_eq!(
+        session.opened,
+        [(
+            tree.root.join("home/code/shop/.xcsh/rules/migrations.md"),
+            Some(4)
+        )]
+    );
     session.press("1 / theme.light Enter y value Enter");
     assert_eq!(session.copied, ["xcsh-light"]);
     assert_has(&session.press("t claude Enter"), "claude (2.1.358)");
@@ -152,7 +205,9 @@ fn a_what_if_changes_every_screen_and_no_file() {
     let (tree, mut session) = demo("xcsh", (130, 40));
     let before = snapshot(&tree.root);
     assert_has(
-        &session.press("/ enableClaudeProject Down Up Ctrl-U skills.enableClaudeProject Enter w true Enter"),
+        &session.press(
+            "/ enableClaudeProject Down Up Ctrl-U skills.enableClaudeProject Enter w true Enter",
+        ),
         "WHAT IF",
     );
     assert_has(&session.press("5"), "- review:");
@@ -163,7 +218,10 @@ fn a_what_if_changes_every_screen_and_no_file() {
 
 #[test]
 fn editors_fit_the_type_and_check_the_input() {
-    let tree = Tree::new(&[(CONFIG, "topK: 1 # why\n"), ("home/proj/.claude/skills/s/SKILL.md", "x")]);
+    let tree = Tree::new(&[
+        (CONFIG, "topK: 1 # why\n"),
+        ("home/proj/.claude/skills/s/SKILL.md", "x"),
+    ]);
     let mut session = Session::start(tree.inspector("xcsh"), (100, 30));
     assert_has(&session.press("e many"), "topK must be a number");
     session.press("Ctrl-U 7 Enter Enter / compaction.strategy Enter e hand Enter Enter / cycleOrder Enter e Ctrl-U");
@@ -186,7 +244,14 @@ fn a_reload_keeps_the_selection_and_marks_what_changed() {
     session.send(Event::FilesChanged);
     session.finish_jobs();
     assert_has(&session.selected(), "›*  topP");
-    assert_eq!(session.text().lines().filter(|line| line.starts_with("│ *")).count(), 1);
+    assert_eq!(
+        session
+            .text()
+            .lines()
+            .filter(|line| line.starts_with("│ *"))
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -204,8 +269,10 @@ fn random_input_never_panics_and_never_writes_unconfirmed() {
     let words = "Enter Enter Enter Esc Esc Tab Down Up Left PgDn Backspace Ctrl-U / e e x u w W f d m z a t y r o n N [ ] < > J K j j k g G h l ␣ ? R 1 1 2 3 4 5 6 7 夜 0";
     let words: Vec<_> = words.split(' ').collect();
     let (tree, mut session) = demo("xcsh", (80, 24));
-    let (mut random, mut files, mut saves) = (fastrand::Rng::with_seed(21), snapshot(&tree.root), 0);
-    for _ in 0..std::env::var("WHYCONF_TEST_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap()) {
+    let (mut random, mut files, mut saves) =
+        (fastrand::Rng::with_seed(21), snapshot(&tree.root), 0);
+    for _ in 0..std::env::var("WHYCONF_TEST_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap())
+    {
         let (was_previewing, pending) = (session.app.is_previewing(), session.jobs.len());
         let mut confirmed = false;
         match random.usize(..20) {
@@ -215,10 +282,18 @@ fn random_input_never_panics_and_never_writes_unconfirmed() {
                 } else {
                     (random.u16(1..200), random.u16(1..60))
                 };
-                session.send(Event::Terminal(Input::Resize(session.size.0, session.size.1)));
+                session.send(Event::Terminal(Input::Resize(
+                    session.size.0,
+                    session.size.1,
+                )));
             }
             1 => session.mouse(
-                random.choice([MouseEventKind::ScrollDown, MouseEventKind::Down(MouseButton::Left)]).unwrap(),
+                random
+                    .choice([
+                        MouseEventKind::ScrollDown,
+                        MouseEventKind::Down(MouseButton::Left),
+                    ])
+                    .unwrap(),
                 random.u16(..90),
                 random.u16(..30),
             ),
@@ -229,7 +304,11 @@ fn random_input_never_panics_and_never_writes_unconfirmed() {
                 session.send(Event::Terminal(Input::Key(keys(word)[0])));
             }
         }
-        let wants_to_save = session.jobs.iter().skip(pending).any(|(_, job)| matches!(job, Job::Save(_)));
+        let wants_to_save = session
+            .jobs
+            .iter()
+            .skip(pending)
+            .any(|(_, job)| matches!(job, Job::Save(_)));
         assert_eq!(wants_to_save, confirmed);
         if confirmed {
             assert_eq!(snapshot(&tree.root), files);
@@ -247,5 +326,8 @@ fn random_input_never_panics_and_never_writes_unconfirmed() {
 
 #[test]
 fn the_manuals_keys_are_the_key_tables() {
-    assert_has(&include_str!("../../docs/tui.md").replace("\r\n", "\n"), &tui::markdown_table());
+    assert_has(
+        &include_str!("../../docs/tui.md").replace("\r\n", "\n"),
+        &tui::markdown_table(),
+    );
 }

@@ -19,7 +19,8 @@ const TOML: &str = "model = 'm' # api_key = 'Zq9-comment'\n[mcp_servers.a]\ncomm
 
 /// With `damage` at the end of every file, none of them parses.
 fn planted(damage: &str) -> Tree {
-    let prose = "Use sk-Zq9Zq9Zq9Zq9 or API_TOKEN=Zq9-assigned.\nAuthorization: Bearer Zq9-bearer-0001\n";
+    let prose =
+        "Use sk-Zq9Zq9Zq9Zq9 or API_TOKEN=Zq9-assigned.\nAuthorization: Bearer Zq9-bearer-0001\n";
     let files = [
         (CONFIG, YAML.to_owned()),
         (PROJECT_SETTINGS, r#"{"bash": {"environment": {"A_TOKEN": "Zq9-project"}}}"#.to_owned()),
@@ -40,7 +41,9 @@ fn planted(damage: &str) -> Tree {
     let tree = Tree::new(&[])
         .with_variable("FROM_ENV", "Zq9-variable")
         .with_variable("INSOMNIA_API_KEY_ANTHROPIC", "Zq9-variable");
-    files.iter().for_each(|(name, text)| tree.write(name, format!("{text}{damage}")));
+    files
+        .iter()
+        .for_each(|(name, text)| tree.write(name, format!("{text}{damage}")));
     tree.with_variable("GEMINI_CLI_TRUST_WORKSPACE", "true")
 }
 
@@ -84,22 +87,34 @@ fn no_command_and_no_log_shows_a_secret() {
                     format!("diff {id} effective --all --text"),
                 ]);
             }
-            let exports =
-                ["show --format yaml", "show --format toml", "check --format github", "get bash", "get mcpServers"]
-                    .map(String::from);
-            for command in
-                commands.iter().flat_map(|command| [command.clone(), format!("--json {command}")]).chain(exports)
+            let exports = [
+                "show --format yaml",
+                "show --format toml",
+                "check --format github",
+                "get bash",
+                "get mcpServers",
+            ]
+            .map(String::from);
+            for command in commands
+                .iter()
+                .flat_map(|command| [command.clone(), format!("--json {command}")])
+                .chain(exports)
             {
                 let run = tree.run_line(&format!("--log -t {target} {command}"));
                 let shown = format!("{}{}", run.out, run.err);
                 leaks.extend(shown.match_indices(MARK).take(1).map(|(at, _)| {
-                    format!("{target} {command}: {}", shown[at..].chars().take(20).collect::<String>())
+                    format!(
+                        "{target} {command}: {}",
+                        shown[at..].chars().take(20).collect::<String>()
+                    )
                 }));
             }
         }
         assert!(leaks.is_empty(), "{leaks:#?}");
-        let logs: String =
-            snapshot(&tree.state()).into_iter().filter_map(|(_, content)| String::from_utf8(content?).ok()).collect();
+        let logs: String = snapshot(&tree.state())
+            .into_iter()
+            .filter_map(|(_, content)| String::from_utf8(content?).ok())
+            .collect();
         assert!(logs.contains("config.yml") && !logs.contains(MARK));
     }
 }
@@ -130,7 +145,10 @@ fn no_screen_shows_a_secret() {
 #[test]
 fn secrets_are_revealed_on_request_and_one_at_a_time() {
     let tree = planted("");
-    assert_eq!(tree.ok("get bash.environment.PLAIN --reveal"), "Zq9-listed\n");
+    assert_eq!(
+        tree.ok("get bash.environment.PLAIN --reveal"),
+        "Zq9-listed\n"
+    );
     let mut session = Session::start(tree.inspector("xcsh"), (130, 40));
     session.press("/ environment.PLAIN Enter r");
     assert_has(&session.text(), "Zq9-listed");
@@ -141,6 +159,11 @@ fn secrets_are_revealed_on_request_and_one_at_a_time() {
 #[test]
 fn two_different_secrets_do_not_pass_for_the_same() {
     let rows = planted("").json("diff global native");
-    let token = rows["rows"].as_array().unwrap().iter().find(|row| row["key"] == "bash.environment.A_TOKEN").unwrap();
+    let token = rows["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["key"] == "bash.environment.A_TOKEN")
+        .unwrap();
     assert_eq!(token["change"], "changed");
 }

@@ -24,19 +24,27 @@ struct Terminal {
 
 impl Terminal {
     fn start(tree: &Tree, words: &[&str]) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(PtySize::default())
+            .unwrap();
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env_clear();
         command.cwd(&tree.cwd);
-        tree.variables.iter().for_each(|(name, value)| command.env(name, value));
-        let (child, mut reader) = (pair.slave.spawn_command(command).unwrap(), pair.master.try_clone_reader().unwrap());
+        tree.variables
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
+        let (child, mut reader) = (
+            pair.slave.spawn_command(command).unwrap(),
+            pair.master.try_clone_reader().unwrap(),
+        );
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while reader
                 .read(&mut buffer)
                 .is_ok_and(|length| length > 0 && sender.send(buffer[..length].to_vec()).is_ok())
-            {}
+            {
+            }
         });
         Self {
             child,
@@ -71,7 +79,10 @@ impl Terminal {
         self.wait(|screen| !screen.alternate_screen() && !screen.hide_cursor());
         assert!(self.child.wait().unwrap().success());
         let screen = self.parser.screen();
-        assert!(!screen.bracketed_paste() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
+        assert!(
+            !screen.bracketed_paste()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        );
         assert!(format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON"));
     }
 }
@@ -85,9 +96,15 @@ fn from_the_start_to_a_saved_edit() {
     let mut terminal = Terminal::start(&tree, &[BINARY]);
     terminal.expect("", "project:native over 1");
     terminal.expect("efal\r", "still wins");
-    assert_eq!(tree.read(CONFIG), "# mine\ncompaction:\n  enabled: true # why\n");
+    assert_eq!(
+        tree.read(CONFIG),
+        "# mine\ncompaction:\n  enabled: true # why\n"
+    );
     terminal.expect("\r", "Saved");
-    assert_eq!(tree.read(CONFIG), "# mine\ncompaction:\n  enabled: false # why\n");
+    assert_eq!(
+        tree.read(CONFIG),
+        "# mine\ncompaction:\n  enabled: false # why\n"
+    );
     terminal.expect("y\r", "clipboard");
     assert!(String::from_utf8_lossy(&terminal.raw).contains("\x1b]52;c;Y29tcGFjdGlvbi5lbmFibGVk"));
     terminal.expect("q", "");
@@ -102,12 +119,19 @@ fn saves_elsewhere_show_live() {
     terminal.expect("", "first");
     for word in ["second", "third"] {
         tree.write("dotfiles/draft", format!("shellPath: {word}\n"));
-        fs::rename(tree.root.join("dotfiles/draft"), tree.root.join("dotfiles/config.yml")).unwrap();
+        fs::rename(
+            tree.root.join("dotfiles/draft"),
+            tree.root.join("dotfiles/config.yml"),
+        )
+        .unwrap();
         terminal.expect("", word);
     }
     terminal.expect("3", "finds no skills");
     for name in ["new-skill", "another"] {
-        tree.write(format!("home/proj/.xcsh/skills/{name}/SKILL.md"), "---\ndescription: d\n---\n");
+        tree.write(
+            format!("home/proj/.xcsh/skills/{name}/SKILL.md"),
+            "---\ndescription: d\n---\n",
+        );
         terminal.expect("", name);
         fs::remove_dir_all(tree.root.join("home/proj/.xcsh")).unwrap();
         terminal.expect("", "finds no skills");
@@ -118,16 +142,28 @@ fn saves_elsewhere_show_live() {
 
 #[test]
 fn the_editor_gets_an_awkward_path_as_one_argument_and_the_keyboard() {
-    let editor = "#!/bin/sh\necho editing; read line; printf '%s\\n' \"$line\" \"$@\" > \"$HOME/seen\"\n";
-    let mut tree = Tree::new(&[("my editor", editor)]).with_variable("EDITOR", "'{ROOT}/my editor' --wait");
-    fs::set_permissions(tree.root.join("my editor"), fs::Permissions::from_mode(0o755)).unwrap();
+    let editor =
+        "#!/bin/sh\necho editing; read line; printf '%s\\n' \"$line\" \"$@\" > \"$HOME/seen\"\n";
+    let mut tree =
+        Tree::new(&[("my editor", editor)]).with_variable("EDITOR", "'{ROOT}/my editor' --wait");
+    fs::set_permissions(
+        tree.root.join("my editor"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     tree.cwd = tree.root.join("home/-a 'b' \"c\" $(d)");
     tree.write(tree.cwd.join(".xcsh/settings.json"), "{\n\"topK\": 1}");
     let mut terminal = Terminal::start(&tree, &[BINARY]);
     terminal.expect("", "topK");
     terminal.expect("o", "editing");
     terminal.expect("typed\n", "topK");
-    assert_eq!(tree.read("home/seen"), format!("typed\n--wait\n+2\n{}/.xcsh/settings.json\n", tree.cwd.display()));
+    assert_eq!(
+        tree.read("home/seen"),
+        format!(
+            "typed\n--wait\n+2\n{}/.xcsh/settings.json\n",
+            tree.cwd.display()
+        )
+    );
     terminal.expect("q", "");
     terminal.assert_restored();
 }
@@ -158,8 +194,12 @@ fn ctrl_z_suspends_and_fg_resumes() {
 
 #[test]
 fn what_is_exact_in_a_pipe_cannot_send_escapes_to_a_terminal() {
-    let tree = Tree::new(&[("home/proj/.xcsh/SYSTEM.md", "a\x1b[2Jb\n"), (CONFIG, "shellPath: \"c\\x9bd\"")]);
+    let tree = Tree::new(&[
+        ("home/proj/.xcsh/SYSTEM.md", "a\x1b[2Jb\n"),
+        (CONFIG, "shellPath: \"c\\x9bd\""),
+    ]);
     Terminal::start(&tree, &[BINARY, "get", "shellPath"]).expect("", "c\\u{9b}d");
-    Terminal::start(&tree, &[BINARY, "show", "shellPath", "--format", "toml"]).expect("", "c\\u{9b}d");
+    Terminal::start(&tree, &[BINARY, "show", "shellPath", "--format", "toml"])
+        .expect("", "c\\u{9b}d");
     Terminal::start(&tree, &[BINARY, "prompt"]).expect("", "a␛[2Jb");
 }

@@ -38,10 +38,20 @@ impl Tree {
             ("WHYCONF_SYSTEM_ROOT", root.clone()),
             ("XDG_STATE_HOME", base.join("state")),
         ];
-        let variables = variables.into_iter().map(|(name, path)| (name.into(), path.into())).collect();
-        let tree = Self { cwd: root.join("home/proj"), root, variables, _scratch: scratch };
+        let variables = variables
+            .into_iter()
+            .map(|(name, path)| (name.into(), path.into()))
+            .collect();
+        let tree = Self {
+            cwd: root.join("home/proj"),
+            root,
+            variables,
+            _scratch: scratch,
+        };
         fs::create_dir_all(&tree.cwd).unwrap();
-        files.iter().for_each(|(name, text)| tree.write(name, tree.with_root(text)));
+        files
+            .iter()
+            .for_each(|(name, text)| tree.write(name, tree.with_root(text)));
         tree
     }
 
@@ -50,7 +60,8 @@ impl Tree {
     }
 
     pub fn with_variable(mut self, name: &str, value: &str) -> Self {
-        self.variables.insert(name.into(), self.with_root(value).into());
+        self.variables
+            .insert(name.into(), self.with_root(value).into());
         self
     }
 
@@ -75,20 +86,40 @@ impl Tree {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(&self.variables).current_dir(&self.cwd).stdin(Stdio::null());
+        command
+            .env_clear()
+            .envs(&self.variables)
+            .current_dir(&self.cwd)
+            .stdin(Stdio::null());
         command
     }
 
     pub fn run(&self, arguments: &[&str]) -> Run {
         let output = self.command(BINARY).args(arguments).output().unwrap();
-        let (out, err) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
-        assert!(matches!(output.status.code(), Some(0..=2)), "{arguments:?} crashed: {err}");
-        Run { status: output.status.code().unwrap(), out, err }
+        let (out, err) = (
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        );
+        assert!(
+            matches!(output.status.code(), Some(0..=2)),
+            "{arguments:?} crashed: {err}"
+        );
+        Run {
+            status: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     /// Runs a command line, split as a shell would.
     pub fn run_line(&self, line: &str) -> Run {
-        self.run(&shell_words::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>())
+        self.run(
+            &shell_words::split(line)
+                .unwrap()
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// The output of a command that must succeed.
@@ -107,7 +138,8 @@ impl Tree {
 
     pub fn json(&self, line: &str) -> Value {
         let run = self.run_line(&format!("--json {line}"));
-        serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{line} printed no JSON: {}", run.err))
+        serde_json::from_str(&run.out)
+            .unwrap_or_else(|_| panic!("{line} printed no JSON: {}", run.err))
     }
 
     /// The codes of `check`'s diagnostics.
@@ -123,15 +155,30 @@ impl Tree {
 
     pub fn inspector(&self, target: &str) -> Inspector {
         let env = Environment::new(self.cwd.clone(), self.variables.clone(), Default::default());
-        Inspector { target: whyconf::targets::named(target).unwrap(), env, reveal: false }
+        Inspector {
+            target: whyconf::targets::named(target).unwrap(),
+            env,
+            reveal: false,
+        }
     }
 }
 
 /// Every entry below `folder`, with the content of regular files.
 pub fn snapshot(folder: &Path) -> Vec<(PathBuf, Option<Vec<u8>>)> {
-    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
+    let walk = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .sort_by_file_name(Ord::cmp)
+        .build()
+        .flatten();
     walk.map(|entry| {
-        (entry.path().to_owned(), entry.file_type().unwrap().is_file().then(|| fs::read(entry.path()).unwrap()))
+        (
+            entry.path().to_owned(),
+            entry
+                .file_type()
+                .unwrap()
+                .is_file()
+                .then(|| fs::read(entry.path()).unwrap()),
+        )
     })
     .collect()
 }

@@ -38,31 +38,67 @@ pub fn markdown_files(env: &Environment, folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The item and its front matter, which may be missing or broken.
-fn read(loader: &mut Loader, capability: Capability, name: &str, level: Level, path: PathBuf) -> Option<(Item, Node)> {
+fn read(
+    loader: &mut Loader,
+    capability: Capability,
+    name: &str,
+    level: Level,
+    path: PathBuf,
+) -> Option<(Item, Node)> {
     let source = loader.read(&path)?;
-    let header = FrontMatter::split(source.text()).map(|front| front.parse_leniently()).unwrap_or_default();
+    let header = FrontMatter::split(source.text())
+        .map(|front| front.parse_leniently())
+        .unwrap_or_default();
     let description = header.str_at("description").unwrap_or_default().to_owned();
-    Some((Item { description, ..Item::new(capability, name, "claude", level, path) }, header))
+    Some((
+        Item {
+            description,
+            ..Item::new(capability, name, "claude", level, path)
+        },
+        header,
+    ))
 }
 
 pub fn list(loader: &mut Loader, launch: &Launch) {
     let env = loader.env;
-    let above = paths::up_to(&env.cwd, launch.repo.as_deref()).into_iter().take_while(|folder| *folder != env.home);
-    let project: Vec<_> = above.map(|folder| (folder.join(".claude"), Level::Project)).collect();
-    let (managed, user) = ([(system_folder(env).join(".claude"), Level::Managed)], [(config_folder(env), Level::User)]);
+    let above = paths::up_to(&env.cwd, launch.repo.as_deref())
+        .into_iter()
+        .take_while(|folder| *folder != env.home);
+    let project: Vec<_> = above
+        .map(|folder| (folder.join(".claude"), Level::Project))
+        .collect();
+    let (managed, user) = (
+        [(system_folder(env).join(".claude"), Level::Managed)],
+        [(config_folder(env), Level::User)],
+    );
     let user_first = [&managed[..], &user, &project].concat();
 
     let mut invocable = Vec::new();
     for (folder, level) in &user_first {
-        for entry in env.list(&folder.join("skills")).into_iter().filter(|entry| !entry.kind.is_file()) {
-            invocable.extend(read(loader, Capability::Skills, &entry.name, *level, entry.path.join("SKILL.md")));
+        for entry in env
+            .list(&folder.join("skills"))
+            .into_iter()
+            .filter(|entry| !entry.kind.is_file())
+        {
+            invocable.extend(read(
+                loader,
+                Capability::Skills,
+                &entry.name,
+                *level,
+                entry.path.join("SKILL.md"),
+            ));
         }
     }
     for (folder, level) in &user_first {
         let folder = folder.join("commands");
         for path in sorted(markdown_files(env, &folder)) {
-            let name = text_of(&path.strip_prefix(&folder).unwrap_or(&path).with_extension(""))
-                .replace(std::path::MAIN_SEPARATOR, ":");
+            let name = text_of(
+                &path
+                    .strip_prefix(&folder)
+                    .unwrap_or(&path)
+                    .with_extension(""),
+            )
+            .replace(std::path::MAIN_SEPARATOR, ":");
             invocable.extend(read(loader, Capability::SlashCommands, &name, *level, path));
         }
     }
@@ -81,7 +117,10 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
     for (item, header) in &mut invocable {
         apply_switches(item, header, &loader.report.effective);
     }
-    loader.report.items.extend(invocable.into_iter().map(|(item, _)| item));
+    loader
+        .report
+        .items
+        .extend(invocable.into_iter().map(|(item, _)| item));
     list_agents(loader, &[&managed[..], &project, &user].concat());
 }
 
@@ -94,10 +133,14 @@ fn apply_switches(item: &mut Item, header: &Node, settings: &Node) {
     if !item.is_active() {
         return;
     }
-    let hidden =
-        (header.bool_at("disable-model-invocation") == Some(true), header.bool_at("user-invocable") == Some(false));
+    let hidden = (
+        header.bool_at("disable-model-invocation") == Some(true),
+        header.bool_at("user-invocable") == Some(false),
+    );
     match hidden {
-        _ if settings.get("skillOverrides").and_then(|overrides| overrides.get(&item.name)?.as_str())
+        _ if settings
+            .get("skillOverrides")
+            .and_then(|overrides| overrides.get(&item.name)?.as_str())
             == Some("off") =>
         {
             item.disable("skillOverrides switches it off.");
@@ -110,7 +153,9 @@ fn apply_switches(item: &mut Item, header: &Node, settings: &Node) {
             item.disable("It has paths, so it is offered only once a matching file is touched.")
         }
         (true, true) => item.disable("It is hidden both from the model and from you."),
-        (true, false) => item.reason = "Only you can invoke it: it is hidden from the model.".into(),
+        (true, false) => {
+            item.reason = "Only you can invoke it: it is hidden from the model.".into()
+        }
         (false, true) => item.reason = "Only the model can invoke it.".into(),
         (false, false) => {}
     }
@@ -120,13 +165,23 @@ fn list_agents(loader: &mut Loader, folders: &[(PathBuf, Level)]) {
     let mut agents = Vec::new();
     for (folder, level) in folders {
         for path in sorted(markdown_files(loader.env, &folder.join("agents"))) {
-            let Some((mut agent, header)) = read(loader, Capability::Agents, &paths::name_of(&path), *level, path)
-            else {
+            let Some((mut agent, header)) = read(
+                loader,
+                Capability::Agents,
+                &paths::name_of(&path),
+                *level,
+                path,
+            ) else {
                 continue;
             };
-            match header.str_at("name").filter(|name| !name.is_empty() && !agent.description.is_empty()) {
+            match header
+                .str_at("name")
+                .filter(|name| !name.is_empty() && !agent.description.is_empty())
+            {
                 Some(name) => agent.name = name.to_owned(),
-                None => agent.invalidate("An agent needs a name and a description in its front matter."),
+                None => {
+                    agent.invalidate("An agent needs a name and a description in its front matter.")
+                }
             }
             agents.push(agent);
         }
@@ -134,7 +189,9 @@ fn list_agents(loader: &mut Loader, folders: &[(PathBuf, Level)]) {
     first_wins(
         &mut agents,
         |agent| Some(agent.name.clone()),
-        |_, _| "For agents, managed beats project, the nearest project folder wins, and project beats user.".into(),
+        |_, _| {
+            "For agents, managed beats project, the nearest project folder wins, and project beats user.".into()
+        },
     );
     let denied: HashSet<_> = loader
         .report
@@ -142,7 +199,10 @@ fn list_agents(loader: &mut Loader, folders: &[(PathBuf, Level)]) {
         .strings_at("permissions.deny")
         .filter_map(|rule| rule.strip_prefix("Agent(")?.strip_suffix(')'))
         .collect();
-    for agent in agents.iter_mut().filter(|agent| denied.contains(agent.name.as_str())) {
+    for agent in agents
+        .iter_mut()
+        .filter(|agent| denied.contains(agent.name.as_str()))
+    {
         agent.disable("A deny rule hides it from the model.");
     }
     loader.report.items.extend(agents);

@@ -45,32 +45,58 @@ pub const GUARDS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 const COMMON: [&str; 5] = ["type", "if", "timeout", "statusMessage", "once"];
 /// A handler's type, the strings that it needs, and its other members.
 const HANDLERS: [(&str, &[&str], &[&str]); 5] = [
-    ("command", &["command"], &["args", "shell", "onFailure", "async", "asyncRewake"]),
+    (
+        "command",
+        &["command"],
+        &["args", "shell", "onFailure", "async", "asyncRewake"],
+    ),
     ("prompt", &["prompt"], &["model", "continueOnBlock"]),
     ("agent", &["prompt"], &["model"]),
-    ("http", &["url"], &["onFailure", "headers", "allowedEnvVars"]),
+    (
+        "http",
+        &["url"],
+        &["onFailure", "headers", "allowedEnvVars"],
+    ),
     ("mcp_tool", &["server", "tool"], &["input", "onFailure"]),
 ];
 
 pub fn check(report: &Report, tree: &mut Node, found: &mut Vec<Diagnostic>) {
     let mut reject = |node: &mut Node, key: KeyPath, event: &str, why: &str| {
-        let severity = if GUARDS.contains(&event) { Severity::Error } else { Severity::Warning };
+        let severity = if GUARDS.contains(&event) {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
         found.push(
-            Diagnostic::new(severity, "bad-hook", format!("the {event} hook is malformed: {why}"))
-                .at(report.key_place(node.origin))
-                .about(key),
+            Diagnostic::new(
+                severity,
+                "bad-hook",
+                format!("the {event} hook is malformed: {why}"),
+            )
+            .at(report.key_place(node.origin))
+            .about(key),
         );
         node.drop_because(format!("Claude Code drops this hook: {why}."));
     };
     for event in GUARDS {
-        tree.at_mut(event)
-            .into_iter()
-            .for_each(|stray| reject(stray, KeyPath::dotted(event), event, "it must be inside hooks"));
+        tree.at_mut(event).into_iter().for_each(|stray| {
+            reject(
+                stray,
+                KeyPath::dotted(event),
+                event,
+                "it must be inside hooks",
+            )
+        });
     }
     for (event, groups) in tree.at_mut("hooks").into_iter().flat_map(Node::members_mut) {
         let key = KeyPath::from_iter(["hooks", event]);
         if !EVENTS.contains(&event) {
-            reject(groups, key, event, &format!("Claude Code {} has no such event", report.version));
+            reject(
+                groups,
+                key,
+                event,
+                &format!("Claude Code {} has no such event", report.version),
+            );
             continue;
         }
         if groups.as_list().is_none() {
@@ -79,13 +105,25 @@ pub fn check(report: &Report, tree: &mut Node, found: &mut Vec<Diagnostic>) {
         for (index, group) in groups.items_mut().iter_mut().enumerate() {
             let key = key.child(index);
             if group.get("hooks").and_then(Node::as_list).is_none()
-                || group.get("matcher").is_some_and(|matcher| matcher.as_str().is_none())
+                || group
+                    .get("matcher")
+                    .is_some_and(|matcher| matcher.as_str().is_none())
             {
-                reject(group, key, event, "a group needs a hooks list, and its matcher must be a string");
+                reject(
+                    group,
+                    key,
+                    event,
+                    "a group needs a hooks list, and its matcher must be a string",
+                );
                 continue;
             }
             strip(group, &["matcher", "hooks"]);
-            for (index, handler) in group.at_mut("hooks").into_iter().flat_map(Node::items_mut).enumerate() {
+            for (index, handler) in group
+                .at_mut("hooks")
+                .into_iter()
+                .flat_map(Node::items_mut)
+                .enumerate()
+            {
                 if let Err(why) = check_handler(handler) {
                     reject(handler, key.child("hooks").child(index), event, &why);
                 }
@@ -98,16 +136,27 @@ fn strip(table: &mut Node, known: &[&str]) {
     table
         .members_mut()
         .filter(|(name, _)| !known.contains(name))
-        .for_each(|(_, unknown)| unknown.drop_because("Claude Code strips unknown keys from a hook."));
+        .for_each(|(_, unknown)| {
+            unknown.drop_because("Claude Code strips unknown keys from a hook.")
+        });
 }
 
 fn check_handler(handler: &mut Node) -> Result<(), String> {
-    let known = HANDLERS.iter().find(|(kind, ..)| handler.str_at("type") == Some(kind));
-    let (kind, required, optional) = known.ok_or("its type must be command, prompt, agent, http or mcp_tool")?;
-    if let Some(missing) = required.iter().find(|member| handler.str_at(member).is_none()) {
+    let known = HANDLERS
+        .iter()
+        .find(|(kind, ..)| handler.str_at("type") == Some(kind));
+    let (kind, required, optional) =
+        known.ok_or("its type must be command, prompt, agent, http or mcp_tool")?;
+    if let Some(missing) = required
+        .iter()
+        .find(|member| handler.str_at(member).is_none())
+    {
         return Err(format!("the type {kind} needs a string {missing}"));
     }
-    if handler.get("timeout").is_some_and(|timeout| timeout.as_f64().is_none_or(|seconds| seconds <= 0.0)) {
+    if handler
+        .get("timeout")
+        .is_some_and(|timeout| timeout.as_f64().is_none_or(|seconds| seconds <= 0.0))
+    {
         return Err("its timeout must be a positive number".into());
     }
     strip(handler, &[&COMMON[..], required, optional].concat());

@@ -31,13 +31,25 @@ pub fn assemble(loader: &mut Loader, launch: &Launch) {
     let mut excludes = GlobSetBuilder::new();
     for glob in settings
         .strings_at("claudeMdExcludes")
-        .filter_map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build().ok())
+        .filter_map(|pattern| {
+            GlobBuilder::new(pattern)
+                .literal_separator(true)
+                .build()
+                .ok()
+        })
     {
         excludes.add(glob);
     }
-    let plugin = settings.get("pluginConfigs").and_then(|plugins| plugins.get("agents-md@builtin"));
-    let choice = plugin.and_then(|plugin| plugin.str_at("options.instructionFiles")).unwrap_or_default().to_owned();
-    let disabled = settings.str_at("env.CLAUDE_CODE_DISABLE_CLAUDE_MDS").or(env.var("CLAUDE_CODE_DISABLE_CLAUDE_MDS"));
+    let plugin = settings
+        .get("pluginConfigs")
+        .and_then(|plugins| plugins.get("agents-md@builtin"));
+    let choice = plugin
+        .and_then(|plugin| plugin.str_at("options.instructionFiles"))
+        .unwrap_or_default()
+        .to_owned();
+    let disabled = settings
+        .str_at("env.CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+        .or(env.var("CLAUDE_CODE_DISABLE_CLAUDE_MDS"));
     let all_off = matches!(disabled, Some("1" | "true"))
         .then_some("CLAUDE_CODE_DISABLE_CLAUDE_MDS drops every instruction file.");
     let mut assembly = Assembly {
@@ -48,12 +60,15 @@ pub fn assemble(loader: &mut Loader, launch: &Launch) {
         prompt: Prompt::default(),
         loader,
     };
-    assembly.prompt.paragraph(Part::placeholder("Claude Code", "its system prompt"));
+    assembly
+        .prompt
+        .paragraph(Part::placeholder("Claude Code", "its system prompt"));
 
     assembly.add(&system_folder(env).join("CLAUDE.md"), Level::Managed, 0);
     assembly.managed_text();
     assembly.rules(&system_folder(env).join(".claude/rules"), Level::Managed);
-    assembly.off = all_off.or((choice == "managed-only").then_some("instructionFiles is managed-only."));
+    assembly.off =
+        all_off.or((choice == "managed-only").then_some("instructionFiles is managed-only."));
     assembly.add(&config_folder(env).join("CLAUDE.md"), Level::User, 0);
     assembly.rules(&config_folder(env).join("rules"), Level::User);
     assembly.project(&choice);
@@ -76,14 +91,24 @@ impl Assembly<'_, '_> {
         folders.reverse();
         // The home folder's .claude is the user's, not a project's.
         let own_files = |folder: &Path| {
-            [Some(folder.join("CLAUDE.md")), (folder != env.home).then(|| folder.join(".claude/CLAUDE.md"))]
+            [
+                Some(folder.join("CLAUDE.md")),
+                (folder != env.home).then(|| folder.join(".claude/CLAUDE.md")),
+            ]
         };
         let counts = |path: PathBuf| {
-            !self.excludes.is_match(&path) && env.read(&path).is_ok_and(|source| !source.text().trim().is_empty())
+            !self.excludes.is_match(&path)
+                && env
+                    .read(&path)
+                    .is_ok_and(|source| !source.text().trim().is_empty())
         };
-        let has_own = folders
-            .iter()
-            .any(|folder| own_files(folder).into_iter().flatten().chain([folder.join("CLAUDE.local.md")]).any(counts));
+        let has_own = folders.iter().any(|folder| {
+            own_files(folder)
+                .into_iter()
+                .flatten()
+                .chain([folder.join("CLAUDE.local.md")])
+                .any(counts)
+        });
         let (off, agents_off) = (
             self.off,
             match choice {
@@ -94,19 +119,26 @@ impl Assembly<'_, '_> {
             },
         );
         for folder in folders {
-            own_files(folder).iter().flatten().for_each(|path| self.add(path, Level::Project, 0));
+            own_files(folder)
+                .iter()
+                .flatten()
+                .for_each(|path| self.add(path, Level::Project, 0));
             if folder != env.home {
                 self.rules(&folder.join(".claude/rules"), Level::Project);
             }
             self.add(&folder.join("CLAUDE.local.md"), Level::Project, 0);
             self.off = off.or(agents_off);
-            ["AGENTS.md", ".claude/AGENTS.md"].iter().for_each(|name| self.add(&folder.join(name), Level::Project, 0));
+            ["AGENTS.md", ".claude/AGENTS.md"]
+                .iter()
+                .for_each(|name| self.add(&folder.join(name), Level::Project, 0));
             self.off = off;
         }
     }
 
     fn rules(&mut self, folder: &Path, level: Level) {
-        markdown_files(self.loader.env, folder).iter().for_each(|path| self.add_as(Capability::Rules, path, level, 0));
+        markdown_files(self.loader.env, folder)
+            .iter()
+            .for_each(|path| self.add_as(Capability::Rules, path, level, 0));
     }
 
     fn add(&mut self, path: &Path, level: Level, hops: usize) {
@@ -115,15 +147,26 @@ impl Assembly<'_, '_> {
 
     fn add_as(&mut self, capability: Capability, path: &Path, level: Level, hops: usize) {
         let env = self.loader.env;
-        let Some(source) = self.loader.read(path) else { return };
-        let mut item =
-            Item::new(capability, name_of(path), if hops == 0 { "claude" } else { "import" }, level, path.to_owned());
+        let Some(source) = self.loader.read(path) else {
+            return;
+        };
+        let mut item = Item::new(
+            capability,
+            name_of(path),
+            if hops == 0 { "claude" } else { "import" },
+            level,
+            path.to_owned(),
+        );
         let (file, real) = (MemoryFile::parse(source.text()), env.real(path));
         if let Some(reason) = self.off {
             item.disable(reason);
         } else if level != Level::Managed && self.excludes.is_match(path) {
             item.disable("claudeMdExcludes matches it.");
-        } else if hops > 0 && level == Level::Project && !self.outside_approved && !real.starts_with(&env.cwd) {
+        } else if hops > 0
+            && level == Level::Project
+            && !self.outside_approved
+            && !real.starts_with(&env.cwd)
+        {
             item.disable(
                 "A project file may import from outside the current folder only once you approve that in Claude Code.",
             );
@@ -139,15 +182,25 @@ impl Assembly<'_, '_> {
         }
         let follows_imports = item.is_active();
         if capability == Capability::Rules && file.scoped {
-            item.disable("Its front matter has paths, so it is held back until a matching file is touched.");
+            item.disable(
+                "Its front matter has paths, so it is held back until a matching file is touched.",
+            );
         } else if file.text.is_empty() {
             item.invalidate("It is empty.");
         }
         if item.is_active() {
-            let label = if hops == 0 { format!("{} instructions", level.word()) } else { "import".to_owned() };
+            let label = if hops == 0 {
+                format!("{} instructions", level.word())
+            } else {
+                "import".to_owned()
+            };
             self.print(
                 &text_of(path),
-                Part { line: Some(file.line), cut: file.cut, ..Part::from_file(label, path, file.text) },
+                Part {
+                    line: Some(file.line),
+                    cut: file.cut,
+                    ..Part::from_file(label, path, file.text)
+                },
             );
         }
         self.loader.report.items.push(item);
@@ -157,38 +210,76 @@ impl Assembly<'_, '_> {
     }
 
     fn print(&mut self, heading: &str, part: Part) {
-        self.prompt.paragraph(Part::new(PartKind::Placeholder, "heading", format!("[contents of {heading}]\n")));
+        self.prompt.paragraph(Part::new(
+            PartKind::Placeholder,
+            "heading",
+            format!("[contents of {heading}]\n"),
+        ));
         self.prompt.parts.push(part);
     }
 
     fn managed_text(&mut self) {
         let report = &self.loader.report;
-        if let Some(node) = report.effective.get("claudeMd").filter(|node| node.is_truthy() && self.off.is_none()) {
-            let (file, line) = (report.layer(node.origin.layer).file.clone(), report.line(node.origin));
+        if let Some(node) = report
+            .effective
+            .get("claudeMd")
+            .filter(|node| node.is_truthy() && self.off.is_none())
+        {
+            let (file, line) = (
+                report.layer(node.origin.layer).file.clone(),
+                report.line(node.origin),
+            );
             self.print(
                 "the managed setting claudeMd",
-                Part { file, line, ..Part::new(PartKind::User, "claudeMd", node.bare()) },
+                Part {
+                    file,
+                    line,
+                    ..Part::new(PartKind::User, "claudeMd", node.bare())
+                },
             );
         }
     }
 
     fn auto_memory(&mut self, launch: &Launch) {
         let (env, settings) = (self.loader.env, &self.loader.report.effective);
-        let project =
-            text_of(launch.repo.as_ref().unwrap_or(&env.cwd)).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let folder = settings.str_at("autoMemoryDirectory").map(|folder| env.expand(folder, &env.cwd));
+        let project = text_of(launch.repo.as_ref().unwrap_or(&env.cwd))
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let folder = settings
+            .str_at("autoMemoryDirectory")
+            .map(|folder| env.expand(folder, &env.cwd));
         let path = folder
-            .unwrap_or_else(|| config_folder(env).join("projects").join(project).join("memory"))
+            .unwrap_or_else(|| {
+                config_folder(env)
+                    .join("projects")
+                    .join(project)
+                    .join("memory")
+            })
             .join("MEMORY.md");
         let enabled = settings.bool_at("autoMemoryEnabled") != Some(false);
-        let Some(source) =
-            enabled.then(|| self.loader.read(&path)).flatten().filter(|source| !source.text().trim().is_empty())
+        let Some(source) = enabled
+            .then(|| self.loader.read(&path))
+            .flatten()
+            .filter(|source| !source.text().trim().is_empty())
         else {
             return;
         };
-        let kept: String = source.text().split_inclusive('\n').take(MEMORY_LINES).collect();
-        let cut = (source.line_count() > MEMORY_LINES)
-            .then(|| format!("Claude Code keeps about {MEMORY_LINES} of its {} lines.", source.line_count()));
-        self.print(&text_of(&path), Part { cut, ..Part::from_file("auto memory", &path, kept.trim_end()) });
+        let kept: String = source
+            .text()
+            .split_inclusive('\n')
+            .take(MEMORY_LINES)
+            .collect();
+        let cut = (source.line_count() > MEMORY_LINES).then(|| {
+            format!(
+                "Claude Code keeps about {MEMORY_LINES} of its {} lines.",
+                source.line_count()
+            )
+        });
+        self.print(
+            &text_of(&path),
+            Part {
+                cut,
+                ..Part::from_file("auto memory", &path, kept.trim_end())
+            },
+        );
     }
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{JSON, SCHEMA, config_folder, state_file, system_folder, validate};
 use crate::cascade::{Loader, OnBroken, merge};
 use crate::environment::paths::text_of;
-use crate::model::{Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Rule, Source, Table};
+use crate::model::{
+    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Rule, Source, Table,
+};
 use crate::targets::git;
 
 /// Copied from the state file to the user's settings at start, if those lack them.
@@ -63,13 +65,22 @@ impl Launch {
     }
 
     /// The layers that are applied, each with its values, weakest first.
-    pub fn applied<'a>(&'a self, loader: &'a Loader) -> impl DoubleEndedIterator<Item = (&'a Settings, &'a Node)> {
-        self.layers.iter().filter_map(|layer| Some((layer, loader.report.layer(layer.id).applied()?)))
+    pub fn applied<'a>(
+        &'a self,
+        loader: &'a Loader,
+    ) -> impl DoubleEndedIterator<Item = (&'a Settings, &'a Node)> {
+        self.layers
+            .iter()
+            .filter_map(|layer| Some((layer, loader.report.layer(layer.id).applied()?)))
     }
 
     fn add(&mut self, loader: &mut Loader, scope: Scope, about: &str, path: &Path) {
         if loader.report.layer_of_file(path).is_none() || scope == Scope::Flag {
-            let on_broken = if scope == Scope::Managed { OnBroken::Stops } else { OnBroken::Skips };
+            let on_broken = if scope == Scope::Managed {
+                OnBroken::Stops
+            } else {
+                OnBroken::Skips
+            };
             let id = loader.add_file(Layer::new(scope.word(), about), path, JSON, on_broken);
             self.admit(loader, id, scope);
         }
@@ -80,16 +91,26 @@ impl Launch {
         let layer = loader.report.layer(id);
         let is_shared = || {
             scope == Scope::Project
-                || scope == Scope::Local && layer.file.as_ref().is_some_and(|file| git::tracks(loader.env, file))
+                || scope == Scope::Local
+                    && layer
+                        .file
+                        .as_ref()
+                        .is_some_and(|file| git::tracks(loader.env, file))
         };
         let may_grant = self.is_trusted() || !layer.is_loaded() || !is_shared();
-        self.layers.push(Settings { id, scope, may_grant });
+        self.layers.push(Settings {
+            id,
+            scope,
+            may_grant,
+        });
         if may_grant {
             return;
         }
         loader.rewrite(id, |loader, tree| {
             for key in ["permissions.allow", "permissions.additionalDirectories"] {
-                let Some(list) = tree.at_mut(key).filter(|list| !list.items().is_empty()) else { continue };
+                let Some(list) = tree.at_mut(key).filter(|list| !list.items().is_empty()) else {
+                    continue;
+                };
                 list.items_mut()
                     .iter_mut()
                     .filter(|item| !item.dropped)
@@ -125,25 +146,49 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         "The project's shared file beats yours.",
         &env.cwd.join(".claude/settings.json"),
     );
-    let about = "A local file beats the shared one, and the repository's beats the current folder's.";
-    launch.add(loader, Scope::Local, about, &env.cwd.join(".claude/settings.local.json"));
+    let about =
+        "A local file beats the shared one, and the repository's beats the current folder's.";
+    launch.add(
+        loader,
+        Scope::Local,
+        about,
+        &env.cwd.join(".claude/settings.local.json"),
+    );
     if let Some(repo) = launch.repo.clone().filter(|repo| *repo != env.home) {
-        launch.add(loader, Scope::Local, about, &git::main_checkout(env, &repo).join(".claude/settings.local.json"));
-        let reason =
-            "The shared file is read from the current folder only. Start Claude Code at the repository root to use it.";
-        loader.add_near_miss(&repo.join(".claude/settings.json"), LayerKind::Settings, reason);
+        launch.add(
+            loader,
+            Scope::Local,
+            about,
+            &git::main_checkout(env, &repo).join(".claude/settings.local.json"),
+        );
+        let reason = "The shared file is read from the current folder only. Start Claude Code at the repository root to use it.";
+        loader.add_near_miss(
+            &repo.join(".claude/settings.json"),
+            LayerKind::Settings,
+            reason,
+        );
     }
     add_flag(loader, &mut launch);
 
-    let (system, about) =
-        (system_folder(env), "Managed settings beat every other layer. Drop-ins follow the main file by name.");
-    launch.add(loader, Scope::Managed, about, &system.join("managed-settings.json"));
+    let (system, about) = (
+        system_folder(env),
+        "Managed settings beat every other layer. Drop-ins follow the main file by name.",
+    );
+    launch.add(
+        loader,
+        Scope::Managed,
+        about,
+        &system.join("managed-settings.json"),
+    );
     for entry in env.list(&system.join("managed-settings.d")) {
         if entry.name.ends_with(".json") && !entry.name.starts_with('.') && !entry.kind.is_dir() {
             launch.add(loader, Scope::Managed, about, &entry.path);
         }
     }
-    loader.add_what_if().into_iter().for_each(|id| launch.admit(loader, id, Scope::Flag));
+    loader
+        .add_what_if()
+        .into_iter()
+        .for_each(|id| launch.admit(loader, id, Scope::Flag));
     loader.report.effective = merge_all(loader, &launch);
     note_model_variable(loader);
     launch
@@ -154,36 +199,60 @@ fn read_state(loader: &mut Loader) -> Launch {
     let env = loader.env;
     let layer = Layer {
         private: true,
-        ..Layer::new("state", "Holds trust and MCP servers. Its display keys count where your settings lack them.")
+        ..Layer::new(
+            "state",
+            "Holds trust and MCP servers. Its display keys count where your settings lack them.",
+        )
     };
     let id = loader.add_file(layer, &state_file(env), JSON, OnBroken::Stops);
     let repo = env.nearest_with(&env.cwd, ".git").map(Path::to_owned);
-    let mut launch = Launch { layers: Vec::new(), repo, user_servers: Node::default(), entry: Node::default() };
+    let mut launch = Launch {
+        layers: Vec::new(),
+        repo,
+        user_servers: Node::default(),
+        entry: Node::default(),
+    };
     let applied = loader.report.layer(id).is_loaded();
     loader.rewrite(id, |_, state| {
         if applied {
             launch.user_servers = state.take_at("mcpServers").unwrap_or_default();
             launch.entry = state
-                .take(&KeyPath::from_iter(["projects", &text_of(launch.repo.as_ref().unwrap_or(&env.cwd))]))
+                .take(&KeyPath::from_iter([
+                    "projects",
+                    &text_of(launch.repo.as_ref().unwrap_or(&env.cwd)),
+                ]))
                 .unwrap_or_default();
         }
-        let display = DISPLAY_KEYS.iter().filter_map(|key| Some(((*key).to_owned(), state.take_at(key)?)));
+        let display = DISPLAY_KEYS
+            .iter()
+            .filter_map(|key| Some(((*key).to_owned(), state.take_at(key)?)));
         *state = Node::new(display.collect::<Table>(), Origin::of(id));
     });
     launch
 }
 
 fn add_flag(loader: &mut Loader, launch: &mut Launch) {
-    let Some(given) = &loader.env.options.settings else { return };
+    let Some(given) = &loader.env.options.settings else {
+        return;
+    };
     let about = "--settings beats every file but the managed ones.";
     if given.trim().starts_with('{') && given.trim().ends_with('}') {
-        let id = loader.add_source(Layer::new("flag", about), Arc::new(Source::inline(given)), JSON, OnBroken::Stops);
+        let id = loader.add_source(
+            Layer::new("flag", about),
+            Arc::new(Source::inline(given)),
+            JSON,
+            OnBroken::Stops,
+        );
         return launch.admit(loader, id, Scope::Flag);
     }
     let path = loader.env.cwd.join(given);
     if !loader.env.exists(&path) {
         loader.complain(
-            Diagnostic::fatal("missing-file", "--settings names a file that does not exist").at(Place::file(&path)),
+            Diagnostic::fatal(
+                "missing-file",
+                "--settings names a file that does not exist",
+            )
+            .at(Place::file(&path)),
         );
     }
     launch.add(loader, Scope::Flag, about, &path);
@@ -191,13 +260,23 @@ fn add_flag(loader: &mut Loader, launch: &mut Launch) {
 
 /// The managed files become one layer first, and some exceptions do not hold among them.
 fn merge_all(loader: &Loader, launch: &Launch) -> Node {
-    let scope_of =
-        |node: &Node| launch.layers.iter().find(|layer| layer.id == node.origin.layer).map(|layer| layer.scope);
+    let scope_of = |node: &Node| {
+        launch
+            .layers
+            .iter()
+            .find(|layer| layer.id == node.origin.layer)
+            .map(|layer| layer.scope)
+    };
     let rule = |among_managed: bool| {
         move |key: &KeyPath, lower: &Node, upper: &Node| {
             let setting = SCHEMA.setting(key);
             let rank = |node: &Node| {
-                setting.and_then(|setting| setting.choices.iter().position(|choice| node.as_str() == Some(choice)))
+                setting.and_then(|setting| {
+                    setting
+                        .choices
+                        .iter()
+                        .position(|choice| node.as_str() == Some(choice))
+                })
             };
             let from_project = scope_of(upper) == Some(Scope::Project);
             let keeps_lower = match setting.and_then(|setting| setting.tag_value("merge")) {
@@ -207,7 +286,9 @@ fn merge_all(loader: &Loader, launch: &Launch) -> Node {
                 Some("lowest") => rank(lower) < rank(upper),
                 Some("project-cannot-undo-true") => from_project && lower.as_bool() == Some(true),
                 Some("project-cannot-undo-false") => from_project && lower.as_bool() == Some(false),
-                Some("managed-replaces") if scope_of(upper) == Some(Scope::Managed) => return Rule::Whole,
+                Some("managed-replaces") if scope_of(upper) == Some(Scope::Managed) => {
+                    return Rule::Whole;
+                }
                 _ => false,
             };
             match SCHEMA.rule(key) {
@@ -218,22 +299,45 @@ fn merge_all(loader: &Loader, launch: &Launch) -> Node {
             }
         }
     };
-    let managed: Vec<_> =
-        launch.layers.iter().filter(|layer| layer.scope == Scope::Managed).map(|layer| layer.id).collect();
-    let (below, above): (Vec<_>, Vec<_>) =
-        loader.report.layer_ids().filter(|id| !managed.contains(id)).partition(|id| Some(id) < managed.first());
+    let managed: Vec<_> = launch
+        .layers
+        .iter()
+        .filter(|layer| layer.scope == Scope::Managed)
+        .map(|layer| layer.id)
+        .collect();
+    let (below, above): (Vec<_>, Vec<_>) = loader
+        .report
+        .layer_ids()
+        .filter(|id| !managed.contains(id))
+        .partition(|id| Some(id) < managed.first());
     let mut merged = loader.merged(below, &rule(false));
-    merge(&mut merged, loader.merged(managed, &rule(true)), &rule(false));
-    merge(&mut merged, loader.merged(above, &rule(false)), &rule(false));
+    merge(
+        &mut merged,
+        loader.merged(managed, &rule(true)),
+        &rule(false),
+    );
+    merge(
+        &mut merged,
+        loader.merged(above, &rule(false)),
+        &rule(false),
+    );
     merged
 }
 
 fn note_model_variable(loader: &mut Loader) {
     let in_settings = loader.report.effective.truthy_at("env.ANTHROPIC_MODEL");
-    if let Some(model) =
-        loader.report.effective.at_mut("model").filter(|_| in_settings || loader.env.var("ANTHROPIC_MODEL").is_some())
+    if let Some(model) = loader
+        .report
+        .effective
+        .at_mut("model")
+        .filter(|_| in_settings || loader.env.var("ANTHROPIC_MODEL").is_some())
     {
-        let holder = if in_settings { "env.ANTHROPIC_MODEL" } else { "$ANTHROPIC_MODEL" };
-        model.note = Some(format!("{holder} is set, and beats this key when the model is chosen.").into());
+        let holder = if in_settings {
+            "env.ANTHROPIC_MODEL"
+        } else {
+            "$ANTHROPIC_MODEL"
+        };
+        model.note =
+            Some(format!("{holder} is set, and beats this key when the model is chosen.").into());
     }
 }

@@ -16,7 +16,10 @@ pub struct MemoryFile {
 }
 
 pub fn is_scoped(header: &Node) -> bool {
-    header.strings_at("paths").flat_map(|paths| paths.split(',')).any(|path| !matches!(path.trim(), "" | "**"))
+    header
+        .strings_at("paths")
+        .flat_map(|paths| paths.split(','))
+        .any(|path| !matches!(path.trim(), "" | "**"))
 }
 
 impl MemoryFile {
@@ -38,21 +41,35 @@ impl MemoryFile {
                 (rest, comments) = (after, true);
                 continue;
             }
-            let marker = ["```", "~~~"].into_iter().find(|marker| content.starts_with(marker));
-            let is_code = fence.is_some() || marker.is_some() || is_indented && after_blank && !in_list;
-            fence = if fence.is_some() { fence.filter(|_| marker != fence) } else { marker };
+            let marker = ["```", "~~~"]
+                .into_iter()
+                .find(|marker| content.starts_with(marker));
+            let is_code =
+                fence.is_some() || marker.is_some() || is_indented && after_blank && !in_list;
+            fence = if fence.is_some() {
+                fence.filter(|_| marker != fence)
+            } else {
+                marker
+            };
             text.push_str(line);
             prose.push_str(if is_code { "\n" } else { line });
             after_blank = content.is_empty() || is_code;
             if !content.is_empty() && !is_indented {
-                in_list = content.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '*', '+', '.']);
+                in_list = content
+                    .trim_start_matches(|c: char| c.is_ascii_digit())
+                    .starts_with(['-', '*', '+', '.']);
             }
             rest = &rest[line.len()..];
         }
         let prose = without_comments(&prose);
         let imports = mentions(&prose, true).into_iter().map(|range| {
-            let name = prose[range.start + 1..range.end].split('#').next().unwrap_or_default();
-            name.strip_suffix(['.', ',']).unwrap_or(name).replace("\\ ", " ")
+            let name = prose[range.start + 1..range.end]
+                .split('#')
+                .next()
+                .unwrap_or_default();
+            name.strip_suffix(['.', ','])
+                .unwrap_or(name)
+                .replace("\\ ", " ")
         });
         let cut = match (front.is_some(), comments) {
             (true, true) => Some("front matter and block comments"),

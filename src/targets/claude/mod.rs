@@ -22,19 +22,28 @@ use crate::formats::{Blank, Dialect};
 use crate::model::{Answer, Capability, Node, Question, Report, Schema};
 
 const VERSION: &str = "2.1.358";
-const JSON: Dialect = Dialect { blank: Blank::WhiteSpace, ..Dialect::JSON };
+const JSON: Dialect = Dialect {
+    blank: Blank::WhiteSpace,
+    ..Dialect::JSON
+};
 
-static SCHEMA: LazyLock<Schema> =
-    LazyLock::new(|| Schema::new(Schema::rows(include_str!("../../../resources/schemas/claude.json"))));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    Schema::new(Schema::rows(include_str!(
+        "../../../resources/schemas/claude.json"
+    )))
+});
 
 pub struct Claude;
 
 fn config_folder(env: &Environment) -> PathBuf {
-    env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home.join(".claude"))
+    env.path_var("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| env.home.join(".claude"))
 }
 
 fn state_file(env: &Environment) -> PathBuf {
-    env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home.clone()).join(".claude.json")
+    env.path_var("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| env.home.clone())
+        .join(".claude.json")
 }
 
 fn system_folder(env: &Environment) -> PathBuf {
@@ -47,7 +56,11 @@ impl Target for Claude {
             id: "claude",
             title: "Claude Code",
             flags: &[Flag::Settings],
-            compared: &[Capability::ContextFiles, Capability::Skills, Capability::Mcps],
+            compared: &[
+                Capability::ContextFiles,
+                Capability::Skills,
+                Capability::Mcps,
+            ],
             has_prompt: true,
             has_permissions: true,
         }
@@ -79,7 +92,11 @@ impl Target for Claude {
     }
 
     fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(config_folder(env).join("settings.json"), JSON, &SCHEMA))
+        Some(Writable::new(
+            config_folder(env).join("settings.json"),
+            JSON,
+            &SCHEMA,
+        ))
     }
 
     fn migrate(&self, _: &Environment, tree: &mut Node) {

@@ -5,7 +5,9 @@ use std::str::Chars;
 
 /// Substitutions nested deeper are not looked into. They ask in any case.
 const MAX_NESTING: usize = 32;
-const KEYWORDS: [&str; 12] = ["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"];
+const KEYWORDS: [&str; 12] = [
+    "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
@@ -48,9 +50,20 @@ pub fn split(line: &str) -> Vec<Command> {
 }
 
 impl<'a, 'b> Splitter<'a, 'b> {
-    fn run(input: &'b mut Peekable<Chars<'a>>, commands: &'b mut Vec<Command>, depth: usize, closer: Option<char>) {
-        let mut splitter =
-            Self { input, commands, depth, command: Command::default(), word: Word::default(), redirect: None };
+    fn run(
+        input: &'b mut Peekable<Chars<'a>>,
+        commands: &'b mut Vec<Command>,
+        depth: usize,
+        closer: Option<char>,
+    ) {
+        let mut splitter = Self {
+            input,
+            commands,
+            depth,
+            command: Command::default(),
+            word: Word::default(),
+            redirect: None,
+        };
         while let Some(c) = splitter.input.next().filter(|c| Some(*c) != closer) {
             splitter.step(c);
         }
@@ -80,7 +93,9 @@ impl<'a, 'b> Splitter<'a, 'b> {
                 self.end_command();
                 self.nested(')');
             }
-            '#' if self.word.written.is_empty() => while self.input.next_if(|c| *c != '\n').is_some() {},
+            '#' if self.word.written.is_empty() => {
+                while self.input.next_if(|c| *c != '\n').is_some() {}
+            }
             '>' | '<' => self.start_redirect(c),
             '\'' | '"' => self.quoted(c),
             _ => self.expandable(c),
@@ -97,7 +112,10 @@ impl<'a, 'b> Splitter<'a, 'b> {
                 }
             }
             '$' | '`' => {
-                self.command.dynamic |= self.input.peek().is_some_and(|next| c == '`' || !matches!(next, ' ' | '"'));
+                self.command.dynamic |= self
+                    .input
+                    .peek()
+                    .is_some_and(|next| c == '`' || !matches!(next, ' ' | '"'));
                 self.push(c);
                 if c == '`' {
                     self.nested('`');
@@ -142,7 +160,8 @@ impl<'a, 'b> Splitter<'a, 'b> {
         }
         match self.redirect.take() {
             Some(_) if word.unquoted == "/dev/null" => {}
-            Some(Redirect::Duplicate) if word.unquoted == "-" || word.unquoted.parse::<u8>().is_ok() => {}
+            Some(Redirect::Duplicate)
+                if word.unquoted == "-" || word.unquoted.parse::<u8>().is_ok() => {}
             Some(Redirect::Read) => self.command.reads.push(word.unquoted),
             Some(_) => self.command.writes.push(word.unquoted),
             None if self.command.words.is_empty() && KEYWORDS.contains(&word.written.as_str()) => {}
@@ -167,24 +186,47 @@ mod tests {
     fn parts(line: &str) -> Vec<String> {
         split(line)
             .iter()
-            .map(|command| command.words.iter().map(|word| word.unquoted.as_str()).collect::<Vec<_>>().join(" "))
+            .map(|command| {
+                command
+                    .words
+                    .iter()
+                    .map(|word| word.unquoted.as_str())
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            })
             .collect()
     }
 
     #[test]
     fn separators_count_only_outside_quotes() {
-        assert_eq!(parts("a 'b;c' && d \"e|$(f g)\" 2>&1 | h\\;i"), ["a b;c", "f g", "d e|$", "h;i"]);
-        assert_eq!(parts("if a; then (b & `c`); fi # d; e"), ["a", "b", "c", "`"]);
-        assert_eq!(split("a >out 2>/dev/null &>>log <in")[0].writes, ["out", "log"]);
+        assert_eq!(
+            parts("a 'b;c' && d \"e|$(f g)\" 2>&1 | h\\;i"),
+            ["a b;c", "f g", "d e|$", "h;i"]
+        );
+        assert_eq!(
+            parts("if a; then (b & `c`); fi # d; e"),
+            ["a", "b", "c", "`"]
+        );
+        assert_eq!(
+            split("a >out 2>/dev/null &>>log <in")[0].writes,
+            ["out", "log"]
+        );
     }
 
     #[test]
     fn a_command_after_any_text_is_still_found() {
-        let pieces = ["a", " ", ";", "&", "|", "(", ")", "$", "$(", "`", ">", "<", "2", "夜", "'x'", "\"y\""];
+        let pieces = [
+            "a", " ", ";", "&", "|", "(", ")", "$", "$(", "`", ">", "<", "2", "夜", "'x'", "\"y\"",
+        ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..20_000 {
-            let prefix: String = (0..random.usize(..12)).filter_map(|_| random.choice(pieces)).collect();
-            assert!(parts(&format!("{prefix}\nrm z")).contains(&"rm z".to_owned()), "{prefix:?}");
+            let prefix: String = (0..random.usize(..12))
+                .filter_map(|_| random.choice(pieces))
+                .collect();
+            assert!(
+                parts(&format!("{prefix}\nrm z")).contains(&"rm z".to_owned()),
+                "{prefix:?}"
+            );
         }
     }
 }

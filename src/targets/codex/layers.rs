@@ -10,8 +10,14 @@ use crate::model::{Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, P
 use crate::targets::rename;
 
 const RENAMED: [(&str, &str); 2] = [
-    ("agents.max_threads", "agents.max_concurrent_threads_per_session"),
-    ("memories.no_memories_if_mcp_or_web_search", "memories.disable_on_external_context"),
+    (
+        "agents.max_threads",
+        "agents.max_concurrent_threads_per_session",
+    ),
+    (
+        "memories.no_memories_if_mcp_or_web_search",
+        "memories.disable_on_external_context",
+    ),
 ];
 
 /// Our schema lacks the rarer members of these, so an unknown one is given the benefit of the doubt.
@@ -21,7 +27,9 @@ pub fn resolve(loader: &mut Loader) {
     let env = loader.env;
     let home = codex_home(env);
     if env.os_var("CODEX_HOME").is_some() && !env.is_dir(&home) {
-        loader.complain(Diagnostic::fatal("missing-file", "CODEX_HOME names no folder").at(Place::file(&home)));
+        loader.complain(
+            Diagnostic::fatal("missing-file", "CODEX_HOME names no folder").at(Place::file(&home)),
+        );
     }
     add(
         loader,
@@ -30,15 +38,21 @@ pub fn resolve(loader: &mut Loader) {
     );
     let user = add(
         loader,
-        Layer::new("user", "Your file beats the machine-wide one; profiles and trusted projects beat it."),
+        Layer::new(
+            "user",
+            "Your file beats the machine-wide one; profiles and trusted projects beat it.",
+        ),
         &home.join("config.toml"),
     );
     loader.report.writable = Some(user);
     match env.options.profile.as_deref() {
         Some(name) if name.is_empty() || name.contains(['.', '/', '\\']) => {
             loader.complain(
-                Diagnostic::fatal("bad-profile", "Codex takes only a plain name as --profile, without dots")
-                    .launcher_supplies(),
+                Diagnostic::fatal(
+                    "bad-profile",
+                    "Codex takes only a plain name as --profile, without dots",
+                )
+                .launcher_supplies(),
             );
         }
         Some(name) => drop(add(
@@ -52,18 +66,33 @@ pub fn resolve(loader: &mut Loader) {
     // Root and trust are decided by every layer but the project's own, the higher ones included.
     let managed = env.system_path("/etc/codex/managed_config.toml");
     let mut deciding = loader.merged(loader.report.layer_ids(), &by_key);
-    env.options.set.iter().for_each(|(key, value)| deciding.put(key, value.clone()));
-    if let Some(tree) = env.read(&managed).ok().and_then(|source| parse_text(source.text(), Dialect::TOML)) {
+    env.options
+        .set
+        .iter()
+        .for_each(|(key, value)| deciding.put(key, value.clone()));
+    if let Some(tree) = env
+        .read(&managed)
+        .ok()
+        .and_then(|source| parse_text(source.text(), Dialect::TOML))
+    {
         merge(&mut deciding, tree, &by_key);
     }
     add_projects(loader, &deciding, &home);
 
-    if let Some(id) =
-        loader.add_assignments(Layer::new("override", "-c beats every file but the managed one."), &env.options.set)
-    {
+    if let Some(id) = loader.add_assignments(
+        Layer::new("override", "-c beats every file but the managed one."),
+        &env.options.set,
+    ) {
         prepare(loader, id, &env.cwd);
     }
-    add(loader, Layer::new("managed", "The administrator's file beats everything, -c included."), &managed);
+    add(
+        loader,
+        Layer::new(
+            "managed",
+            "The administrator's file beats everything, -c included.",
+        ),
+        &managed,
+    );
     if let Some(id) = loader.add_what_if() {
         prepare(loader, id, &env.cwd);
     }
@@ -74,8 +103,10 @@ pub fn resolve(loader: &mut Loader) {
     );
 
     settle_environment_filters(loader);
-    loader.report.effective =
-        loader.merged(loader.report.layer_ids(), &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key));
+    loader.report.effective = loader.merged(
+        loader.report.layer_ids(),
+        &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key),
+    );
 }
 
 fn add(loader: &mut Loader, layer: Layer, path: &Path) -> LayerId {
@@ -86,26 +117,41 @@ fn add(loader: &mut Loader, layer: Layer, path: &Path) -> LayerId {
 
 fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
     let env = loader.env;
-    let (root, repository) = (trust::project_root(env, deciding, true), trust::repository_root(env));
+    let (root, repository) = (
+        trust::project_root(env, deciding, true),
+        trust::repository_root(env),
+    );
     for folder in paths::up_to(&env.cwd, Some(root)).into_iter().rev() {
         let path = folder.join(".codex/config.toml");
         if folder != root && !env.exists(&path) || env.real(folder_of(&path)) == env.real(home) {
             continue;
         }
-        let mut layer =
-            Layer::new("project", "A trusted folder's file beats yours, and a deeper folder beats the one above it.");
-        let level = trust::level(deciding, [folder, root].into_iter().chain(repository.as_deref()));
+        let mut layer = Layer::new(
+            "project",
+            "A trusted folder's file beats yours, and a deeper folder beats the one above it.",
+        );
+        let level = trust::level(
+            deciding,
+            [folder, root].into_iter().chain(repository.as_deref()),
+        );
         if level != Some("trusted") {
             let (why, fix) = (
-                if level.is_some() { "is marked untrusted" } else { "has no trust entry" },
+                if level.is_some() {
+                    "is marked untrusted"
+                } else {
+                    "has no trust entry"
+                },
                 KeyPath::from_iter(["projects", &text_of(folder), "trust_level"]),
             );
-            layer = layer
-                .ignored(format!("The folder {why}. To use this file, set {fix} to trusted in your own config.toml."));
+            layer = layer.ignored(format!(
+                "The folder {why}. To use this file, set {fix} to trusted in your own config.toml."
+            ));
             if env.exists(&path) {
-                let diagnostic =
-                    Diagnostic::warning("untrusted", format!("Codex ignores this file, because its folder {why}"))
-                        .at(Place::file(&path));
+                let diagnostic = Diagnostic::warning(
+                    "untrusted",
+                    format!("Codex ignores this file, because its folder {why}"),
+                )
+                .at(Place::file(&path));
                 loader.complain(diagnostic.help(format!(
                     "Set {fix} to trusted. The path must match exactly: no ~, parent folder or final slash."
                 )));
@@ -122,17 +168,34 @@ fn drop_barred_keys(loader: &mut Loader, id: LayerId) {
         return;
     }
     loader.rewrite(id, |loader, tree| {
-        if let Some(switch) = tree.at("features.use_xaa").filter(|switch| switch.as_bool() == Some(true)) {
-            let diagnostic = Diagnostic::fatal("project-key", "a project may not switch features.use_xaa on");
-            loader
-                .complain(diagnostic.at(loader.report.place(switch.origin)).about(KeyPath::dotted("features.use_xaa")));
+        if let Some(switch) = tree
+            .at("features.use_xaa")
+            .filter(|switch| switch.as_bool() == Some(true))
+        {
+            let diagnostic = Diagnostic::fatal(
+                "project-key",
+                "a project may not switch features.use_xaa on",
+            );
+            loader.complain(
+                diagnostic
+                    .at(loader.report.place(switch.origin))
+                    .about(KeyPath::dotted("features.use_xaa")),
+            );
         }
-        let is_barred = |key: &KeyPath| SCHEMA.setting(key).is_some_and(|setting| setting.has_tag("no-project"));
+        let is_barred = |key: &KeyPath| {
+            SCHEMA
+                .setting(key)
+                .is_some_and(|setting| setting.has_tag("no-project"))
+        };
         tree.walk_mut(&mut |key, node| {
             if is_barred(key) && !(1..key.len()).any(|length| is_barred(&key.prefix(length))) {
-                node.drop_because("A project may not set this key. Move it to your own config.toml.");
-                let diagnostic =
-                    Diagnostic::warning("project-key", format!("a project may not set {key}, so Codex drops it"));
+                node.drop_because(
+                    "A project may not set this key. Move it to your own config.toml.",
+                );
+                let diagnostic = Diagnostic::warning(
+                    "project-key",
+                    format!("a project may not set {key}, so Codex drops it"),
+                );
                 loader.complain(
                     diagnostic
                         .at(loader.report.key_place(node.origin))
@@ -145,7 +208,9 @@ fn drop_barred_keys(loader: &mut Loader, id: LayerId) {
 }
 
 pub fn rename_old_keys(tree: &mut Node) {
-    RENAMED.into_iter().for_each(|(old, new)| rename(tree, old, new, |_| {}));
+    RENAMED
+        .into_iter()
+        .for_each(|(old, new)| rename(tree, old, new, |_| {}));
 }
 
 /// What Codex does to each layer alone: renames, unknown keys, and paths.
@@ -157,32 +222,55 @@ fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
         if !applied {
             return;
         }
-        let (unknown, invalid): (Vec<_>, Vec<_>) =
-            check(&SCHEMA, tree).into_iter().partition(|violation| violation.is_unknown());
+        let (unknown, invalid): (Vec<_>, Vec<_>) = check(&SCHEMA, tree)
+            .into_iter()
+            .partition(|violation| violation.is_unknown());
         for violation in unknown {
             let diagnostic = violation.diagnostic(&loader.report, Severity::Warning);
-            let certain =
-                !PARTLY_MAPPED.iter().any(|table| violation.key.segments().first().is_some_and(|first| first == table));
-            loader.complain(if from_command_line && certain { diagnostic.stopping() } else { diagnostic });
+            let certain = !PARTLY_MAPPED.iter().any(|table| {
+                violation
+                    .key
+                    .segments()
+                    .first()
+                    .is_some_and(|first| first == table)
+            });
+            loader.complain(if from_command_line && certain {
+                diagnostic.stopping()
+            } else {
+                diagnostic
+            });
             tree.find_mut(&violation.key)
                 .filter(|_| certain)
                 .into_iter()
                 .for_each(|node| node.drop_because("Codex does not know this key."));
         }
         let kept = tree.kept();
-        let valid_alone = invalid.is_empty() && checks::server_and_provider_faults(&kept).is_empty();
+        let valid_alone =
+            invalid.is_empty() && checks::server_and_provider_faults(&kept).is_empty();
         tree.walk_mut(&mut |key, node| {
-            let Some(setting) = SCHEMA.setting(key) else { return };
+            let Some(setting) = SCHEMA.setting(key) else {
+                return;
+            };
             if from_command_line && setting.has_tag("no-override") {
                 loader.complain(
-                    Diagnostic::fatal("refused-key", format!("{key} cannot be set on the command line"))
-                        .about(key.clone()),
+                    Diagnostic::fatal(
+                        "refused-key",
+                        format!("{key} cannot be set on the command line"),
+                    )
+                    .about(key.clone()),
                 );
             }
-            if let Some(written) = node.as_str().filter(|_| valid_alone && setting.kinds == [Kind::Path]) {
+            if let Some(written) = node
+                .as_str()
+                .filter(|_| valid_alone && setting.kinds == [Kind::Path])
+            {
                 let absolute = text_of(&loader.env.expand(written, base));
                 node.note = (absolute != written).then(|| {
-                    format!("Written as \"{written}\", in a layer whose base is {}.", loader.report.short(base)).into()
+                    format!(
+                        "Written as \"{written}\", in a layer whose base is {}.",
+                        loader.report.short(base)
+                    )
+                    .into()
                 });
                 node.value = absolute.into();
             }
@@ -199,17 +287,34 @@ fn settle_environment_filters(loader: &mut Loader) {
             continue;
         }
         loader.rewrite(id, |loader, tree| {
-            let Some(policy) = tree.at_mut(POLICY) else { return };
-            let (has_filters, has_lists) =
-                (policy.get("filters").is_some(), policy.get("exclude").or(policy.get("include_only")).is_some());
+            let Some(policy) = tree.at_mut(POLICY) else {
+                return;
+            };
+            let (has_filters, has_lists) = (
+                policy.get("filters").is_some(),
+                policy
+                    .get("exclude")
+                    .or(policy.get("include_only"))
+                    .is_some(),
+            );
             if has_filters && has_lists {
-                let diagnostic =
-                    Diagnostic::fatal("mixed-filters", "filters cannot stand in one file with exclude or include_only");
-                loader.complain(diagnostic.at(loader.report.place(policy.origin)).about(KeyPath::dotted(POLICY)));
+                let diagnostic = Diagnostic::fatal(
+                    "mixed-filters",
+                    "filters cannot stand in one file with exclude or include_only",
+                );
+                loader.complain(
+                    diagnostic
+                        .at(loader.report.place(policy.origin))
+                        .about(KeyPath::dotted(POLICY)),
+                );
             }
             for (name, member) in policy.members_mut() {
-                if name == "filters" && lists_above || matches!(name, "exclude" | "include_only") && filters_above {
-                    member.drop_because("A higher layer uses the other form of filter, which drops this one.");
+                if name == "filters" && lists_above
+                    || matches!(name, "exclude" | "include_only") && filters_above
+                {
+                    member.drop_because(
+                        "A higher layer uses the other form of filter, which drops this one.",
+                    );
                 }
             }
             meeting.extend((has_filters && !lists_above).then_some(id));
@@ -218,8 +323,14 @@ fn settle_environment_filters(loader: &mut Loader) {
     }
     for &id in meeting.iter().filter(|_| meeting.len() > 1) {
         loader.rewrite(id, |_, tree| {
-            if let Some(filters) = tree.at_mut("shell_environment_policy.filters").and_then(Node::as_table_mut) {
-                *filters = filters.drain(..).map(|(pattern, action)| (pattern.to_lowercase(), action)).collect();
+            if let Some(filters) = tree
+                .at_mut("shell_environment_policy.filters")
+                .and_then(Node::as_table_mut)
+            {
+                *filters = filters
+                    .drain(..)
+                    .map(|(pattern, action)| (pattern.to_lowercase(), action))
+                    .collect();
             }
         });
     }

@@ -17,13 +17,17 @@ use crate::model::{Capability, Node, Report, Schema};
 
 const VERSION: &str = "0.177.4";
 
-static SCHEMA: LazyLock<Schema> =
-    LazyLock::new(|| Schema::new(Schema::rows(include_str!("../../../resources/schemas/codex.json"))));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    Schema::new(Schema::rows(include_str!(
+        "../../../resources/schemas/codex.json"
+    )))
+});
 
 pub struct Codex;
 
 fn codex_home(env: &Environment) -> PathBuf {
-    env.path_var("CODEX_HOME").map_or_else(|| env.home.join(".codex"), |moved| paths::normalize(&moved))
+    env.path_var("CODEX_HOME")
+        .map_or_else(|| env.home.join(".codex"), |moved| paths::normalize(&moved))
 }
 
 impl Target for Codex {
@@ -39,7 +43,10 @@ impl Target for Codex {
     }
 
     fn signs(&self, env: &Environment) -> Signs {
-        Signs { project: detect::in_project(env, &[".codex"]), user: vec![codex_home(env)] }
+        Signs {
+            project: detect::in_project(env, &[".codex"]),
+            user: vec![codex_home(env)],
+        }
     }
 
     fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
@@ -55,7 +62,11 @@ impl Target for Codex {
     }
 
     fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(codex_home(env).join("config.toml"), Dialect::TOML, &SCHEMA))
+        Some(Writable::new(
+            codex_home(env).join("config.toml"),
+            Dialect::TOML,
+            &SCHEMA,
+        ))
     }
 
     fn migrate(&self, _: &Environment, tree: &mut Node) {

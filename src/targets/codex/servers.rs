@@ -16,17 +16,27 @@ pub fn list(loader: &mut Loader, requirements: LayerId) {
     let item = |capability, name: &str, entry| {
         loader.item_from_settings(capability, name, entry, "codex", level(loader, entry))
     };
-    let allowed = report.layer(requirements).applied().and_then(|limits| limits.get("mcp_servers"));
+    let allowed = report
+        .layer(requirements)
+        .applied()
+        .and_then(|limits| limits.get("mcp_servers"));
     let mut items = Vec::new();
     for (name, server) in report.effective.members_at("mcp_servers") {
         let mut server_item = item(Capability::Mcps, name, server);
         let identity = allowed.and_then(|allowed| allowed.get(name)?.get("identity"));
-        let matches =
-            |key| identity.and_then(|identity| identity.get(key)).is_some_and(|wanted| server.get(key) == Some(wanted));
+        let matches = |key| {
+            identity
+                .and_then(|identity| identity.get(key))
+                .is_some_and(|wanted| server.get(key) == Some(wanted))
+        };
         if server.get("command").is_some() == server.get("url").is_some() {
-            server_item.invalidate("It needs either a command or a url, and Codex does not start like this.");
+            server_item.invalidate(
+                "It needs either a command or a url, and Codex does not start like this.",
+            );
         } else if allowed.is_some() && !matches("command") && !matches("url") {
-            server_item.disable("requirements.toml allows only the servers that it lists, by name and identity.");
+            server_item.disable(
+                "requirements.toml allows only the servers that it lists, by name and identity.",
+            );
         } else if server.bool_at("enabled") == Some(false) {
             server_item.disable("Its entry says enabled = false.");
             server_item.fix = Some(Fix {
@@ -36,13 +46,25 @@ pub fn list(loader: &mut Loader, requirements: LayerId) {
         }
         items.push(server_item);
     }
-    for (layer, tree) in report.layers.iter().filter_map(|layer| Some((layer, layer.settings()?))) {
+    for (layer, tree) in report
+        .layers
+        .iter()
+        .filter_map(|layer| Some((layer, layer.settings()?)))
+    {
         let mut own = Vec::new();
         if !layer.is_loaded() {
-            own.extend(tree.members_at("mcp_servers").map(|(name, server)| item(Capability::Mcps, name, server)));
+            own.extend(
+                tree.members_at("mcp_servers")
+                    .map(|(name, server)| item(Capability::Mcps, name, server)),
+            );
         }
         for (event, groups) in tree.members_at("hooks") {
-            own.extend(groups.items().iter().map(|group| item(Capability::Hooks, event, group)));
+            own.extend(
+                groups
+                    .items()
+                    .iter()
+                    .map(|group| item(Capability::Hooks, event, group)),
+            );
         }
         for entry in &mut own {
             match layer.status.reason() {

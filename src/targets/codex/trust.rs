@@ -11,9 +11,15 @@ use crate::targets::git;
 fn marked<'e>(env: &'e Environment, markers: &[&str], needs_head: bool) -> Option<&'e Path> {
     let holds = |folder: &Path, marker: &str| {
         let path = folder.join(marker);
-        env.exists(&path) && !(needs_head && marker == ".git" && env.is_dir(&path) && !env.exists(&path.join("HEAD")))
+        env.exists(&path)
+            && !(needs_head
+                && marker == ".git"
+                && env.is_dir(&path)
+                && !env.exists(&path.join("HEAD")))
     };
-    env.cwd.ancestors().find(|folder| markers.iter().any(|marker| holds(folder, marker)))
+    env.cwd
+        .ancestors()
+        .find(|folder| markers.iter().any(|marker| holds(folder, marker)))
 }
 
 pub fn project_root<'e>(env: &'e Environment, settings: &Node, needs_head: bool) -> &'e Path {
@@ -26,6 +32,14 @@ pub fn repository_root(env: &Environment) -> Option<PathBuf> {
 }
 
 /// The `trust_level` of the first of `folders` that has one. Paths are compared as strings.
-pub fn level<'a, 'p>(settings: &'a Node, folders: impl IntoIterator<Item = &'p Path>) -> Option<&'a str> {
-    folders.into_iter().find_map(|folder| settings.get("projects")?.get(&text_of(folder))?.str_at("trust_level"))
+pub fn level<'a, 'p>(
+    settings: &'a Node,
+    folders: impl IntoIterator<Item = &'p Path>,
+) -> Option<&'a str> {
+    folders.into_iter().find_map(|folder| {
+        settings
+            .get("projects")?
+            .get(&text_of(folder))?
+            .str_at("trust_level")
+    })
 }

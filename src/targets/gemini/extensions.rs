@@ -17,15 +17,23 @@ pub struct Extension {
 pub fn load(loader: &mut Loader) -> Vec<Extension> {
     let env = loader.env;
     let root = user_folder(env).join("extensions");
-    let enablement = loader.data(&root.join("extension-enablement.json"), Dialect::JSON, OnBroken::Skips);
+    let enablement = loader.data(
+        &root.join("extension-enablement.json"),
+        Dialect::JSON,
+        OnBroken::Skips,
+    );
     let mut extensions = Vec::new();
     for entry in env.list(&root) {
         let path = entry.path.join("gemini-extension.json");
-        let Some(manifest) = loader.data(&path, Dialect::JSON, OnBroken::Skips) else { continue };
+        let Some(manifest) = loader.data(&path, Dialect::JSON, OnBroken::Skips) else {
+            continue;
+        };
         let name = manifest.root.str_at("name").unwrap_or(&entry.name);
         let mut item = Item::new(Capability::Extensions, name, "gemini", Level::User, path);
-        let overrides =
-            enablement.iter().filter_map(|data| data.root.get(name)).flat_map(|own| own.strings_at("overrides"));
+        let overrides = enablement
+            .iter()
+            .filter_map(|data| data.root.get(name))
+            .flat_map(|own| own.strings_at("overrides"));
         if !manifest.root.truthy_at("name") || !manifest.root.truthy_at("version") {
             item.invalidate("The extension's manifest needs a name and a version.");
         } else if overrides
@@ -33,7 +41,9 @@ pub fn load(loader: &mut Loader) -> Vec<Extension> {
             .last()
             .is_some_and(|rule| rule.starts_with('!'))
         {
-            item.disable(format!("extension-enablement.json switches the extension {name} off in this folder."));
+            item.disable(format!(
+                "extension-enablement.json switches the extension {name} off in this folder."
+            ));
         }
         extensions.push(Extension {
             folder: entry.path,
@@ -46,5 +56,8 @@ pub fn load(loader: &mut Loader) -> Vec<Extension> {
 }
 
 fn covers(rule: &str, folder: &Path) -> bool {
-    rule.strip_suffix('*').map_or_else(|| folder == Path::new(rule), |above| folder.starts_with(above))
+    rule.strip_suffix('*').map_or_else(
+        || folder == Path::new(rule),
+        |above| folder.starts_with(above),
+    )
 }

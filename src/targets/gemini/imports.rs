@@ -24,7 +24,13 @@ pub struct Importer<'a, 'e> {
 
 /// The text of `file` with its imports.
 pub fn expand(loader: &mut Loader, file: Part, root: &Path, flat: bool) -> Vec<Part> {
-    let mut importer = Importer { loader, root, imports: 0, bytes: 0, parts: Vec::new() };
+    let mut importer = Importer {
+        loader,
+        root,
+        imports: 0,
+        bytes: 0,
+        parts: Vec::new(),
+    };
     let top = file.file.clone().unwrap_or_default();
     if flat {
         importer.after(file, &mut HashSet::from([top.clone()]), 0);
@@ -32,17 +38,26 @@ pub fn expand(loader: &mut Loader, file: Part, root: &Path, flat: bool) -> Vec<P
         importer.in_place(&file, &mut vec![top.clone()]);
     }
     if importer.is_exhausted() {
-        let message = format!("its imports exceed whyconf's limit of {MAX_IMPORTS} files or 64 MiB");
-        importer.loader.complain(Diagnostic::error("limit", message).at(Place::file(&top)));
+        let message =
+            format!("its imports exceed whyconf's limit of {MAX_IMPORTS} files or 64 MiB");
+        importer
+            .loader
+            .complain(Diagnostic::error("limit", message).at(Place::file(&top)));
     }
     importer.parts
 }
 
 fn imports_of(part: &Part) -> Vec<(std::ops::Range<usize>, PathBuf)> {
     let folder = part.file.as_deref().map_or(Path::new(""), folder_of);
-    let named = mentions(&part.text, false).into_iter().map(|range| (&part.text[range.start + 1..range.end], range));
-    let paths = named.filter(|(name, _)| name.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '.' | '/')));
-    paths.map(|(name, range)| (range, normalize(&folder.join(name)))).collect()
+    let named = mentions(&part.text, false)
+        .into_iter()
+        .map(|range| (&part.text[range.start + 1..range.end], range));
+    let paths = named.filter(|(name, _)| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '.' | '/'))
+    });
+    paths
+        .map(|(name, range)| (range, normalize(&folder.join(name))))
+        .collect()
 }
 
 impl Importer<'_, '_> {
@@ -54,7 +69,10 @@ impl Importer<'_, '_> {
         if !path.starts_with(self.root) {
             return Err("it is outside the project");
         }
-        let source = (!self.is_exhausted()).then(|| self.loader.read(path)).flatten().ok_or("it cannot be read")?;
+        let source = (!self.is_exhausted())
+            .then(|| self.loader.read(path))
+            .flatten()
+            .ok_or("it cannot be read")?;
         self.imports += 1;
         self.bytes += source.text().len();
         Ok(Part::from_file("import", path, source.text()))
@@ -64,20 +82,34 @@ impl Importer<'_, '_> {
     fn in_place(&mut self, part: &Part, chain: &mut Vec<PathBuf>) {
         let (mut at, mut line) = (0, part.line);
         let mut own_text = |end: usize, next: usize| {
-            let own = Part { line, ..part.with_text(&part.text[at..end]) };
+            let own = Part {
+                line,
+                ..part.with_text(&part.text[at..end])
+            };
             (at, line) = (next, line.map(|line| line + own.text.matches('\n').count()));
             own
         };
-        for (range, path) in imports_of(part).into_iter().filter(|_| chain.len() <= MAX_DEPTH).collect::<Vec<_>>() {
+        for (range, path) in imports_of(part)
+            .into_iter()
+            .filter(|_| chain.len() <= MAX_DEPTH)
+            .collect::<Vec<_>>()
+        {
             self.parts.push(own_text(range.start, range.end));
-            match if chain.contains(&path) { Err("it imports itself") } else { self.read(&path) } {
+            match if chain.contains(&path) {
+                Err("it imports itself")
+            } else {
+                self.read(&path)
+            } {
                 Ok(imported) => {
                     chain.push(path);
                     self.in_place(&imported, chain);
                     chain.pop();
                 }
                 Err(why) => {
-                    let comment = format!("<!-- {} is not imported: {why} -->", &part.text[range.start + 1..range.end]);
+                    let comment = format!(
+                        "<!-- {} is not imported: {why} -->",
+                        &part.text[range.start + 1..range.end]
+                    );
                     self.parts.push(Part {
                         cut: Some(format!("An import fails, because {why}.")),
                         ..Part::new(PartKind::Placeholder, "failed import", comment)
@@ -90,8 +122,13 @@ impl Importer<'_, '_> {
 
     fn after(&mut self, part: Part, seen: &mut HashSet<PathBuf>, depth: usize) {
         let imports = imports_of(&part);
-        self.parts.push(part.with_text(format!("{}\n\n", part.text.trim())));
-        for (_, path) in imports.into_iter().rev().filter(|_| depth < crate::model::MAX_DEPTH) {
+        self.parts
+            .push(part.with_text(format!("{}\n\n", part.text.trim())));
+        for (_, path) in imports
+            .into_iter()
+            .rev()
+            .filter(|_| depth < crate::model::MAX_DEPTH)
+        {
             if seen.insert(path.clone())
                 && let Ok(imported) = self.read(&path)
             {

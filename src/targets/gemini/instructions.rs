@@ -22,8 +22,10 @@ struct Assembly<'a, 'e> {
 pub fn assemble(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) {
     let (env, settings) = (loader.env, &loader.report.effective);
     let owned = |key| settings.strings_at(key).map(|text| text.trim().to_owned());
-    let names: indexmap::IndexSet<String> =
-        owned("context.fileName").filter(|name| !name.is_empty()).chain(["GEMINI.md".to_owned()]).collect();
+    let names: indexmap::IndexSet<String> = owned("context.fileName")
+        .filter(|name| !name.is_empty())
+        .chain(["GEMINI.md".to_owned()])
+        .collect();
     let starts: Vec<_> = [env.cwd.clone()]
         .into_iter()
         .chain(owned("context.includeDirectories").map(|folder| env.expand(&folder, &env.cwd)))
@@ -36,19 +38,38 @@ pub fn assemble(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) 
     };
 
     assembly.system_prompt(launch);
-    for path in names.iter().map(|name| user_folder(env).join(name)).chain([private_memory(env)]) {
+    for path in names
+        .iter()
+        .map(|name| user_folder(env).join(name))
+        .chain([private_memory(env)])
+    {
         assembly.add(&path, Level::User, None);
     }
     for extension in extensions {
-        let own: Vec<_> = extension.manifest.root.strings_at("contextFileName").collect();
-        for name in if own.is_empty() { vec!["GEMINI.md"] } else { own } {
-            assembly.add(&extension.folder.join(name), Level::User, extension.off.as_deref());
+        let own: Vec<_> = extension
+            .manifest
+            .root
+            .strings_at("contextFileName")
+            .collect();
+        for name in if own.is_empty() {
+            vec!["GEMINI.md"]
+        } else {
+            own
+        } {
+            assembly.add(
+                &extension.folder.join(name),
+                Level::User,
+                extension.off.as_deref(),
+            );
         }
     }
-    let folders = starts.iter().flat_map(|start| paths::up_to(start, Some(assembly.boundary(start))));
+    let folders = starts
+        .iter()
+        .flat_map(|start| paths::up_to(start, Some(assembly.boundary(start))));
     // As strings, because Gemini sorts by character code and not by path component.
-    let sorted: BTreeSet<_> =
-        folders.flat_map(|folder| names.iter().map(|name| folder.join(name).into_os_string())).collect();
+    let sorted: BTreeSet<_> = folders
+        .flat_map(|folder| names.iter().map(|name| folder.join(name).into_os_string()))
+        .collect();
     for path in sorted {
         assembly.add(Path::new(&path), Level::Project, launch.distrust.as_deref());
     }
@@ -67,10 +88,17 @@ fn private_memory(env: &Environment) -> PathBuf {
         .read(&user_folder(env).join("projects.json"))
         .ok()
         .and_then(|source| parse_text(source.text(), Dialect::JSON));
-    let known = registry.and_then(|registry| Some(registry.get("projects")?.get(&text_of(&env.cwd))?.bare()));
-    let slug =
-        known.unwrap_or_else(|| name_of(&env.cwd).to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-    user_folder(env).join("tmp").join(slug).join("memory/MEMORY.md")
+    let known = registry
+        .and_then(|registry| Some(registry.get("projects")?.get(&text_of(&env.cwd))?.bare()));
+    let slug = known.unwrap_or_else(|| {
+        name_of(&env.cwd)
+            .to_lowercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+    });
+    user_folder(env)
+        .join("tmp")
+        .join(slug)
+        .join("memory/MEMORY.md")
 }
 
 impl Assembly<'_, '_> {
@@ -78,34 +106,62 @@ impl Assembly<'_, '_> {
     fn boundary<'p>(&self, start: &'p Path) -> &'p Path {
         start
             .ancestors()
-            .find(|folder| self.markers.iter().any(|marker| self.loader.env.exists(&folder.join(marker))))
+            .find(|folder| {
+                self.markers
+                    .iter()
+                    .any(|marker| self.loader.env.exists(&folder.join(marker)))
+            })
             .unwrap_or(start)
     }
 
     fn system_prompt(&mut self, launch: &Launch) {
         let env = self.loader.env;
-        let setting = launch.variables.get("GEMINI_SYSTEM_MD").map_or("", str::trim);
+        let setting = launch
+            .variables
+            .get("GEMINI_SYSTEM_MD")
+            .map_or("", str::trim);
         let path = match setting.to_lowercase().as_str() {
             "" | "0" | "false" => {
                 let reason = "It replaces the built-in prompt only with GEMINI_SYSTEM_MD=1.";
-                self.loader.add_near_miss(&env.cwd.join(".gemini/system.md"), crate::model::LayerKind::Support, reason);
-                return self.prompt.paragraph(Part::placeholder("Gemini", "its system prompt"));
+                self.loader.add_near_miss(
+                    &env.cwd.join(".gemini/system.md"),
+                    crate::model::LayerKind::Support,
+                    reason,
+                );
+                return self
+                    .prompt
+                    .paragraph(Part::placeholder("Gemini", "its system prompt"));
             }
             "1" | "true" => env.cwd.join(".gemini/system.md"),
             _ => env.expand(setting, &env.cwd),
         };
         match self.loader.read(&path) {
-            Some(source) => self.prompt.paragraph(Part::from_file("system prompt", &path, source.text().trim())),
+            Some(source) => self.prompt.paragraph(Part::from_file(
+                "system prompt",
+                &path,
+                source.text().trim(),
+            )),
             None => self.loader.complain(
-                Diagnostic::fatal("missing-file", "GEMINI_SYSTEM_MD asks for this file, which does not exist")
-                    .at(Place::file(&path)),
+                Diagnostic::fatal(
+                    "missing-file",
+                    "GEMINI_SYSTEM_MD asks for this file, which does not exist",
+                )
+                .at(Place::file(&path)),
             ),
         }
     }
 
     fn add(&mut self, path: &Path, level: Level, off: Option<&str>) {
-        let Some(source) = self.loader.read(path) else { return };
-        let mut item = Item::new(Capability::ContextFiles, name_of(path), "gemini", level, path.to_owned());
+        let Some(source) = self.loader.read(path) else {
+            return;
+        };
+        let mut item = Item::new(
+            Capability::ContextFiles,
+            name_of(path),
+            "gemini",
+            level,
+            path.to_owned(),
+        );
         if let Some(reason) = off {
             item.disable(reason);
         } else if !self.seen.insert(self.loader.env.real(path)) {
@@ -116,15 +172,29 @@ impl Assembly<'_, '_> {
             let line = source.line_of(source.text().len() - source.text().trim_start().len());
             let own = Part {
                 line: Some(line),
-                ..Part::from_file(format!("{} instructions", level.word()), path, source.text().trim())
+                ..Part::from_file(
+                    format!("{} instructions", level.word()),
+                    path,
+                    source.text().trim(),
+                )
             };
             let flat = self.loader.report.effective.str_at("context.importFormat") == Some("flat");
             let parts = imports::expand(self.loader, own, self.boundary(folder_of(path)), flat);
             let frame = |text| Part::new(PartKind::Builtin, "frame", text);
-            self.prompt.paragraph(frame(format!("--- Context from: {} ---\n", path.display())));
-            self.prompt.parts.extend(parts.into_iter().filter(|part| !part.text.is_empty()));
-            self.prompt.parts.last_mut().into_iter().for_each(|last| last.text = format!("{}\n", last.text.trim_end()));
-            self.prompt.parts.push(frame(format!("--- End of Context from: {} ---", path.display())));
+            self.prompt
+                .paragraph(frame(format!("--- Context from: {} ---\n", path.display())));
+            self.prompt
+                .parts
+                .extend(parts.into_iter().filter(|part| !part.text.is_empty()));
+            self.prompt
+                .parts
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.text = format!("{}\n", last.text.trim_end()));
+            self.prompt.parts.push(frame(format!(
+                "--- End of Context from: {} ---",
+                path.display()
+            )));
         }
         self.loader.report.items.push(item);
     }

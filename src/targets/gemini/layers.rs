@@ -6,7 +6,9 @@ use super::variables::Variables;
 use super::{JSONC, SCHEMA, home, migrations, trust, user_folder};
 use crate::cascade::{Loader, OnBroken, check};
 use crate::environment::Environment;
-use crate::model::{Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Rule, Severity, Status};
+use crate::model::{
+    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Rule, Severity, Status,
+};
 
 /// What later steps need to know about this start of Gemini.
 pub struct Launch {
@@ -29,34 +31,72 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
     let mut files = vec![add_machine_wide(
         loader,
-        Layer::new("system-defaults", "Machine-wide defaults beat only the built-in ones."),
+        Layer::new(
+            "system-defaults",
+            "Machine-wide defaults beat only the built-in ones.",
+        ),
         &system_defaults,
     )];
-    let layer = Layer::new("user", "Your file beats the defaults; a trusted workspace and the system file beat it.");
-    files.push(loader.add_file(layer, &user_folder(env).join("settings.json"), JSONC, OnBroken::Stops));
+    let layer = Layer::new(
+        "user",
+        "Your file beats the defaults; a trusted workspace and the system file beat it.",
+    );
+    files.push(loader.add_file(
+        layer,
+        &user_folder(env).join("settings.json"),
+        JSONC,
+        OnBroken::Stops,
+    ));
     loader.report.writable = files.last().copied();
     // Parsed before trust is known, so a broken one is fatal even where it would be ignored.
     let layer = Layer::new("workspace", "A trusted folder's file beats yours.");
-    let workspace = (env.cwd != env.real(&home(env)))
-        .then(|| loader.add_file(layer, &env.cwd.join(".gemini/settings.json"), JSONC, OnBroken::Stops));
+    let workspace = (env.cwd != env.real(&home(env))).then(|| {
+        loader.add_file(
+            layer,
+            &env.cwd.join(".gemini/settings.json"),
+            JSONC,
+            OnBroken::Stops,
+        )
+    });
     files.extend(workspace);
-    files.push(add_machine_wide(loader, Layer::new("system", "The system file beats every other."), &system));
+    files.push(add_machine_wide(
+        loader,
+        Layer::new("system", "The system file beats every other."),
+        &system,
+    ));
 
     let early = |loader: &Loader, left_out: Option<LayerId>| {
-        let mut settings = loader.merged(loader.report.layer_ids().filter(|id| Some(*id) != left_out), &rule);
+        let mut settings = loader.merged(
+            loader.report.layer_ids().filter(|id| Some(*id) != left_out),
+            &rule,
+        );
         Variables::of_process(env).resolve(&mut settings);
         settings
     };
     let distrust = trust::distrust(loader, &early(loader, workspace));
-    if let Some((id, reason)) = workspace.zip(distrust.as_ref()).filter(|(id, _)| loader.report.layer(*id).is_loaded())
+    if let Some((id, reason)) = workspace
+        .zip(distrust.as_ref())
+        .filter(|(id, _)| loader.report.layer(*id).is_loaded())
     {
         loader.report.layer_mut(id).status = Status::Ignored(reason.clone());
-        let diagnostic = Diagnostic::warning("untrusted", "Gemini ignores this file, because its folder is untrusted");
-        loader.complain(diagnostic.at(loader.report.layer(id).place(None)).help(reason));
+        let diagnostic = Diagnostic::warning(
+            "untrusted",
+            "Gemini ignores this file, because its folder is untrusted",
+        );
+        loader.complain(
+            diagnostic
+                .at(loader.report.layer(id).place(None))
+                .help(reason),
+        );
     }
     let variables = Variables::with_file(loader, &early(loader, None), distrust.is_none());
-    files.into_iter().for_each(|id| prepare(loader, id, &variables));
-    if let Some(repo) = env.nearest_with(&env.cwd, ".git").filter(|repo| *repo != env.cwd) {
+    files
+        .into_iter()
+        .for_each(|id| prepare(loader, id, &variables));
+    if let Some(repo) = env
+        .nearest_with(&env.cwd, ".git")
+        .filter(|repo| *repo != env.cwd)
+    {
         loader.add_near_miss(
             &repo.join(".gemini/settings.json"),
             LayerKind::Settings,
@@ -65,21 +105,32 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     }
 
     loader.add_assignments(
-        Layer::new("environment", "These variables beat their keys in every file."),
+        Layer::new(
+            "environment",
+            "These variables beat their keys in every file.",
+        ),
         &variables.overrides(),
     );
     loader.add_what_if();
     loader.report.effective = loader.merged(loader.report.layer_ids(), &rule);
     check_merged(loader, distrust.is_some());
-    Launch { distrust, variables }
+    Launch {
+        distrust,
+        variables,
+    }
 }
 
 fn add_machine_wide(loader: &mut Loader, mut layer: Layer, path: &Path) -> LayerId {
-    if loader.env.exists(path) && !loader.env.has_system_root() && !belongs_to_root(loader.env, path) {
-        let reason = "it and every folder above it must belong to root and be writable by no one else";
+    if loader.env.exists(path)
+        && !loader.env.has_system_root()
+        && !belongs_to_root(loader.env, path)
+    {
+        let reason =
+            "it and every folder above it must belong to root and be writable by no one else";
         layer = layer.ignored(format!("Gemini skips it: {reason}."));
         loader.complain(
-            Diagnostic::warning("insecure-file", format!("Gemini skips this file: {reason}")).at(Place::file(path)),
+            Diagnostic::warning("insecure-file", format!("Gemini skips this file: {reason}"))
+                .at(Place::file(path)),
         );
     }
     loader.add_file(layer, path, JSONC, OnBroken::Stops)
@@ -88,8 +139,10 @@ fn add_machine_wide(loader: &mut Loader, mut layer: Layer, path: &Path) -> Layer
 #[cfg(unix)]
 fn belongs_to_root(env: &Environment, path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
-    path.ancestors()
-        .all(|part| env.metadata(part).is_ok_and(|metadata| metadata.uid() == 0 && metadata.mode() & 0o022 == 0))
+    path.ancestors().all(|part| {
+        env.metadata(part)
+            .is_ok_and(|metadata| metadata.uid() == 0 && metadata.mode() & 0o022 == 0)
+    })
 }
 
 #[cfg(not(unix))]
@@ -101,14 +154,19 @@ fn prepare(loader: &mut Loader, id: LayerId, variables: &Variables) {
     loader.rewrite(id, |loader, tree| {
         let unset = variables.resolve(tree);
         migrations::migrate(tree);
-        tree.at_mut("admin").into_iter().for_each(|admin| admin.drop_because("Gemini discards admin from every file."));
+        tree.at_mut("admin")
+            .into_iter()
+            .for_each(|admin| admin.drop_because("Gemini discards admin from every file."));
         if !loader.report.layer(id).is_loaded() {
             return;
         }
         for (name, node) in unset {
             loader.complain(
-                Diagnostic::note("unset-variable", format!("${name} is not set, so it stays as written"))
-                    .at(loader.report.place(node.origin)),
+                Diagnostic::note(
+                    "unset-variable",
+                    format!("${name} is not set, so it stays as written"),
+                )
+                .at(loader.report.place(node.origin)),
             );
         }
         for violation in check(&SCHEMA, tree) {
@@ -124,36 +182,66 @@ fn prepare(loader: &mut Loader, id: LayerId, variables: &Variables) {
 
 fn check_merged(loader: &mut Loader, untrusted: bool) {
     let (env, key) = (loader.env, KeyPath::dotted("general.defaultApprovalMode"));
-    let choices = SCHEMA.setting(&key).map_or(&[][..], |setting| &setting.choices);
-    if let Some(mode) = loader.report.effective.find(&key).filter(|mode| mode.is_truthy()).cloned() {
+    let choices = SCHEMA
+        .setting(&key)
+        .map_or(&[][..], |setting| &setting.choices);
+    if let Some(mode) = loader
+        .report
+        .effective
+        .find(&key)
+        .filter(|mode| mode.is_truthy())
+        .cloned()
+    {
         match mode.as_str() {
-            Some(word) if word == "yolo" || untrusted && word != "default" && choices.contains(&word) => {
-                let why = if word == "yolo" { "yolo cannot come from a file" } else { "the folder is untrusted" };
-                loader
-                    .report
-                    .effective
-                    .put(&key, mode.noted(format!("Gemini runs in the default mode all the same, because {why}.")));
+            Some(word)
+                if word == "yolo" || untrusted && word != "default" && choices.contains(&word) =>
+            {
+                let why = if word == "yolo" {
+                    "yolo cannot come from a file"
+                } else {
+                    "the folder is untrusted"
+                };
+                loader.report.effective.put(
+                    &key,
+                    mode.noted(format!(
+                        "Gemini runs in the default mode all the same, because {why}."
+                    )),
+                );
             }
             Some(word) if choices.contains(&word) => {}
             _ => {
-                loader.report.diagnostics.retain(|warning| warning.key.as_ref() != Some(&key));
-                let diagnostic =
-                    Diagnostic::fatal("bad-choice", format!("{key} must be one of {}", choices.join(", ")));
+                loader
+                    .report
+                    .diagnostics
+                    .retain(|warning| warning.key.as_ref() != Some(&key));
+                let diagnostic = Diagnostic::fatal(
+                    "bad-choice",
+                    format!("{key} must be one of {}", choices.join(", ")),
+                );
                 loader.complain(diagnostic.at(loader.report.place(mode.origin)).about(key));
             }
         }
     }
     let report = &loader.report;
-    let listed = report.effective.items_at("context.includeDirectories").iter().enumerate();
-    let missing =
-        listed.filter(|(_, folder)| folder.as_str().is_some_and(|folder| !env.is_dir(&env.expand(folder, &env.cwd))));
+    let listed = report
+        .effective
+        .items_at("context.includeDirectories")
+        .iter()
+        .enumerate();
+    let missing = listed.filter(|(_, folder)| {
+        folder
+            .as_str()
+            .is_some_and(|folder| !env.is_dir(&env.expand(folder, &env.cwd)))
+    });
     let found: Vec<_> = missing
         .map(|(index, folder)| {
             let diagnostic = Diagnostic::fatal(
                 "missing-folder",
                 "a folder in context.includeDirectories does not exist, which stops a headless run",
             );
-            diagnostic.at(report.place(folder.origin)).about(KeyPath::dotted("context.includeDirectories").child(index))
+            diagnostic
+                .at(report.place(folder.origin))
+                .about(KeyPath::dotted("context.includeDirectories").child(index))
         })
         .collect();
     loader.report.diagnostics.extend(found);

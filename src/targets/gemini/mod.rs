@@ -19,16 +19,24 @@ use crate::formats::{Dialect, Format};
 use crate::model::{Capability, Node, Report, Schema};
 
 const VERSION: &str = "0.72.0";
-const JSONC: Dialect = Dialect { format: Format::Jsonc, allows_bom: false, ..Dialect::JSON };
+const JSONC: Dialect = Dialect {
+    format: Format::Jsonc,
+    allows_bom: false,
+    ..Dialect::JSON
+};
 
-static SCHEMA: LazyLock<Schema> =
-    LazyLock::new(|| Schema::new(Schema::rows(include_str!("../../../resources/schemas/gemini.json"))));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    Schema::new(Schema::rows(include_str!(
+        "../../../resources/schemas/gemini.json"
+    )))
+});
 
 pub struct Gemini;
 
 /// What Gemini takes for the home folder.
 fn home(env: &Environment) -> PathBuf {
-    env.path_var("GEMINI_CLI_HOME").unwrap_or_else(|| env.home.clone())
+    env.path_var("GEMINI_CLI_HOME")
+        .unwrap_or_else(|| env.home.clone())
 }
 
 fn user_folder(env: &Environment) -> PathBuf {
@@ -48,7 +56,10 @@ impl Target for Gemini {
     }
 
     fn signs(&self, env: &Environment) -> Signs {
-        Signs { project: detect::in_project(env, &[".gemini", "GEMINI.md"]), user: vec![user_folder(env)] }
+        Signs {
+            project: detect::in_project(env, &[".gemini", "GEMINI.md"]),
+            user: vec![user_folder(env)],
+        }
     }
 
     fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
@@ -63,7 +74,11 @@ impl Target for Gemini {
     }
 
     fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(user_folder(env).join("settings.json"), JSONC, &SCHEMA))
+        Some(Writable::new(
+            user_folder(env).join("settings.json"),
+            JSONC,
+            &SCHEMA,
+        ))
     }
 
     fn migrate(&self, _: &Environment, tree: &mut Node) {

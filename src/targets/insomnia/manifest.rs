@@ -7,7 +7,10 @@ use super::{PROJECT_MANIFEST, SCHEMA, user_manifest};
 use crate::cascade::{Fault, Loader, OnBroken, Violation, check};
 use crate::environment::paths::{folder_of, text_of};
 use crate::formats::Dialect;
-use crate::model::{Diagnostic, KeyPath, Kind, Layer, LayerId, Node, Origin, Place, Schema, Severity, Source, Status};
+use crate::model::{
+    Diagnostic, KeyPath, Kind, Layer, LayerId, Node, Origin, Place, Schema, Severity, Source,
+    Status,
+};
 
 /// Absent, defaults and all, until a layer mentions them.
 const OPTIONAL_SECTIONS: [&str; 4] = ["permissions", "compaction", "memory", "skills"];
@@ -33,8 +36,14 @@ pub fn resolve(loader: &mut Loader) -> Cascade {
     if let Some(id) = loader.add_what_if() {
         prepare(loader, id, Some(&env.cwd));
     }
-    let layers: Vec<_> = loader.report.layer_ids().filter(|id| *id >= first).collect();
-    cascade.incomplete |= layers.iter().any(|&id| matches!(loader.report.layer(id).status, Status::Broken(_)));
+    let layers: Vec<_> = loader
+        .report
+        .layer_ids()
+        .filter(|id| *id >= first)
+        .collect();
+    cascade.incomplete |= layers
+        .iter()
+        .any(|&id| matches!(loader.report.layer(id).status, Status::Broken(_)));
 
     loader.rewrite(LayerId::DEFAULTS, |loader, defaults| {
         for section in OPTIONAL_SECTIONS {
@@ -47,8 +56,10 @@ pub fn resolve(loader: &mut Loader) -> Cascade {
             }
         }
     });
-    loader.report.effective = loader
-        .merged([LayerId::DEFAULTS].into_iter().chain(layers), &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key));
+    loader.report.effective = loader.merged(
+        [LayerId::DEFAULTS].into_iter().chain(layers),
+        &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key),
+    );
     spell_out_defaults(&mut loader.report.effective);
     if !cascade.incomplete {
         check_required(loader);
@@ -62,45 +73,77 @@ fn layered(loader: &mut Loader) -> Cascade {
     let add = |loader: &mut Loader, layer, path: &Path, base: &Path| {
         let id = loader.add_file(layer, path, Dialect::TOML, OnBroken::Stops);
         prepare(loader, id, Some(base));
-        (id, loader.report.layer(id).is_loaded().then(|| folder_of(path).to_owned()))
+        (
+            id,
+            loader
+                .report
+                .layer(id)
+                .is_loaded()
+                .then(|| folder_of(path).to_owned()),
+        )
     };
 
     let path = user_manifest(env);
     let user;
     (user, cascade.user) = add(
         loader,
-        Layer::new("user", "The user manifest beats the defaults; the project and the overlay beat it."),
+        Layer::new(
+            "user",
+            "The user manifest beats the defaults; the project and the overlay beat it.",
+        ),
         &path,
         folder_of(&path),
     );
     loader.report.writable = Some(user);
     if env.os_var("INSOMNIA_USER_MANIFEST").is_some() && !env.exists(&path) {
         loader.complain(
-            Diagnostic::fatal("missing-file", "INSOMNIA_USER_MANIFEST names a file that does not exist")
-                .at(Place::file(&path)),
+            Diagnostic::fatal(
+                "missing-file",
+                "INSOMNIA_USER_MANIFEST names a file that does not exist",
+            )
+            .at(Place::file(&path)),
         );
         cascade.incomplete = true;
     }
 
-    let start =
-        env.options.project.as_ref().map_or_else(|| env.cwd.clone(), |project| env.real(&env.cwd.join(project)));
-    let mut roots = start.ancestors().filter(|folder| env.is_file(&folder.join(PROJECT_MANIFEST)));
+    let start = env.options.project.as_ref().map_or_else(
+        || env.cwd.clone(),
+        |project| env.real(&env.cwd.join(project)),
+    );
+    let mut roots = start
+        .ancestors()
+        .filter(|folder| env.is_file(&folder.join(PROJECT_MANIFEST)));
     let root = roots.next().unwrap_or(&start);
     for farther in roots {
-        let reason = "Only the nearest project manifest is used. It inherits nothing from this one.";
-        loader.add_near_miss(&farther.join(PROJECT_MANIFEST), crate::model::LayerKind::Settings, reason);
+        let reason =
+            "Only the nearest project manifest is used. It inherits nothing from this one.";
+        loader.add_near_miss(
+            &farther.join(PROJECT_MANIFEST),
+            crate::model::LayerKind::Settings,
+            reason,
+        );
     }
-    let (layer, path) =
-        (Layer::new("project", "The nearest project manifest beats the user's."), root.join(PROJECT_MANIFEST));
+    let (layer, path) = (
+        Layer::new("project", "The nearest project manifest beats the user's."),
+        root.join(PROJECT_MANIFEST),
+    );
     if env.is_file(&path) {
         cascade.workspace = add(loader, layer, &path, root).1;
     } else {
-        loader.add(Layer { status: Status::Missing, ..layer.at(&path) });
+        loader.add(Layer {
+            status: Status::Missing,
+            ..layer.at(&path)
+        });
     }
 
     if let Some(overlay) = &env.options.overlay {
         let layer = Layer::new("overlay", "The overlay beats every file.");
-        let id = loader.add_source(layer, Arc::new(Source::inline(overlay)), Dialect::TOML, OnBroken::Stops);
+        let id = loader.add_source(
+            layer,
+            Arc::new(Source::inline(overlay)),
+            Dialect::TOML,
+            OnBroken::Stops,
+        );
         prepare(loader, id, Some(&env.cwd));
     }
     cascade
@@ -111,16 +154,25 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
     let rivals = [
         ("--project", env.options.project.is_some()),
         ("--overlay", env.options.overlay.is_some()),
-        ("INSOMNIA_USER_MANIFEST", env.os_var("INSOMNIA_USER_MANIFEST").is_some()),
+        (
+            "INSOMNIA_USER_MANIFEST",
+            env.os_var("INSOMNIA_USER_MANIFEST").is_some(),
+        ),
     ];
     for (rival, _) in rivals.iter().filter(|(_, given)| *given) {
         loader.complain(
-            Diagnostic::fatal("conflicting-options", format!("pod refuses --manifest together with {rival}"))
-                .launcher_supplies(),
+            Diagnostic::fatal(
+                "conflicting-options",
+                format!("pod refuses --manifest together with {rival}"),
+            )
+            .launcher_supplies(),
         );
     }
     let id = loader.add_file(
-        Layer::new("manifest", "With --manifest, this one file is all that is read."),
+        Layer::new(
+            "manifest",
+            "With --manifest, this one file is all that is read.",
+        ),
         path,
         Dialect::TOML,
         OnBroken::Stops,
@@ -134,18 +186,26 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
         .collect();
     if missing {
         loader.complain(
-            Diagnostic::fatal("missing-file", "--manifest names a file that does not exist").at(Place::file(path)),
+            Diagnostic::fatal(
+                "missing-file",
+                "--manifest names a file that does not exist",
+            )
+            .at(Place::file(path)),
         );
     }
     for name in lacking {
-        let message = format!("a file given by --manifest must have a [{name}] table, even an empty one");
+        let message =
+            format!("a file given by --manifest must have a [{name}] table, even an empty one");
         loader.complain(
             Diagnostic::fatal("missing-key", message)
                 .at(loader.report.layer(id).place(Some(Default::default())))
                 .about(KeyPath::dotted(name)),
         );
     }
-    Cascade { incomplete: missing, ..Cascade::default() }
+    Cascade {
+        incomplete: missing,
+        ..Cascade::default()
+    }
 }
 
 /// Checks one layer alone, drops what `pod` would not take, and joins its paths to `base`.
@@ -194,9 +254,16 @@ pub fn violations(schema: &Schema, tree: &mut Node) -> Vec<Violation> {
             return;
         }
         if members.contains(&"max_breakpoints") && table.get("max_breakpoints").is_none() {
-            found.push(Violation { key: key.clone(), origin: table.origin, fault: Fault::Lacks("max_breakpoints") });
+            found.push(Violation {
+                key: key.clone(),
+                origin: table.origin,
+                fault: Fault::Lacks("max_breakpoints"),
+            });
         }
-        for (_, member) in table.members_mut().filter(|(name, _)| !members.contains(name)) {
+        for (_, member) in table
+            .members_mut()
+            .filter(|(name, _)| !members.contains(name))
+        {
             member.drop_because("This kind has no such member, and pod drops it without a word.");
         }
     });
@@ -212,7 +279,9 @@ pub fn spell_out_defaults(tree: &mut Node) {
             _ => return,
         };
         if let Some(table) = node.as_table_mut() {
-            table.entry(member.to_owned()).or_insert_with(|| Node::new(default, Origin::default()));
+            table
+                .entry(member.to_owned())
+                .or_insert_with(|| Node::new(default, Origin::default()));
         }
     });
 }
@@ -220,19 +289,33 @@ pub fn spell_out_defaults(tree: &mut Node) {
 fn check_required(loader: &mut Loader) {
     let (report, effective) = (&loader.report, &loader.report.effective);
     let missing = |key: &str, help: &str| {
-        Diagnostic::fatal("missing-key", format!("no layer sets {key}")).about(KeyPath::dotted(key)).help(help)
+        Diagnostic::fatal("missing-key", format!("no layer sets {key}"))
+            .about(KeyPath::dotted(key))
+            .help(help)
     };
     let mut found = Vec::new();
     match effective.at("pod.name") {
         None => found.push(
-            missing("pod.name", "To see it as launched, pass --overlay 'pod.name = \"dev\"'.").launcher_supplies(),
+            missing(
+                "pod.name",
+                "To see it as launched, pass --overlay 'pod.name = \"dev\"'.",
+            )
+            .launcher_supplies(),
         ),
-        Some(name) if name.as_str().is_some_and(|name| matches!(name, "" | "." | "..") || name.contains('/')) => {
+        Some(name)
+            if name
+                .as_str()
+                .is_some_and(|name| matches!(name, "" | "." | "..") || name.contains('/')) =>
+        {
             let diagnostic = Diagnostic::fatal(
                 "bad-name",
                 "pod.name becomes a folder name, so it cannot be empty, . or .., or hold a /",
             );
-            found.push(diagnostic.at(report.place(name.origin)).about(KeyPath::dotted("pod.name")));
+            found.push(
+                diagnostic
+                    .at(report.place(name.origin))
+                    .about(KeyPath::dotted("pod.name")),
+            );
         }
         Some(_) => {}
     }
@@ -245,18 +328,33 @@ fn check_required(loader: &mut Loader) {
             .launcher_supplies(),
         );
     }
-    if let Some(section) = effective.get("permissions").filter(|section| section.get("default_action").is_none()) {
-        let written =
-            report.layers.iter().rev().find_map(|layer| layer.applied()?.get("permissions")).unwrap_or(section);
+    if let Some(section) = effective
+        .get("permissions")
+        .filter(|section| section.get("default_action").is_none())
+    {
+        let written = report
+            .layers
+            .iter()
+            .rev()
+            .find_map(|layer| layer.applied()?.get("permissions"))
+            .unwrap_or(section);
         found.push(
-            missing("permissions.default_action", "Once any layer has [permissions], one must set allow, deny or ask.")
-                .at(report.key_place(written.origin)),
+            missing(
+                "permissions.default_action",
+                "Once any layer has [permissions], one must set allow, deny or ask.",
+            )
+            .at(report.key_place(written.origin)),
         );
     }
     // A value of the wrong type was dropped, and has its own error.
     found.retain(|new| {
         !report.diagnostics.iter().any(|old| {
-            old.fatal && old.key.as_ref().zip(new.key.as_ref()).is_some_and(|(old, new)| old.starts_with(new))
+            old.fatal
+                && old
+                    .key
+                    .as_ref()
+                    .zip(new.key.as_ref())
+                    .is_some_and(|(old, new)| old.starts_with(new))
         })
     });
     loader.report.diagnostics.extend(found);

@@ -22,33 +22,64 @@ use scope::Access;
 const VERSION: &str = "4072d35";
 const PROJECT_MANIFEST: &str = ".insomnia/manifest.toml";
 
-static SCHEMA: LazyLock<Schema> =
-    LazyLock::new(|| Schema::new(Schema::rows(include_str!("../../../resources/schemas/insomnia.json"))));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    Schema::new(Schema::rows(include_str!(
+        "../../../resources/schemas/insomnia.json"
+    )))
+});
 
 pub struct Insomnia;
 
 /// The first of a folder's own variable, `INSOMNIA_HOME`, an XDG variable and the home folder that is set.
-fn folder(env: &Environment, own: &str, in_insomnia_home: &str, xdg: &str, in_home: &str) -> PathBuf {
-    let by_home = || env.path_var("INSOMNIA_HOME").map(|home| home.join(in_insomnia_home));
+fn folder(
+    env: &Environment,
+    own: &str,
+    in_insomnia_home: &str,
+    xdg: &str,
+    in_home: &str,
+) -> PathBuf {
+    let by_home = || {
+        env.path_var("INSOMNIA_HOME")
+            .map(|home| home.join(in_insomnia_home))
+    };
     let by_xdg = || env.path_var(xdg).map(|base| base.join("insomnia"));
-    env.path_var(own).or_else(by_home).or_else(by_xdg).unwrap_or_else(|| env.home.join(in_home))
+    env.path_var(own)
+        .or_else(by_home)
+        .or_else(by_xdg)
+        .unwrap_or_else(|| env.home.join(in_home))
 }
 
 fn config_folder(env: &Environment) -> PathBuf {
-    folder(env, "INSOMNIA_CONFIG_DIR", "config", "XDG_CONFIG_HOME", ".config/insomnia")
+    folder(
+        env,
+        "INSOMNIA_CONFIG_DIR",
+        "config",
+        "XDG_CONFIG_HOME",
+        ".config/insomnia",
+    )
 }
 
 fn runtime_folder(env: &Environment) -> PathBuf {
-    folder(env, "INSOMNIA_RUNTIME_DIR", "run", "XDG_RUNTIME_DIR", ".insomnia/run")
+    folder(
+        env,
+        "INSOMNIA_RUNTIME_DIR",
+        "run",
+        "XDG_RUNTIME_DIR",
+        ".insomnia/run",
+    )
 }
 
 fn user_manifest(env: &Environment) -> PathBuf {
-    env.path_var("INSOMNIA_USER_MANIFEST").unwrap_or_else(|| config_folder(env).join("manifest.toml"))
+    env.path_var("INSOMNIA_USER_MANIFEST")
+        .unwrap_or_else(|| config_folder(env).join("manifest.toml"))
 }
 
 /// A path below the `resources` of the source tree given by `--install`.
 fn installed(env: &Environment, resource: &str) -> Option<PathBuf> {
-    env.options.install.as_ref().map(|tree| env.cwd.join(tree).join("resources").join(resource))
+    env.options
+        .install
+        .as_ref()
+        .map(|tree| env.cwd.join(tree).join("resources").join(resource))
 }
 
 impl Target for Insomnia {
@@ -56,7 +87,14 @@ impl Target for Insomnia {
         &Info {
             id: "insomnia",
             title: "insomnia",
-            flags: &[Flag::Overlay, Flag::Project, Flag::Manifest, Flag::Install, Flag::Now, Flag::Tools],
+            flags: &[
+                Flag::Overlay,
+                Flag::Project,
+                Flag::Manifest,
+                Flag::Install,
+                Flag::Now,
+                Flag::Tools,
+            ],
             compared: &[Capability::ContextFiles, Capability::Skills],
             has_prompt: true,
             has_permissions: true,
@@ -64,8 +102,15 @@ impl Target for Insomnia {
     }
 
     fn signs(&self, env: &Environment) -> Signs {
-        let project = env.cwd.ancestors().map(|folder| folder.join(PROJECT_MANIFEST)).collect();
-        Signs { project, user: vec![user_manifest(env)] }
+        let project = env
+            .cwd
+            .ancestors()
+            .map(|folder| folder.join(PROJECT_MANIFEST))
+            .collect();
+        Signs {
+            project,
+            user: vec![user_manifest(env)],
+        }
     }
 
     fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {

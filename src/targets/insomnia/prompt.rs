@@ -7,7 +7,9 @@ use super::templates::{Engine, Fault};
 use super::{SCHEMA, packs, residents, scope};
 use crate::cascade::Loader;
 use crate::environment::paths::text_of;
-use crate::model::{Capability, Diagnostic, Item, KeyPath, LayerKind, Level, Node, Part, PartKind, Place, Prompt};
+use crate::model::{
+    Capability, Diagnostic, Item, KeyPath, LayerKind, Level, Node, Part, PartKind, Place, Prompt,
+};
 
 const TOOLS: [&str; 15] = [
     "Bash",
@@ -26,7 +28,13 @@ const TOOLS: [&str; 15] = [
     "TaskUpdate",
     "Write",
 ];
-const MEMORY_TOOLS: [&str; 5] = ["KnowledgeQuery", "MemoryEdit", "MemoryQuery", "MemoryRead", "MemoryWrite"];
+const MEMORY_TOOLS: [&str; 5] = [
+    "KnowledgeQuery",
+    "MemoryEdit",
+    "MemoryQuery",
+    "MemoryRead",
+    "MemoryWrite",
+];
 
 /// Renders the prompt, as that is the only way to find its faults.
 pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
@@ -36,7 +44,8 @@ pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
     let mut prompt = Prompt::default();
     body(loader, &engine, &mut prompt);
 
-    let generated = |label, text: String| (!text.is_empty()).then(|| Part::new(PartKind::Builtin, label, text));
+    let generated =
+        |label, text: String| (!text.is_empty()).then(|| Part::new(PartKind::Builtin, label, text));
     let (agents, items) = (agents_md(loader), &loader.report.items);
     let closing = [
         (
@@ -48,18 +57,27 @@ pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
         (
             "resident_knowledge_section",
             "entries",
-            generated("knowledge files", residents::entries(items, &[Capability::Knowledge])),
+            generated(
+                "knowledge files",
+                residents::entries(items, &[Capability::Knowledge]),
+            ),
         ),
         (
             "resident_workflows_section",
             "entries",
-            generated("workflows and skills", residents::entries(items, &[Capability::Workflows, Capability::Skills])),
+            generated(
+                "workflows and skills",
+                residents::entries(items, &[Capability::Workflows, Capability::Skills]),
+            ),
         ),
     ];
     for (key, variable, content) in closing {
-        let Some((section, content)) = sections.get(key).zip(content) else { continue };
+        let Some((section, content)) = sections.get(key).zip(content) else {
+            continue;
+        };
         let variables = Value::from_iter([(variable, content.text.as_str())]);
-        let (mut parts, fault) = engine.render(key, variables, &section.part, Some(&content.with_text("")));
+        let (mut parts, fault) =
+            engine.render(key, variables, &section.part, Some(&content.with_text("")));
         if let Some(fault) = fault {
             render_fault(loader, &mut prompt, fault, section.place.clone());
         }
@@ -70,7 +88,11 @@ pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
     }
     trim_end(&mut prompt.parts);
 
-    if prompt.parts.iter().any(|part| part.kind == PartKind::StandIn) {
+    if prompt
+        .parts
+        .iter()
+        .any(|part| part.kind == PartKind::StandIn)
+    {
         prompt.notes.push(
             "Parts marked stand-in have whyconf's wording, not insomnia's. --install DIR renders the real ones.".into(),
         );
@@ -79,14 +101,25 @@ pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
 }
 
 fn body(loader: &mut Loader, engine: &Engine, prompt: &mut Prompt) {
-    let instruction = loader.report.effective.at("worker.instruction").cloned().unwrap_or_default();
+    let instruction = loader
+        .report
+        .effective
+        .at("worker.instruction")
+        .cloned()
+        .unwrap_or_default();
     let place = loader.report.place(instruction.origin);
     match engine.open(&instruction.bare()) {
         Ok(name) => {
             let fault;
-            (prompt.parts, fault) =
-                engine.render(&name, variables(loader), &Part::new(PartKind::Builtin, &name, ""), None);
-            fault.into_iter().for_each(|fault| render_fault(loader, prompt, fault, place.clone()));
+            (prompt.parts, fault) = engine.render(
+                &name,
+                variables(loader),
+                &Part::new(PartKind::Builtin, &name, ""),
+                None,
+            );
+            fault
+                .into_iter()
+                .for_each(|fault| render_fault(loader, prompt, fault, place.clone()));
         }
         Err(fault) => {
             loader.complain(
@@ -98,16 +131,24 @@ fn body(loader: &mut Loader, engine: &Engine, prompt: &mut Prompt) {
     }
     prompt.parts.retain(|part| !part.text.is_empty());
     if prompt.parts.is_empty() {
-        prompt.parts.push(Part::new(PartKind::Builtin, "an empty instruction", ""));
+        prompt
+            .parts
+            .push(Part::new(PartKind::Builtin, "an empty instruction", ""));
     }
-    if prompt.parts.last().is_some_and(|last| !last.text.ends_with('\n')) {
+    if prompt
+        .parts
+        .last()
+        .is_some_and(|last| !last.text.ends_with('\n'))
+    {
         prompt.append("\n");
     }
 }
 
 /// `pod` starts in spite of these, and fails when the first turn needs the prompt.
 fn render_fault(loader: &mut Loader, prompt: &mut Prompt, fault: Fault, fallback: Option<Place>) {
-    prompt.error.get_or_insert_with(|| format!("a template cannot be rendered: {}", fault.message));
+    prompt
+        .error
+        .get_or_insert_with(|| format!("a template cannot be rendered: {}", fault.message));
     let diagnostic = Diagnostic::error("template", fault.message).at(fault.place.or(fallback));
     loader.complain(diagnostic.help(
         "pod starts, but fails at its first turn. Templates know date, time, datetime, cwd, language and tools.",
@@ -119,7 +160,11 @@ fn variables(loader: &Loader) -> Value {
     let mut tools = env.options.tools.clone().unwrap_or_else(|| {
         TOOLS
             .iter()
-            .chain(MEMORY_TOOLS.iter().filter(|_| manifest.get("memory").is_some()))
+            .chain(
+                MEMORY_TOOLS
+                    .iter()
+                    .filter(|_| manifest.get("memory").is_some()),
+            )
             .map(|tool| (*tool).to_owned())
             .collect()
     });
@@ -128,8 +173,11 @@ fn variables(loader: &Loader) -> Value {
         .setting(&KeyPath::dotted("worker.language"))
         .and_then(|setting| setting.default.as_ref())
         .and_then(Node::as_str);
-    let language =
-        manifest.str_at("worker.language").map(str::trim).filter(|language| !language.is_empty()).or(default);
+    let language = manifest
+        .str_at("worker.language")
+        .map(str::trim)
+        .filter(|language| !language.is_empty())
+        .or(default);
     let at = |format| env.now.strftime(format).to_string();
     context! {
         date => at("%Y-%m-%d"),
@@ -144,14 +192,23 @@ fn variables(loader: &Loader) -> Value {
 fn agents_md(loader: &mut Loader) -> Option<Part> {
     let env = loader.env;
     let path = env.cwd.join("AGENTS.md");
-    if let Some(repo) = env.nearest_with(&env.cwd, ".git").filter(|repo| *repo != env.cwd) {
+    if let Some(repo) = env
+        .nearest_with(&env.cwd, ".git")
+        .filter(|repo| *repo != env.cwd)
+    {
         loader.add_near_miss(
             &repo.join("AGENTS.md"),
             LayerKind::Support,
             "AGENTS.md is read from the working folder only.",
         );
     }
-    let mut item = Item::new(Capability::ContextFiles, "AGENTS.md", "pod", Level::Project, path.clone());
+    let mut item = Item::new(
+        Capability::ContextFiles,
+        "AGENTS.md",
+        "pod",
+        Level::Project,
+        path.clone(),
+    );
     let text = match env.read(&path) {
         Ok(source) if source.invalid_utf8_at.is_none() => Ok(source.text_with_bom().into_owned()),
         Ok(_) => Err("it is not UTF-8".to_owned()),
@@ -161,18 +218,23 @@ fn agents_md(loader: &mut Loader) -> Option<Part> {
     if let Err(why) = &text {
         item.invalidate(format!("It is left out, because {why}."));
         loader.complain(
-            Diagnostic::warning("unreadable", format!("AGENTS.md is left out of the prompt, because {why}"))
-                .at(Place::file(&path)),
+            Diagnostic::warning(
+                "unreadable",
+                format!("AGENTS.md is left out of the prompt, because {why}"),
+            )
+            .at(Place::file(&path)),
         );
     }
     loader.report.items.push(item);
-    text.ok().map(|text| Part::from_file("AGENTS.md", &path, text))
+    text.ok()
+        .map(|text| Part::from_file("AGENTS.md", &path, text))
 }
 
 /// Strips spaces and line feeds from the end. Tabs and carriage returns stay.
 fn trim_end(parts: &mut Vec<Part>) {
     while let Some(last) = parts.last_mut() {
-        last.text.truncate(last.text.trim_end_matches([' ', '\n']).len());
+        last.text
+            .truncate(last.text.trim_end_matches([' ', '\n']).len());
         if !last.text.is_empty() {
             return;
         }

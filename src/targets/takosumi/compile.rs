@@ -16,7 +16,14 @@ const RESERVED_BINDINGS: [&str; 6] = [
     "TAKOSUMI_WORKSPACE_ID",
     "TAKOSUMI_RUN_ID",
 ];
-const STOCK_SCOPES: [&str; 6] = ["openid", "profile", "email", "offline_access", "capsules:read", "capsules:write"];
+const STOCK_SCOPES: [&str; 6] = [
+    "openid",
+    "profile",
+    "email",
+    "offline_access",
+    "capsules:read",
+    "capsules:write",
+];
 const DEFAULT_SCOPES: [&str; 3] = ["openid", "profile", "email"];
 
 struct Compiler<'a> {
@@ -28,16 +35,33 @@ struct Compiler<'a> {
 
 pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Module) {
     let (report, nothing) = (&loader.report, Node::default());
-    let policy = report.effective.at("installConfig.policy").unwrap_or(&nothing);
-    let root = At { node: report.layer(layers.proposal).tree.as_ref().unwrap_or(&nothing), key: KeyPath::default() };
-    let Some(entry) = root.at("install.modules").and_then(|modules| modules.get(&selected.bare())) else { return };
+    let policy = report
+        .effective
+        .at("installConfig.policy")
+        .unwrap_or(&nothing);
+    let root = At {
+        node: report
+            .layer(layers.proposal)
+            .tree
+            .as_ref()
+            .unwrap_or(&nothing),
+        key: KeyPath::default(),
+    };
+    let Some(entry) = root
+        .at("install.modules")
+        .and_then(|modules| modules.get(&selected.bare()))
+    else {
+        return;
+    };
     let mut compiler = Compiler {
         checker: Checker::new(report),
         module,
         limits: policy.get("repositoryInstallUx").unwrap_or(&nothing),
     };
 
-    if let Some((version, required)) = root.get("apiVersion").zip(compiler.limits.get("requiredManifestApiVersion"))
+    if let Some((version, required)) = root
+        .get("apiVersion")
+        .zip(compiler.limits.get("requiredManifestApiVersion"))
         && version.node != required
     {
         compiler.refuse(
@@ -54,8 +78,14 @@ pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Mod
         );
         compiler.checker.see("here", place);
     }
-    entry.items_at("inputs").iter().for_each(|input| compiler.input(input));
-    entry.items_at("requires").iter().for_each(|requirement| compiler.requirement(requirement));
+    entry
+        .items_at("inputs")
+        .iter()
+        .for_each(|input| compiler.input(input));
+    entry
+        .items_at("requires")
+        .iter()
+        .for_each(|requirement| compiler.requirement(requirement));
     compiler.features(&entry);
     let interfaces = entry.items_at("interfaces");
     outputs_used(&interfaces)
@@ -66,7 +96,10 @@ pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Mod
         .iter()
         .flat_map(|interface| interface.items_at("bindingRequests"))
         .for_each(|request| compiler.grant(&request));
-    if let Some(base) = layers.base.and_then(|base| report.layer(base).applied()?.get("installConfig")) {
+    if let Some(base) = layers
+        .base
+        .and_then(|base| report.layer(base).applied()?.get("installConfig"))
+    {
         compiler.conflicts(&root, &interfaces, base);
     }
     let found = compiler.checker.found;
@@ -77,38 +110,53 @@ impl<'a> Compiler<'a> {
     /// Reports something that the policy's `list` rules out.
     fn refuse(&mut self, at: &At, problem: String, list: &str) {
         self.checker.fail(at, "policy", problem);
-        self.checker.help(format!("This depends on {list} in the operator's policy. Pass the real one with --policy."));
-        self.checker
-            .see("the policy", self.limits.get(list).and_then(|node| self.checker.report.key_place(node.origin)));
+        self.checker.help(format!(
+            "This depends on {list} in the operator's policy. Pass the real one with --policy."
+        ));
+        self.checker.see(
+            "the policy",
+            self.limits
+                .get(list)
+                .and_then(|node| self.checker.report.key_place(node.origin)),
+        );
     }
 
     /// Whether a list that can only narrow leaves `word` out.
     fn narrows_out(&self, list: &str, word: &str) -> bool {
-        self.limits.get(list).is_some_and(|allowed| !allowed.strings().any(|entry| entry == word))
+        self.limits
+            .get(list)
+            .is_some_and(|allowed| !allowed.strings().any(|entry| entry == word))
     }
 
     fn clash(&mut self, at: &At, code: &'static str, problem: &str, variable: &Variable) {
         self.checker.fail(at, code, problem);
-        self.checker.see("the variable", Some(variable.place.clone()));
+        self.checker
+            .see("the variable", Some(variable.place.clone()));
     }
 
     fn variable(&mut self, name: &At) -> Option<&'a Variable> {
         let text = name.node.as_str()?;
         let variable = self.module.variables.get(text);
         if variable.is_none() {
-            self.checker.fail(name, "variable-missing", format!("is {text}, but the module declares no such variable"));
+            self.checker.fail(
+                name,
+                "variable-missing",
+                format!("is {text}, but the module declares no such variable"),
+            );
             let nearest = self
                 .module
                 .variables
                 .iter()
                 .filter(|(known, _)| strsim::osa_distance(text, known) <= 2)
                 .min_by_key(|(known, _)| *known);
-            self.checker.help(
-                nearest.map_or("Only .tf files directly in the module's folder count.".to_owned(), |(known, _)| {
-                    format!("Did you mean {known}?")
-                }),
+            self.checker.help(nearest.map_or(
+                "Only .tf files directly in the module's folder count.".to_owned(),
+                |(known, _)| format!("Did you mean {known}?"),
+            ));
+            self.checker.see(
+                "the nearest variable",
+                nearest.map(|(_, variable)| variable.place.clone()),
             );
-            self.checker.see("the nearest variable", nearest.map(|(_, variable)| variable.place.clone()));
         }
         variable
     }
@@ -125,10 +173,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn input(&mut self, input: &At) {
-        let Some((name, source)) = input.get("name").zip(input.at("source.kind")) else { return };
+        let Some((name, source)) = input.get("name").zip(input.at("source.kind")) else {
+            return;
+        };
         let kind = source.node.bare();
         if self.narrows_out("allowedSourceKinds", &kind) {
-            self.refuse(&source, "is a source kind that the policy does not allow".to_owned(), "allowedSourceKinds");
+            self.refuse(
+                &source,
+                "is a source kind that the policy does not allow".to_owned(),
+                "allowedSourceKinds",
+            );
         }
         if name.node.as_str() == Some("env") {
             return self.checker.fail(
@@ -137,9 +191,13 @@ impl<'a> Compiler<'a> {
                 "cannot be env: a manifest may not fill a plain environment map",
             );
         }
-        let Some(variable) = self.variable(&name) else { return };
-        if let Some((stated, actual)) =
-            input.get("type").zip(variable.kind).filter(|(stated, actual)| stated.node.as_str() != Some(actual))
+        let Some(variable) = self.variable(&name) else {
+            return;
+        };
+        if let Some((stated, actual)) = input
+            .get("type")
+            .zip(variable.kind)
+            .filter(|(stated, actual)| stated.node.as_str() != Some(actual))
         {
             self.clash(
                 &stated,
@@ -149,12 +207,16 @@ impl<'a> Compiler<'a> {
             );
         }
         if kind == "module_default" && !variable.has_default {
-            self.clash(&source, "variable-default", "is module_default, but the variable has no default", variable);
+            self.clash(
+                &source,
+                "variable-default",
+                "is module_default, but the variable has no default",
+                variable,
+            );
         }
-        if let Some(required) = input
-            .get("required")
-            .filter(|required| kind == "user" && required.node.as_bool() == Some(variable.has_default))
-        {
+        if let Some(required) = input.get("required").filter(|required| {
+            kind == "user" && required.node.as_bool() == Some(variable.has_default)
+        }) {
             let problem = if variable.has_default {
                 "is true, but the variable has a default"
             } else {
@@ -162,11 +224,16 @@ impl<'a> Compiler<'a> {
             };
             self.clash(&required, "variable-default", problem, variable);
         }
-        input.get("role").iter().for_each(|role| self.needs_string(role, variable));
+        input
+            .get("role")
+            .iter()
+            .for_each(|role| self.needs_string(role, variable));
     }
 
     fn requirement(&mut self, entry: &At) {
-        let Some(kind_at) = entry.get("kind") else { return };
+        let Some(kind_at) = entry.get("kind") else {
+            return;
+        };
         let kind = kind_at.node.as_str().unwrap_or_default();
         if self.narrows_out("allowedRequirementKinds", kind) {
             self.refuse(
@@ -175,24 +242,43 @@ impl<'a> Compiler<'a> {
                 "allowedRequirementKinds",
             );
         }
-        let (variables, bindings) = (entry.members_at("deliver.variables"), entry.members_at("deliver.bindings"));
+        let (variables, bindings) = (
+            entry.members_at("deliver.variables"),
+            entry.members_at("deliver.bindings"),
+        );
         for (_, name) in &variables {
-            self.variable(name).into_iter().for_each(|variable| self.needs_string(name, variable));
+            self.variable(name)
+                .into_iter()
+                .for_each(|variable| self.needs_string(name, variable));
         }
-        for (_, name) in
-            bindings.iter().filter(|(_, name)| name.node.as_str().is_some_and(|name| RESERVED_BINDINGS.contains(&name)))
-        {
-            self.checker.fail(name, "reserved-binding", "is a binding name that the host keeps for itself");
+        for (_, name) in bindings.iter().filter(|(_, name)| {
+            name.node
+                .as_str()
+                .is_some_and(|name| RESERVED_BINDINGS.contains(&name))
+        }) {
+            self.checker.fail(
+                name,
+                "reserved-binding",
+                "is a binding name that the host keeps for itself",
+            );
         }
-        let has = |slot: &str| variables.iter().chain(&bindings).any(|(name, _)| *name == slot);
+        let has = |slot: &str| {
+            variables
+                .iter()
+                .chain(&bindings)
+                .any(|(name, _)| *name == slot)
+        };
         let deliver = entry.get("deliver").unwrap_or_else(|| entry.clone());
         match kind {
             ENDPOINT if !has("url") && !has("subdomain") => {
-                self.checker.fail(&deliver, "missing-slot", "needs the slot url or subdomain")
+                self.checker
+                    .fail(&deliver, "missing-slot", "needs the slot url or subdomain")
             }
             OIDC => {
                 let slots = OIDC_SLOTS.iter().map(|slot| slot.trim_end_matches('?'));
-                for slot in slots.filter(|slot| !bindings.is_empty() && *slot != "accountsUrl" && !has(slot)) {
+                for slot in slots
+                    .filter(|slot| !bindings.is_empty() && *slot != "accountsUrl" && !has(slot))
+                {
                     self.checker.fail(
                         &deliver,
                         "missing-slot",
@@ -210,35 +296,53 @@ impl<'a> Compiler<'a> {
                 "not-delivered",
                 format!("compiles, but Takosumi delivers no {kind} to this surface"),
             );
-            let last =
-                self.checker.found.pop().map(|error| Diagnostic { severity: Severity::Warning, fatal: false, ..error });
+            let last = self.checker.found.pop().map(|error| Diagnostic {
+                severity: Severity::Warning,
+                fatal: false,
+                ..error
+            });
             self.checker.found.extend(last);
         }
     }
 
     fn scopes(&mut self, entry: &At) {
         let written = entry.get("scopes");
-        let scopes: Vec<_> = written.as_ref().map_or(DEFAULT_SCOPES.to_vec(), |list| list.node.strings().collect());
+        let scopes: Vec<_> = written.as_ref().map_or(DEFAULT_SCOPES.to_vec(), |list| {
+            list.node.strings().collect()
+        });
         let at = written.unwrap_or_else(|| entry.clone());
         if !scopes.contains(&"openid") {
-            self.checker.fail(&at, "missing-scope", "must include openid");
+            self.checker
+                .fail(&at, "missing-scope", "must include openid");
         }
         for scope in scopes {
             if !STOCK_SCOPES.contains(&scope) || self.narrows_out("allowedOidcScopes", scope) {
-                self.refuse(&at, format!("asks for the scope {scope}, which is not allowed"), "allowedOidcScopes");
+                self.refuse(
+                    &at,
+                    format!("asks for the scope {scope}, which is not allowed"),
+                    "allowedOidcScopes",
+                );
             }
         }
     }
 
     fn features(&mut self, entry: &At) {
         let inputs = entry.node.items_at("inputs");
-        for name in entry.items_at("features").iter().flat_map(|feature| feature.items_at("inputs")) {
-            if let Some(input) = inputs
-                .iter()
-                .find(|input| input.get("name") == Some(name.node) && input.str_at("source.kind") != Some("user"))
-            {
-                self.checker.fail(&name, "feature-input", "is not a user input, and a feature groups only those");
-                self.checker.see("the input", self.checker.report.place(input.origin));
+        for name in entry
+            .items_at("features")
+            .iter()
+            .flat_map(|feature| feature.items_at("inputs"))
+        {
+            if let Some(input) = inputs.iter().find(|input| {
+                input.get("name") == Some(name.node) && input.str_at("source.kind") != Some("user")
+            }) {
+                self.checker.fail(
+                    &name,
+                    "feature-input",
+                    "is not a user input, and a feature groups only those",
+                );
+                self.checker
+                    .see("the input", self.checker.report.place(input.origin));
             }
         }
     }
@@ -248,10 +352,17 @@ impl<'a> Compiler<'a> {
             None => self.checker.fail(
                 name,
                 "output-missing",
-                format!("is {}, but the module declares no such output", name.node.bare()),
+                format!(
+                    "is {}, but the module declares no such output",
+                    name.node.bare()
+                ),
             ),
             Some(output) if output.sensitive == Some(true) => {
-                self.checker.fail(name, "output-sensitive", "is a sensitive output, and an interface is public");
+                self.checker.fail(
+                    name,
+                    "output-sensitive",
+                    "is a sensitive output, and an interface is public",
+                );
                 self.checker.see("the output", Some(output.place.clone()));
             }
             Some(_) => {}
@@ -262,7 +373,11 @@ impl<'a> Compiler<'a> {
     fn grant(&mut self, request: &At) {
         let before = self.checker.found.len();
         for permission in request.items_at("permissions") {
-            if !self.limits.items_at("allowedInterfacePermissions").contains(permission.node) {
+            if !self
+                .limits
+                .items_at("allowedInterfacePermissions")
+                .contains(permission.node)
+            {
                 self.refuse(
                     &permission,
                     "is a permission that the policy does not allow".to_owned(),
@@ -270,11 +385,15 @@ impl<'a> Compiler<'a> {
                 );
             }
         }
-        let Some(delivery) = request.at("delivery.type") else { return };
+        let Some(delivery) = request.at("delivery.type") else {
+            return;
+        };
         let allowed = self
             .limits
             .get("allowedInterfaceDeliveryTypes")
-            .map_or(delivery.node.as_str() == Some("none"), |list| list.items().contains(delivery.node));
+            .map_or(delivery.node.as_str() == Some("none"), |list| {
+                list.items().contains(delivery.node)
+            });
         if !allowed {
             self.refuse(
                 &delivery,
@@ -283,10 +402,14 @@ impl<'a> Compiler<'a> {
             );
         }
         let set = |holder: &Node| {
-            holder.strings_at("permissions").map(str::to_owned).collect::<std::collections::BTreeSet<_>>()
+            holder
+                .strings_at("permissions")
+                .map(str::to_owned)
+                .collect::<std::collections::BTreeSet<_>>()
         };
-        let fits =
-            |profile: &Node| profile.get("deliveryType") == Some(delivery.node) && set(profile) == set(request.node);
+        let fits = |profile: &Node| {
+            profile.get("deliveryType") == Some(delivery.node) && set(profile) == set(request.node)
+        };
         if self.checker.found.len() == before
             && self
                 .limits
@@ -305,12 +428,18 @@ impl<'a> Compiler<'a> {
         let proposed = |table: &str, key: &At| root.node.at(table)?.get(key.node.as_str()?);
         let mut conflict = |at: &At, problem: &str, theirs: &Node| {
             self.checker.fail(at, "base-conflict", problem);
-            self.checker.see("the base", self.checker.report.key_place(theirs.origin));
+            self.checker
+                .see("the base", self.checker.report.key_place(theirs.origin));
         };
-        for name in outputs_used(interfaces).iter().filter_map(|input| input.get("outputName")) {
-            let theirs = base.get("outputAllowlist").and_then(|table| table.get(&name.node.bare()));
-            if let Some(theirs) =
-                theirs.filter(|theirs| Some(*theirs) != proposed("installConfig.outputAllowlist", &name))
+        for name in outputs_used(interfaces)
+            .iter()
+            .filter_map(|input| input.get("outputName"))
+        {
+            let theirs = base
+                .get("outputAllowlist")
+                .and_then(|table| table.get(&name.node.bare()));
+            if let Some(theirs) = theirs
+                .filter(|theirs| Some(*theirs) != proposed("installConfig.outputAllowlist", &name))
             {
                 conflict(
                     &name,
@@ -319,16 +448,27 @@ impl<'a> Compiler<'a> {
                 );
             }
         }
-        for (key, name) in interfaces.iter().filter_map(|interface| interface.get("key").zip(interface.get("name"))) {
+        for (key, name) in interfaces
+            .iter()
+            .filter_map(|interface| interface.get("key").zip(interface.get("name")))
+        {
             for (their_key, theirs) in base.members_at("interfaceBlueprints") {
                 if key.node.as_str() != Some(their_key) {
                     if theirs.get("name") == Some(name.node) {
-                        conflict(&name, "belongs to a blueprint of the base that has another key", theirs);
+                        conflict(
+                            &name,
+                            "belongs to a blueprint of the base that has another key",
+                            theirs,
+                        );
                     }
                 } else if proposed("installConfig.interfaceBlueprints", &key).map(comparable)
                     != Some(comparable(theirs))
                 {
-                    conflict(&key, "is a blueprint of the base too, with other content", theirs);
+                    conflict(
+                        &key,
+                        "is a blueprint of the base too, with other content",
+                        theirs,
+                    );
                 }
             }
         }
@@ -339,14 +479,15 @@ impl<'a> Compiler<'a> {
 fn comparable(blueprint: &Node) -> Node {
     let mut plain = blueprint.clone();
     for key in ["spec.inputs", "bindings", "labels"] {
-        if plain
-            .at(key)
-            .is_some_and(|node| !node.is_scalar() && node.items().is_empty() && node.members().next().is_none())
-        {
+        if plain.at(key).is_some_and(|node| {
+            !node.is_scalar() && node.items().is_empty() && node.members().next().is_none()
+        }) {
             plain.take_at(key);
         }
     }
-    let bindings = plain.at_mut("bindings").map_or(&mut [][..], Node::items_mut);
+    let bindings = plain
+        .at_mut("bindings")
+        .map_or(&mut [][..], Node::items_mut);
     bindings.sort_by_key(|binding| binding.get("key").map(Node::bare));
     bindings
         .iter_mut()

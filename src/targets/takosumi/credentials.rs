@@ -5,7 +5,16 @@ use crate::model::{Place, Report, Secrecy, Span};
 
 const REDACTED: &str = "[REDACTED]";
 const SCHEME_WORDS: [&str; 4] = ["Bearer", "Basic", "Digest", "Token"];
-const DATABASES: [&str; 8] = ["postgres", "postgresql", "mysql", "mariadb", "redis", "mongo", "mongodb", "libsql"];
+const DATABASES: [&str; 8] = [
+    "postgres",
+    "postgresql",
+    "mysql",
+    "mariadb",
+    "redis",
+    "mongo",
+    "mongodb",
+    "libsql",
+];
 
 const SECRET_KEY_PARTS: &[&str] = &[
     "secret",
@@ -83,14 +92,23 @@ const TOKENS: &[(&[&str], Class, usize)] = &[
 
 /// Why a key inside free JSON is refused.
 pub fn refused_key(key: &str) -> Option<String> {
-    let folded: String = key.to_lowercase().chars().filter(|&c| !matches!(c, '_' | '-') && !is_space(c)).collect();
+    let folded: String = key
+        .to_lowercase()
+        .chars()
+        .filter(|&c| !matches!(c, '_' | '-') && !is_space(c))
+        .collect();
     if let Some(part) = SECRET_KEY_PARTS.iter().find(|part| folded.contains(**part)) {
         return Some(format!("it contains \"{part}\""));
     }
-    if AUTHORITY_KEYS.iter().any(|word| matches!(folded.strip_prefix(word), Some("" | "id" | "ref"))) {
+    if AUTHORITY_KEYS
+        .iter()
+        .any(|word| matches!(folded.strip_prefix(word), Some("" | "id" | "ref")))
+    {
         return Some("it names something that the host owns".to_owned());
     }
-    key.split(['_', '-']).any(|part| part.eq_ignore_ascii_case("auth")).then(|| "it has the part \"auth\"".to_owned())
+    key.split(['_', '-'])
+        .any(|part| part.eq_ignore_ascii_case("auth"))
+        .then(|| "it has the part \"auth\"".to_owned())
 }
 
 /// What `text` looks like, if Takosumi takes it for a credential.
@@ -105,7 +123,8 @@ pub fn scan(text: &str) -> Option<&'static str> {
     }) {
         return Some("a private key");
     }
-    let mut starts = (0..text.len()).filter(|&at| WORD(text.as_bytes()[at]) && is_boundary(text, at));
+    let mut starts =
+        (0..text.len()).filter(|&at| WORD(text.as_bytes()[at]) && is_boundary(text, at));
     starts
         .find_map(|at| at_word(&text[at..]))
         .or_else(|| {
@@ -135,7 +154,9 @@ fn has_run(text: &str, class: Class, least: usize) -> bool {
 }
 
 fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(head, _)| head.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+    text.split_at_checked(prefix.len())
+        .filter(|(head, _)| head.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
 }
 
 fn after_scheme_word(text: &str) -> Option<&str> {
@@ -148,22 +169,38 @@ fn after_scheme_word(text: &str) -> Option<&str> {
 
 /// Whether a value follows, up to white space or one of `ends`, that is not the redaction marker.
 fn has_value(text: &str, ends: [char; 2]) -> bool {
-    !matches!(text.split(|c| is_space(c) || ends.contains(&c)).next(), Some("" | REDACTED))
+    !matches!(
+        text.split(|c| is_space(c) || ends.contains(&c)).next(),
+        Some("" | REDACTED)
+    )
 }
 
 /// The rules that start at the beginning of a word.
 fn at_word(text: &str) -> Option<&'static str> {
-    if DATABASES.iter().any(|name| strip_ignoring_case(text, name).is_some_and(|rest| rest.starts_with("://"))) {
+    if DATABASES
+        .iter()
+        .any(|name| strip_ignoring_case(text, name).is_some_and(|rest| rest.starts_with("://")))
+    {
         return Some("a database address");
     }
     let prefixed = TOKENS.iter().any(|(prefixes, class, least)| {
-        prefixes.iter().filter_map(|prefix| text.strip_prefix(prefix)).any(|rest| has_run(rest, *class, *least))
+        prefixes
+            .iter()
+            .filter_map(|prefix| text.strip_prefix(prefix))
+            .any(|rest| has_run(rest, *class, *least))
     });
-    let access_key = ["AKIA", "ASIA"].iter().filter_map(|prefix| text.strip_prefix(prefix)).any(|rest| {
-        run(rest, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) >= 16 && is_boundary(rest, 16)
-    });
+    let access_key = ["AKIA", "ASIA"]
+        .iter()
+        .filter_map(|prefix| text.strip_prefix(prefix))
+        .any(|rest| {
+            run(rest, |byte| {
+                byte.is_ascii_uppercase() || byte.is_ascii_digit()
+            }) >= 16
+                && is_boundary(rest, 16)
+        });
     let after_segment = |rest: &'_ str| -> Option<usize> {
-        Some(run(rest, WORD_OR_DASH)).filter(|&length| length >= 10 && rest[length..].starts_with('.'))
+        Some(run(rest, WORD_OR_DASH))
+            .filter(|&length| length >= 10 && rest[length..].starts_with('.'))
     };
     let signature = text
         .strip_prefix("eyJ")
@@ -171,17 +208,19 @@ fn at_word(text: &str) -> Option<&'static str> {
     if prefixed || access_key || signature.is_some_and(|rest| has_run(rest, WORD_OR_DASH, 10)) {
         return Some("an API token");
     }
-    if after_scheme_word(text)
-        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-._~+/=".contains(c)))
-    {
+    if after_scheme_word(text).is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-._~+/=".contains(c))
+    }) {
         return Some("Bearer, Basic, Digest or Token, then a word");
     }
     let value = strip_ignoring_case(text, "authorization")?
         .trim_start_matches(is_space)
         .strip_prefix(':')?
         .trim_start_matches(is_space);
-    let after_scheme =
-        SCHEME_WORDS.iter().find_map(|word| strip_ignoring_case(value, word)).filter(|rest| rest.starts_with(is_space));
+    let after_scheme = SCHEME_WORDS
+        .iter()
+        .find_map(|word| strip_ignoring_case(value, word))
+        .filter(|rest| rest.starts_with(is_space));
     let excused = after_scheme
         .map(|rest| rest.trim_start_matches(is_space))
         .is_some_and(|rest| rest.starts_with(REDACTED) && !has_value(rest, [',', ';']));
@@ -195,8 +234,12 @@ fn run_start(text: &str, class: impl Fn(u8) -> bool) -> usize {
 
 fn has_url_password(before: &str, after: &str) -> bool {
     let scheme = run_start(before, |byte| ALNUM(byte) || b"+.-".contains(&byte))..before.len();
-    let end = after.find(|c| is_space(c) || "/?#@".contains(c)).filter(|&end| after[end..].starts_with('@'));
-    scheme.into_iter().any(|at| before.as_bytes()[at].is_ascii_alphabetic() && is_boundary(before, at))
+    let end = after
+        .find(|c| is_space(c) || "/?#@".contains(c))
+        .filter(|&end| after[end..].starts_with('@'));
+    scheme
+        .into_iter()
+        .any(|at| before.as_bytes()[at].is_ascii_alphabetic() && is_boundary(before, at))
         && end
             .and_then(|end| after[..end].split_once(':'))
             .is_some_and(|(user, password)| !user.is_empty() && !matches!(password, "" | REDACTED))
@@ -204,17 +247,25 @@ fn has_url_password(before: &str, after: &str) -> bool {
 
 fn is_assignment(before: &str, after: &str) -> bool {
     let before = before.trim_end_matches(is_space);
-    let name = before[run_start(before, |byte| WORD_OR_DASH(byte) || byte == b'.')..].to_ascii_lowercase();
-    let first = (0..name.len()).find(|&at| is_boundary(&name, at) && matches!(name.as_bytes()[at], b'a'..=b'z' | b'_'));
+    let name =
+        before[run_start(before, |byte| WORD_OR_DASH(byte) || byte == b'.')..].to_ascii_lowercase();
+    let first = (0..name.len())
+        .find(|&at| is_boundary(&name, at) && matches!(name.as_bytes()[at], b'a'..=b'z' | b'_'));
     let names_a_secret = first.is_some_and(|first| {
-        ASSIGNED_WORDS.iter().any(|word| name[first..] == **word || name[first + 1..].contains(word))
+        ASSIGNED_WORDS
+            .iter()
+            .any(|word| name[first..] == **word || name[first + 1..].contains(word))
     });
     names_a_secret && has_value(after.trim_start_matches(is_space), [',', '&'])
 }
 
 /// Masks every string that the scan refuses, wherever it stands: also under an unknown member, or in a broken file.
 pub fn hide_all(report: &mut Report) {
-    let trees = report.layers.iter_mut().filter_map(|layer| layer.tree.as_mut()).chain([&mut report.effective]);
+    let trees = report
+        .layers
+        .iter_mut()
+        .filter_map(|layer| layer.tree.as_mut())
+        .chain([&mut report.effective]);
     for tree in trees {
         tree.walk_mut(&mut |_, node| {
             if node.as_str().and_then(scan).is_some() {
@@ -222,16 +273,26 @@ pub fn hide_all(report: &mut Report) {
             }
         });
     }
-    for source in report.layers.iter().filter_map(|layer| layer.source.as_ref()) {
+    for source in report
+        .layers
+        .iter()
+        .filter_map(|layer| layer.source.as_ref())
+    {
         let (text, mut start, mut escaped) = (source.text(), None, false);
         for (at, byte) in text.bytes().chain(*b"\n").enumerate() {
             match (byte, start) {
                 (b'"', None) => start = Some(at + 1),
                 (b'"' | b'\n', Some(from)) if !escaped || byte == b'\n' => {
-                    let with_escapes = text.get(from - 1..=at).filter(|quoted| quoted.contains('\\'));
-                    let decoded = with_escapes.and_then(|quoted| serde_json::from_str::<String>(quoted).ok());
+                    let with_escapes = text
+                        .get(from - 1..=at)
+                        .filter(|quoted| quoted.contains('\\'));
+                    let decoded =
+                        with_escapes.and_then(|quoted| serde_json::from_str::<String>(quoted).ok());
                     if scan(decoded.as_deref().unwrap_or(&text[from..at])).is_some() {
-                        report.secrets.places.push(Place::new(source, Span::from(from..at)));
+                        report
+                            .secrets
+                            .places
+                            .push(Place::new(source, Span::from(from..at)));
                     }
                     start = None;
                 }
@@ -293,7 +354,9 @@ mod tests {
         ];
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..20_000 {
-            let text: String = (0..random.usize(..9)).filter_map(|_| random.choice(pieces)).collect();
+            let text: String = (0..random.usize(..9))
+                .filter_map(|_| random.choice(pieces))
+                .collect();
             assert!(scan(&format!("{text} password=x")).is_some(), "{text}");
         }
     }

@@ -6,8 +6,13 @@ use std::ops::RangeInclusive;
 use super::credentials;
 use crate::model::{Diagnostic, KeyPath, Node, Place, Report};
 
-pub const VERSIONS: [&str; 5] =
-    ["takosumi.com/v1", "takosumi.com/v2", "takosumi.com/v2.1", "takosumi.com/v2.2", "takosumi.com/v2.3"];
+pub const VERSIONS: [&str; 5] = [
+    "takosumi.com/v1",
+    "takosumi.com/v2",
+    "takosumi.com/v2.1",
+    "takosumi.com/v2.2",
+    "takosumi.com/v2.3",
+];
 const MAX_FREE_DEPTH: usize = 32;
 
 /// An index into [`VERSIONS`].
@@ -42,30 +47,49 @@ pub enum Name {
 
 impl Name {
     fn accepts(self, text: &str) -> bool {
-        let made_of = |extra: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c));
+        let made_of = |extra: &str| {
+            text.chars()
+                .all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
+        };
         let starts = |test: fn(&char) -> bool| text.chars().next().is_some_and(|c| test(&c));
         match self {
-            Self::Token(most) => text.len() <= most && starts(char::is_ascii_alphanumeric) && made_of("._:/-"),
+            Self::Token(most) => {
+                text.len() <= most && starts(char::is_ascii_alphanumeric) && made_of("._:/-")
+            }
             Self::Variable => text.len() <= 128 && starts(|c| !c.is_ascii_digit()) && made_of("_"),
-            Self::Interface => text.len() <= 128 && starts(char::is_ascii_alphabetic) && made_of("_.-"),
+            Self::Interface => {
+                text.len() <= 128 && starts(char::is_ascii_alphabetic) && made_of("_.-")
+            }
             Self::Feature => {
-                let edges = starts(char::is_ascii_alphanumeric) && text.ends_with(|c: char| c.is_ascii_alphanumeric());
-                text.len() <= 96 && edges && made_of("._-") && !text.contains(|c: char| c.is_ascii_uppercase())
+                let edges = starts(char::is_ascii_alphanumeric)
+                    && text.ends_with(|c: char| c.is_ascii_alphanumeric());
+                text.len() <= 96
+                    && edges
+                    && made_of("._-")
+                    && !text.contains(|c: char| c.is_ascii_uppercase())
             }
             Self::Permission => {
                 (1..=256).contains(&text.len())
-                    && text.chars().all(|c| c.is_ascii_graphic() && !matches!(c, '"' | '\\'))
+                    && text
+                        .chars()
+                        .all(|c| c.is_ascii_graphic() && !matches!(c, '"' | '\\'))
             }
         }
     }
 
     fn rule(self) -> String {
         match self {
-            Self::Token(most) => format!("up to {most} letters, digits and . _ : / -, starting with a letter or digit"),
+            Self::Token(most) => format!(
+                "up to {most} letters, digits and . _ : / -, starting with a letter or digit"
+            ),
             Self::Variable => "up to 128 letters, digits and _, not starting with a digit".into(),
             Self::Interface => "up to 128 letters, digits and _ . -, starting with a letter".into(),
-            Self::Feature => "up to 96 lower-case letters and digits, with . _ - allowed inside".into(),
-            Self::Permission => "1 to 256 printable ASCII characters other than space, \" and \\".into(),
+            Self::Feature => {
+                "up to 96 lower-case letters and digits, with . _ - allowed inside".into()
+            }
+            Self::Permission => {
+                "1 to 256 printable ASCII characters other than space, \" and \\".into()
+            }
         }
     }
 }
@@ -89,15 +113,28 @@ pub struct At<'a> {
 
 impl<'a> At<'a> {
     pub fn get(&self, name: &str) -> Option<Self> {
-        self.node.get(name).map(|node| Self { node, key: self.key.child(name) })
+        self.node.get(name).map(|node| Self {
+            node,
+            key: self.key.child(name),
+        })
     }
 
     pub fn at(&self, dotted: &str) -> Option<Self> {
-        dotted.split('.').try_fold(self.clone(), |at, name| at.get(name))
+        dotted
+            .split('.')
+            .try_fold(self.clone(), |at, name| at.get(name))
     }
 
     pub fn items(&self) -> Vec<Self> {
-        self.node.items().iter().enumerate().map(|(index, node)| Self { node, key: self.key.child(index) }).collect()
+        self.node
+            .items()
+            .iter()
+            .enumerate()
+            .map(|(index, node)| Self {
+                node,
+                key: self.key.child(index),
+            })
+            .collect()
     }
 
     pub fn items_at(&self, dotted: &str) -> Vec<Self> {
@@ -105,11 +142,23 @@ impl<'a> At<'a> {
     }
 
     pub fn members(&self) -> Vec<(&'a str, Self)> {
-        self.node.members().map(|(name, node)| (name, Self { node, key: self.key.child(name) })).collect()
+        self.node
+            .members()
+            .map(|(name, node)| {
+                (
+                    name,
+                    Self {
+                        node,
+                        key: self.key.child(name),
+                    },
+                )
+            })
+            .collect()
     }
 
     pub fn members_at(&self, dotted: &str) -> Vec<(&'a str, Self)> {
-        self.at(dotted).map_or_else(Vec::new, |table| table.members())
+        self.at(dotted)
+            .map_or_else(Vec::new, |table| table.members())
     }
 
     /// The last name in the key, and the index after it if there is one, for messages.
@@ -134,13 +183,23 @@ pub struct Checker<'r> {
 
 impl<'r> Checker<'r> {
     pub fn new(report: &'r Report) -> Self {
-        Self { report, version: Version::V2_3, found: Vec::new(), trimmed: Vec::new(), withheld: Vec::new() }
+        Self {
+            report,
+            version: Version::V2_3,
+            found: Vec::new(),
+            trimmed: Vec::new(),
+            withheld: Vec::new(),
+        }
     }
 
     /// Reports a fault in the value at `at`. `problem` continues a sentence that starts with its label.
     pub fn fail(&mut self, at: &At, code: &'static str, problem: impl AsRef<str>) {
         let diagnostic = Diagnostic::fatal(code, format!("{} {}", at.label(), problem.as_ref()));
-        self.found.push(diagnostic.at(self.report.place(at.node.origin)).about(at.key.clone()));
+        self.found.push(
+            diagnostic
+                .at(self.report.place(at.node.origin))
+                .about(at.key.clone()),
+        );
     }
 
     /// The same for a fault in its name.
@@ -167,7 +226,11 @@ impl<'r> Checker<'r> {
 
     pub fn table(&mut self, at: &At) -> bool {
         if !at.node.is_table() {
-            self.fail(at, "type-mismatch", format!("must be an object, but is {}", at.node.type_name()));
+            self.fail(
+                at,
+                "type-mismatch",
+                format!("must be an object, but is {}", at.node.type_name()),
+            );
         }
         at.node.is_table()
     }
@@ -177,11 +240,24 @@ impl<'r> Checker<'r> {
         if !self.table(at) {
             return;
         }
-        let names: Vec<_> = members.iter().map(|member| member.trim_end_matches('?')).collect();
+        let names: Vec<_> = members
+            .iter()
+            .map(|member| member.trim_end_matches('?'))
+            .collect();
         let mut meant = Vec::new();
-        for (name, unknown) in at.members().iter().filter(|(name, _)| !names.contains(name)) {
-            self.fail_name(unknown, "unknown-member", format!("is not a member of {}", at.label()));
-            let nearest = names.iter().find(|known| at.get(known).is_none() && strsim::osa_distance(name, known) <= 2);
+        for (name, unknown) in at
+            .members()
+            .iter()
+            .filter(|(name, _)| !names.contains(name))
+        {
+            self.fail_name(
+                unknown,
+                "unknown-member",
+                format!("is not a member of {}", at.label()),
+            );
+            let nearest = names
+                .iter()
+                .find(|known| at.get(known).is_none() && strsim::osa_distance(name, known) <= 2);
             self.help(nearest.map_or_else(
                 || format!("Its members are {}.", names.join(", ")),
                 |nearest| format!("Did you mean {nearest}?"),
@@ -189,10 +265,9 @@ impl<'r> Checker<'r> {
             meant.extend(nearest);
             self.withheld.push(unknown.key.clone());
         }
-        for missing in members
-            .iter()
-            .filter(|member| !member.ends_with('?') && at.get(member).is_none() && !meant.contains(member))
-        {
+        for missing in members.iter().filter(|member| {
+            !member.ends_with('?') && at.get(member).is_none() && !meant.contains(member)
+        }) {
             self.fail(at, "missing-member", format!("lacks {missing}"));
         }
     }
@@ -200,7 +275,11 @@ impl<'r> Checker<'r> {
     /// Reports `at` if the document's version is older than `since`.
     pub fn needs(&mut self, at: &At, what: &str, since: Version) {
         if self.version < since {
-            self.fail_name(at, "needs-newer-version", format!("{what}is not part of {}", VERSIONS[self.version.0]));
+            self.fail_name(
+                at,
+                "needs-newer-version",
+                format!("{what}is not part of {}", VERSIONS[self.version.0]),
+            );
             self.help(format!("Set apiVersion to {} or later.", VERSIONS[since.0]));
         }
     }
@@ -210,7 +289,11 @@ impl<'r> Checker<'r> {
             self.fail(
                 at,
                 "bad-count",
-                format!("has {count} entries, but must have {} to {}", allowed.start(), allowed.end()),
+                format!(
+                    "has {count} entries, but must have {} to {}",
+                    allowed.start(),
+                    allowed.end()
+                ),
             );
         }
     }
@@ -219,20 +302,32 @@ impl<'r> Checker<'r> {
         let Some(at) = at else { return Vec::new() };
         match at.node.as_list() {
             Some(items) => self.count(&at, items.len(), allowed),
-            None => self.fail(&at, "type-mismatch", format!("must be an array, but is {}", at.node.type_name())),
+            None => self.fail(
+                &at,
+                "type-mismatch",
+                format!("must be an array, but is {}", at.node.type_name()),
+            ),
         }
         at.items()
     }
 
     pub fn boolean(&mut self, at: Option<At>) {
         if let Some(at) = at.filter(|at| at.node.as_bool().is_none()) {
-            self.fail(&at, "type-mismatch", format!("must be true or false, but is {}", at.node.type_name()));
+            self.fail(
+                &at,
+                "type-mismatch",
+                format!("must be true or false, but is {}", at.node.type_name()),
+            );
         }
     }
 
     pub fn string<'a>(&mut self, at: &At<'a>) -> Option<&'a str> {
         if at.node.as_str().is_none() {
-            self.fail(at, "type-mismatch", format!("must be a string, but is {}", at.node.type_name()));
+            self.fail(
+                at,
+                "type-mismatch",
+                format!("must be a string, but is {}", at.node.type_name()),
+            );
         }
         at.node.as_str()
     }
@@ -244,7 +339,11 @@ impl<'r> Checker<'r> {
             self.fail(
                 &at,
                 "bad-choice",
-                format!("must be {}{}", if choices.len() > 1 { "one of " } else { "" }, choices.join(", ")),
+                format!(
+                    "must be {}{}",
+                    if choices.len() > 1 { "one of " } else { "" },
+                    choices.join(", ")
+                ),
             );
         }
         word
@@ -267,7 +366,9 @@ impl<'r> Checker<'r> {
     pub fn distinct<'a>(&mut self, values: impl IntoIterator<Item = At<'a>>, among: &str) {
         let mut first: HashMap<&str, &Node> = HashMap::new();
         for at in values {
-            let Some(text) = at.node.as_str() else { continue };
+            let Some(text) = at.node.as_str() else {
+                continue;
+            };
             let earlier = *first.entry(text).or_insert(at.node);
             if !std::ptr::eq(earlier, at.node) {
                 self.fail(&at, "duplicate", format!("is used twice {among}"));
@@ -279,7 +380,9 @@ impl<'r> Checker<'r> {
     /// One to sixteen distinct names.
     pub fn name_set(&mut self, at: Option<At>, form: Name) {
         let names = self.list(at, 1..=16);
-        names.iter().for_each(|name| self.name(Some(name.clone()), form));
+        names
+            .iter()
+            .for_each(|name| self.name(Some(name.clone()), form));
         self.distinct(names, "in this list");
     }
 
@@ -288,12 +391,15 @@ impl<'r> Checker<'r> {
         let text = self.string(at)?;
         let problem = match text.trim_matches(is_space) {
             _ if utf16_length(text) > most => format!("is longer than {most} UTF-16 units"),
-            _ if text.contains(|c: char| c.is_ascii_control() && !matches!(c, '\t' | '\n' | '\r')) => {
+            _ if text
+                .contains(|c: char| c.is_ascii_control() && !matches!(c, '\t' | '\n' | '\r')) =>
+            {
                 "holds a control character".to_owned()
             }
             "" => "is blank".to_owned(),
             trimmed => {
-                self.trimmed.extend((trimmed != text).then(|| at.key.clone()));
+                self.trimmed
+                    .extend((trimmed != text).then(|| at.key.clone()));
                 return Some(trimmed);
             }
         };
@@ -303,7 +409,11 @@ impl<'r> Checker<'r> {
 
     pub fn scan(&mut self, at: &At, text: &str) {
         if let Some(looks) = credentials::scan(text) {
-            self.fail(at, "credential", format!("looks like a credential: {looks}"));
+            self.fail(
+                at,
+                "credential",
+                format!("looks like a credential: {looks}"),
+            );
             self.help("Takosumi refuses such text even in prose. Reword it, or write the value as [REDACTED].");
         }
     }
@@ -318,7 +428,9 @@ impl<'r> Checker<'r> {
     pub fn bilingual(&mut self, at: Option<At>, most: usize) {
         let Some(at) = at else { return };
         self.object(&at, &["ja", "en"]);
-        ["ja", "en"].into_iter().for_each(|language| self.prose(at.get(language), most));
+        ["ja", "en"]
+            .into_iter()
+            .for_each(|language| self.prose(at.get(language), most));
     }
 
     /// An object whose only member is `type`, a token.
@@ -331,19 +443,32 @@ impl<'r> Checker<'r> {
     /// Any JSON, within the limits and the vocabulary. `depth` counts the containers around it.
     pub fn free_json(&mut self, at: &At, depth: usize) {
         if depth > MAX_FREE_DEPTH {
-            return self.fail(at, "too-deep", format!("lies inside more than {MAX_FREE_DEPTH} arrays and objects"));
+            return self.fail(
+                at,
+                "too-deep",
+                format!("lies inside more than {MAX_FREE_DEPTH} arrays and objects"),
+            );
         }
         if at.node.as_f64().is_some_and(|number| !number.is_finite()) {
             self.fail(at, "bad-number", "is too large for a double");
         }
-        at.node.as_str().into_iter().for_each(|text| self.scan(at, text));
+        at.node
+            .as_str()
+            .into_iter()
+            .for_each(|text| self.scan(at, text));
         for (name, member) in at.members() {
             if let Some(why) = credentials::refused_key(name) {
-                self.fail_name(&member, "forbidden-key", format!("cannot be a key in public JSON, because {why}"));
+                self.fail_name(
+                    &member,
+                    "forbidden-key",
+                    format!("cannot be a key in public JSON, because {why}"),
+                );
                 self.withheld.push(member.key.clone());
             }
             self.free_json(&member, depth + 1);
         }
-        at.items().iter().for_each(|item| self.free_json(item, depth + 1));
+        at.items()
+            .iter()
+            .for_each(|item| self.free_json(item, depth + 1));
     }
 }

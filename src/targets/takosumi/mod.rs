@@ -18,24 +18,33 @@ use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, Flag, ReadError};
 use crate::formats::{Dialect, sha256};
 use crate::model::{
-    Capability, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Report, Schema, Source, Status,
+    Capability, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Report, Schema,
+    Source, Status,
 };
 use module::Module;
 
 const VERSION: &str = "bb82ac1";
 const MANIFEST: &str = ".well-known/takosumi.json";
 const MAX_BYTES: usize = 131_072;
-const STRICT_JSON: Dialect = Dialect { allows_invalid_utf8: false, ..Dialect::JSON };
+const STRICT_JSON: Dialect = Dialect {
+    allows_invalid_utf8: false,
+    ..Dialect::JSON
+};
 
-static SCHEMA: LazyLock<Schema> =
-    LazyLock::new(|| Schema::new(Schema::rows(include_str!("../../../resources/schemas/takosumi.json"))));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    Schema::new(Schema::rows(include_str!(
+        "../../../resources/schemas/takosumi.json"
+    )))
+});
 
 pub struct Takosumi;
 
 /// The working folder if it has a manifest, else the root of the repository around it.
 fn repository(env: &Environment) -> &Path {
     let here = env.exists(&env.cwd.join(MANIFEST)) || env.is_link(&env.cwd.join(MANIFEST));
-    env.nearest_with(&env.cwd, ".git").filter(|_| !here).unwrap_or(&env.cwd)
+    env.nearest_with(&env.cwd, ".git")
+        .filter(|_| !here)
+        .unwrap_or(&env.cwd)
 }
 
 impl Target for Takosumi {
@@ -51,7 +60,10 @@ impl Target for Takosumi {
     }
 
     fn signs(&self, env: &Environment) -> Signs {
-        Signs { project: vec![repository(env).join(MANIFEST)], user: Vec::new() }
+        Signs {
+            project: vec![repository(env).join(MANIFEST)],
+            user: Vec::new(),
+        }
     }
 
     fn load(&self, env: &Environment, _: Need) -> Result<Report, UsageError> {
@@ -60,7 +72,10 @@ impl Target for Takosumi {
         // The manifest says which module to read, yet ranks above it, so the module's layer is filled in later.
         let variables = loader.add(Layer {
             status: Status::Missing,
-            ..Layer::new("module", "The module's variables give the types that the manifest leaves out.")
+            ..Layer::new(
+                "module",
+                "The module's variables give the types that the manifest leaves out.",
+            )
         });
         let (proposal, digest) = add_manifest(&mut loader, &root.join(MANIFEST));
         let mut selected = None;
@@ -83,8 +98,15 @@ impl Target for Takosumi {
             "--policy replaces the base's policy, or the stock one, whole.",
         );
 
-        let module = selected.as_ref().and_then(|name| Module::read(&mut loader, &root.join(name.bare())));
-        let layers = install_config::Layers { variables, proposal, base, policy };
+        let module = selected
+            .as_ref()
+            .and_then(|name| Module::read(&mut loader, &root.join(name.bare())));
+        let layers = install_config::Layers {
+            variables,
+            proposal,
+            base,
+            policy,
+        };
         install_config::assemble(&mut loader, &layers, selected.as_ref(), module.as_ref());
         if let Some(name) = selected {
             match &module {
@@ -103,7 +125,10 @@ impl Target for Takosumi {
             loader.report.effective.put_at("selectedModule", name);
         }
         if let Some(digest) = digest {
-            loader.report.effective.put_at("digest", Node::new(digest, Origin::of(proposal)));
+            loader
+                .report
+                .effective
+                .put_at("digest", Node::new(digest, Origin::of(proposal)));
         }
         credentials::hide_all(&mut loader.report);
         Ok(loader.report)
@@ -116,14 +141,25 @@ impl Target for Takosumi {
 
 /// Adds the manifest's layer, and gives the digest of its bytes.
 fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
-    let layer =
-        Layer::new("manifest", "The repository's proposal beats compiled defaults, but never the base or the policy.");
+    let layer = Layer::new(
+        "manifest",
+        "The repository's proposal beats compiled defaults, but never the base or the policy.",
+    );
     if loader.env.is_link(path) {
         loader.complain(
-            Diagnostic::fatal("not-a-file", "the manifest is a symbolic link, and only a regular file counts")
-                .at(Place::file(path)),
+            Diagnostic::fatal(
+                "not-a-file",
+                "the manifest is a symbolic link, and only a regular file counts",
+            )
+            .at(Place::file(path)),
         );
-        return (loader.add(Layer { status: Status::Broken("It is a symbolic link.".into()), ..layer.at(path) }), None);
+        return (
+            loader.add(Layer {
+                status: Status::Broken("It is a symbolic link.".into()),
+                ..layer.at(path)
+            }),
+            None,
+        );
     }
     let bytes = match loader.env.read_bytes(path) {
         Ok(bytes) => bytes,
@@ -137,29 +173,46 @@ fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
                     .at(Place::file(path)),
                 );
             }
-            return (loader.add_file(layer, path, STRICT_JSON, OnBroken::Stops), None);
+            return (
+                loader.add_file(layer, path, STRICT_JSON, OnBroken::Stops),
+                None,
+            );
         }
     };
     if bytes.len() > MAX_BYTES {
         loader.complain(
             Diagnostic::fatal(
                 "too-large",
-                format!("the manifest has {} bytes, and the limit is {MAX_BYTES}", bytes.len()),
+                format!(
+                    "the manifest has {} bytes, and the limit is {MAX_BYTES}",
+                    bytes.len()
+                ),
             )
             .at(Place::file(path)),
         );
     }
     let digest = sha256(&bytes);
     let source = Arc::new(Source::new(Some(path.to_owned()), bytes));
-    (loader.add_source(layer.at(path), source, STRICT_JSON, OnBroken::Stops), Some(format!("sha256:{digest}")))
+    (
+        loader.add_source(layer.at(path), source, STRICT_JSON, OnBroken::Stops),
+        Some(format!("sha256:{digest}")),
+    )
 }
 
-fn add_option_file(loader: &mut Loader, id: &str, given: &Option<PathBuf>, about: &str) -> Option<LayerId> {
+fn add_option_file(
+    loader: &mut Loader,
+    id: &str,
+    given: &Option<PathBuf>,
+    about: &str,
+) -> Option<LayerId> {
     let path = loader.env.cwd.join(given.as_ref()?);
     if !loader.env.exists(&path) {
         loader.complain(
-            Diagnostic::fatal("missing-file", format!("--{id} names a file that does not exist"))
-                .at(Place::file(&path)),
+            Diagnostic::fatal(
+                "missing-file",
+                format!("--{id} names a file that does not exist"),
+            )
+            .at(Place::file(&path)),
         );
     }
     Some(loader.add_file(Layer::new(id, about), &path, Dialect::JSON, OnBroken::Stops))
@@ -167,7 +220,13 @@ fn add_option_file(loader: &mut Loader, id: &str, given: &Option<PathBuf>, about
 
 fn list_modules(loader: &mut Loader, document: &Node, root: &Path, selected: Option<&Node>) {
     for (name, module) in document.members_at("install.modules") {
-        let mut item = Item::new(Capability::Modules, name, "manifest", Level::Project, root.join(MANIFEST));
+        let mut item = Item::new(
+            Capability::Modules,
+            name,
+            "manifest",
+            Level::Project,
+            root.join(MANIFEST),
+        );
         item.line = loader.report.line(module.origin);
         match selected {
             Some(selected) if selected.as_str() == Some(name) => {

@@ -38,7 +38,11 @@ impl Scanned {
                 _ => (first.len_utf8(), 0..0),
             };
             kept.push_str(&rest[..blank.start]);
-            kept.extend(rest[blank.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+            kept.extend(
+                rest[blank.clone()]
+                    .bytes()
+                    .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+            );
             kept.push_str(&rest[blank.end..length]);
             rest = &rest[length..];
         }
@@ -48,7 +52,9 @@ impl Scanned {
     /// The blocks that open with `keyword`, `labels` quoted labels and a brace, at any depth.
     pub fn blocks(&self, keyword: &str, labels: usize) -> Vec<Block<'_>> {
         let text = self.0.as_str();
-        let starts = text.match_indices(keyword).filter(|(at, _)| !text[..*at].ends_with(is_word));
+        let starts = text
+            .match_indices(keyword)
+            .filter(|(at, _)| !text[..*at].ends_with(is_word));
         starts
             .filter_map(|(start, _)| {
                 let (mut first, mut rest) = (None, &text[start + keyword.len()..]);
@@ -63,7 +69,11 @@ impl Scanned {
                     depth == 0
                 });
                 let body = &inside[..end.unwrap_or(inside.len())];
-                Some(Block { label: first.unwrap_or_default(), header: start..text.len() - rest.len(), body })
+                Some(Block {
+                    label: first.unwrap_or_default(),
+                    header: start..text.len() - rest.len(),
+                    body,
+                })
             })
             .collect()
     }
@@ -84,7 +94,11 @@ fn heredoc(text: &str) -> Option<Range<usize>> {
     let (opening, body) = text.strip_prefix("<<")?.split_once('\n')?;
     let tag = Some(opening.trim_start_matches('-').trim())
         .filter(|tag| !tag.is_empty() && tag.chars().all(|c| is_word(c) || c == '-'))?;
-    let length: usize = body.split_inclusive('\n').take_while(|line| line.trim() != tag).map(str::len).sum();
+    let length: usize = body
+        .split_inclusive('\n')
+        .take_while(|line| line.trim() != tag)
+        .map(str::len)
+        .sum();
     let start = text.len() - body.len();
     Some(start..start + length)
 }
@@ -92,19 +106,28 @@ fn heredoc(text: &str) -> Option<Range<usize>> {
 impl<'a> Block<'a> {
     /// The rest of the line after each `NAME =` that starts a line or the block, even in a nested block.
     pub fn attributes(&self, name: &str) -> impl Iterator<Item = &'a str> {
-        self.body
-            .split(['\n', '\r'])
-            .filter_map(move |line| Some(line.trim_start().strip_prefix(name)?.trim_start().strip_prefix('=')?.trim()))
+        self.body.split(['\n', '\r']).filter_map(move |line| {
+            Some(
+                line.trim_start()
+                    .strip_prefix(name)?
+                    .trim_start()
+                    .strip_prefix('=')?
+                    .trim(),
+            )
+        })
     }
 
     pub fn string(&self, name: &str) -> Option<&'a str> {
-        self.attributes(name).find_map(quoted).map(|(value, _)| value)
+        self.attributes(name)
+            .find_map(quoted)
+            .map(|(value, _)| value)
     }
 
     /// The manifest's name for a variable's type; `None` if it is unknown.
     pub fn variable_type(&self) -> Option<&'static str> {
-        let written =
-            self.attributes("type").find(|value| value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))?;
+        let written = self
+            .attributes("type")
+            .find(|value| value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))?;
         match written.split(|c| !is_word(c)).next()? {
             "string" => Some("string"),
             "number" => Some("number"),
@@ -116,15 +139,27 @@ impl<'a> Block<'a> {
 
     /// False if absent, and `None` unless a bare `true` or `false` ends the line.
     pub fn flag(&self, name: &str) -> Option<bool> {
-        self.attributes(name).next().map_or(Some(false), |value| value.parse().ok())
+        self.attributes(name)
+            .next()
+            .map_or(Some(false), |value| value.parse().ok())
     }
 
     /// Every `source = "..."` in the block, wherever on a line it stands.
     pub fn sources(&self) -> impl Iterator<Item = &'a str> {
         let body = self.body;
-        let starts = body.match_indices("source").filter(move |(at, _)| !body[..*at].ends_with(is_word));
+        let starts = body
+            .match_indices("source")
+            .filter(move |(at, _)| !body[..*at].ends_with(is_word));
         starts.filter_map(move |(at, word)| {
-            Some(quoted(body[at + word.len()..].trim_start().strip_prefix('=')?.trim_start())?.0)
+            Some(
+                quoted(
+                    body[at + word.len()..]
+                        .trim_start()
+                        .strip_prefix('=')?
+                        .trim_start(),
+                )?
+                .0,
+            )
         })
     }
 }
@@ -135,13 +170,26 @@ mod tests {
 
     #[test]
     fn blanking_keeps_every_offset_and_line() {
-        let pieces = ["variable", " ", "\"", "a", "{", "}", "#", "/*", "*/", "//", "<<", "-", "E", "\n", "\\", "夜"];
+        let pieces = [
+            "variable", " ", "\"", "a", "{", "}", "#", "/*", "*/", "//", "<<", "-", "E", "\n",
+            "\\", "夜",
+        ];
         let mut random = fastrand::Rng::with_seed(5);
-        let breaks = |text: &str| text.match_indices('\n').map(|(at, _)| at).collect::<Vec<_>>();
+        let breaks = |text: &str| {
+            text.match_indices('\n')
+                .map(|(at, _)| at)
+                .collect::<Vec<_>>()
+        };
         for _ in 0..20_000 {
-            let text: String = (0..random.usize(..14)).filter_map(|_| random.choice(pieces)).collect();
+            let text: String = (0..random.usize(..14))
+                .filter_map(|_| random.choice(pieces))
+                .collect();
             let scanned = Scanned::new(&text);
-            assert_eq!((scanned.0.len(), breaks(&scanned.0)), (text.len(), breaks(&text)), "{text:?}");
+            assert_eq!(
+                (scanned.0.len(), breaks(&scanned.0)),
+                (text.len(), breaks(&text)),
+                "{text:?}"
+            );
             assert!(
                 scanned
                     .blocks("variable", 1)

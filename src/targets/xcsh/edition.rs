@@ -64,8 +64,13 @@ impl Profile {
             (None, Some(_)) => "xcsh is on PATH",
             (None, None) => "no xcsh on PATH",
         };
-        match install.and_then(|install| install.version.as_deref()).filter(|version| *version != MODELLED_VERSION) {
-            Some(other) => format!("{chosen}; {other} is installed, {MODELLED_VERSION} is modelled"),
+        match install
+            .and_then(|install| install.version.as_deref())
+            .filter(|version| *version != MODELLED_VERSION)
+        {
+            Some(other) => {
+                format!("{chosen}; {other} is installed, {MODELLED_VERSION} is modelled")
+            }
             None => chosen.to_owned(),
         }
     }
@@ -73,10 +78,14 @@ impl Profile {
     pub fn schema(&'static self) -> &'static Schema {
         self.schema.get_or_init(|| {
             let mut rows = Schema::rows(include_str!("../../../resources/schemas/xcsh.json"));
-            rows.retain(|row| row.tag_value("edition").is_none_or(|edition| edition == self.name));
+            rows.retain(|row| {
+                row.tag_value("edition")
+                    .is_none_or(|edition| edition == self.name)
+            });
             if self.all_providers_on {
                 let row = rows.iter_mut().find(|row| row.key == "disabledProviders");
-                row.into_iter().for_each(|row| row.default = Some(Node::new(Vec::new(), Origin::default())));
+                row.into_iter()
+                    .for_each(|row| row.default = Some(Node::new(Vec::new(), Origin::default())));
             }
             Schema::new(rows)
         })

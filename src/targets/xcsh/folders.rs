@@ -26,24 +26,43 @@ impl Folders {
         for name in [".env", ".env.development", ".env.local"] {
             if let Ok(source) = env.read(&env.cwd.join(name)) {
                 early.extend(
-                    dotenv::parse_shell_like(source.text()).map(|(name, value)| (name.to_owned(), value.to_owned())),
+                    dotenv::parse_shell_like(source.text())
+                        .map(|(name, value)| (name.to_owned(), value.to_owned())),
                 );
             }
         }
-        let var = |name| env.raw_var(name).or(early.get(name).map(String::as_str)).filter(|value| !value.is_empty());
-        let config_name = var("PI_CONFIG_DIR").unwrap_or(".xcsh").trim_start_matches('/').to_owned();
+        let var = |name| {
+            env.raw_var(name)
+                .or(early.get(name).map(String::as_str))
+                .filter(|value| !value.is_empty())
+        };
+        let config_name = var("PI_CONFIG_DIR")
+            .unwrap_or(".xcsh")
+            .trim_start_matches('/')
+            .to_owned();
         let root = paths::normalize(&env.home.join(&config_name));
-        let agent = var("PI_CODING_AGENT_DIR")
-            .map_or_else(|| root.join("agent"), |moved| paths::normalize(&env.cwd.join(moved)));
+        let agent = var("PI_CODING_AGENT_DIR").map_or_else(
+            || root.join("agent"),
+            |moved| paths::normalize(&env.cwd.join(moved)),
+        );
         let data = var("XDG_DATA_HOME").map(|data| env.cwd.join(data).join("xcsh"));
         let data = data.filter(|data| agent == root.join("agent") && env.exists(data));
         let database = data.as_ref().unwrap_or(&agent).join("agent.db");
         let project = match env.home.join("tmp") {
             _ if env.cwd != env.home => env.cwd.clone(),
             own if env.is_dir(&own) => own,
-            _ => env.path_var("TMPDIR").unwrap_or_else(|| env.system_path("/tmp")),
+            _ => env
+                .path_var("TMPDIR")
+                .unwrap_or_else(|| env.system_path("/tmp")),
         };
-        Self { root, config_name, agent, database, project, early }
+        Self {
+            root,
+            config_name,
+            agent,
+            database,
+            project,
+            early,
+        }
     }
 
     pub fn config(&self) -> PathBuf {
@@ -60,12 +79,17 @@ impl Folders {
         let mut filled = self.early.clone();
         filled.retain(|name, _| env.raw_var(name).is_none());
         for folder in [&env.cwd, &self.agent, &self.root, &env.home] {
-            let Ok(source) = env.read(&folder.join(".env")) else { continue };
-            let mut own: HashMap<_, _> =
-                dotenv::parse(source.text()).map(|(name, value)| (name.to_owned(), value)).collect();
+            let Ok(source) = env.read(&folder.join(".env")) else {
+                continue;
+            };
+            let mut own: HashMap<_, _> = dotenv::parse(source.text())
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect();
             let twins: Vec<_> = own
                 .iter()
-                .filter_map(|(name, value)| Some((format!("PI_{}", name.strip_prefix("XCSH_")?), *value)))
+                .filter_map(|(name, value)| {
+                    Some((format!("PI_{}", name.strip_prefix("XCSH_")?), *value))
+                })
                 .collect();
             own.extend(twins);
             for (name, value) in own {
@@ -74,7 +98,10 @@ impl Folders {
                 }
             }
         }
-        Variables { filled, env: env.clone() }
+        Variables {
+            filled,
+            env: env.clone(),
+        }
     }
 }
 
@@ -86,7 +113,10 @@ pub struct Variables {
 impl Variables {
     /// A variable, even if it is empty.
     pub fn raw(&self, name: &str) -> Option<&str> {
-        self.filled.get(name).map(String::as_str).or_else(|| self.env.raw_var(name))
+        self.filled
+            .get(name)
+            .map(String::as_str)
+            .or_else(|| self.env.raw_var(name))
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -98,6 +128,9 @@ impl Variables {
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.filled.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(self.env.vars())
+        self.filled
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .chain(self.env.vars())
     }
 }

@@ -20,26 +20,45 @@ impl Install {
         let package = match &env.options.install {
             Some(given) => {
                 let given = env.cwd.join(given);
-                Some(Some(given.join("packages/coding-agent")).filter(has_templates).unwrap_or(given))
+                Some(
+                    Some(given.join("packages/coding-agent"))
+                        .filter(has_templates)
+                        .unwrap_or(given),
+                )
             }
             None => {
                 let program = on_path(env)?;
                 let real = env.real(&program);
                 // A link leads into the package. A wrapper script sits beside node_modules.
                 let around = real.ancestors().skip(1).take(3).map(Path::to_owned);
-                around.chain([program.with_file_name(PACKAGE)]).find(has_templates)
+                around
+                    .chain([program.with_file_name(PACKAGE)])
+                    .find(has_templates)
             }
         };
-        let manifest = package.as_ref().and_then(|package| env.read(&package.join("package.json")).ok());
-        let version =
-            manifest.and_then(|source| Some(parse_text(source.text(), Dialect::JSON)?.str_at("version")?.to_owned()));
+        let manifest = package
+            .as_ref()
+            .and_then(|package| env.read(&package.join("package.json")).ok());
+        let version = manifest.and_then(|source| {
+            Some(
+                parse_text(source.text(), Dialect::JSON)?
+                    .str_at("version")?
+                    .to_owned(),
+            )
+        });
         Some(Self { package, version })
     }
 }
 
 fn on_path(env: &Environment) -> Option<PathBuf> {
-    let names: &[&str] = if cfg!(windows) { &["xcsh.exe", "xcsh.cmd"] } else { &["xcsh"] };
+    let names: &[&str] = if cfg!(windows) {
+        &["xcsh.exe", "xcsh.cmd"]
+    } else {
+        &["xcsh"]
+    };
     let folders = std::env::split_paths(env.os_var("PATH")?).filter(|folder| folder.is_absolute());
     // Not through `env`, or live reload would watch every folder on PATH.
-    folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).find(|program| program.is_file())
+    folders
+        .flat_map(|folder| names.iter().map(move |name| folder.join(name)))
+        .find(|program| program.is_file())
 }

@@ -14,9 +14,15 @@ const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 pub fn add_layers(loader: &mut Loader, launch: &Launch) -> [LayerId; 2] {
     let about = "With no config.yml, xcsh imports this file as its global layer at the next start.";
     let path = launch.folders.agent.join("settings.json");
-    let json = loader.add_file(Layer::new("legacy:json", about), &path, Dialect::JSON, OnBroken::Skips);
+    let json = loader.add_file(
+        Layer::new("legacy:json", about),
+        &path,
+        Dialect::JSON,
+        OnBroken::Skips,
+    );
 
-    let about = "With no config.yml, xcsh imports the rows of this database over the old settings.json.";
+    let about =
+        "With no config.yml, xcsh imports the rows of this database over the old settings.json.";
     let path = &launch.folders.database;
     let mut layer = Layer::new("legacy:db", about).at(path);
     if loader.env.is_file(path) {
@@ -50,8 +56,8 @@ pub fn check_database(loader: &mut Loader, launch: &Launch) {
             .is_ok_and(|length| length > 0)
         && header != SQLITE_HEADER
     {
-        let diagnostic =
-            Diagnostic::fatal("not-a-database", "agent.db is not an SQLite database").at(Place::file(path));
+        let diagnostic = Diagnostic::fatal("not-a-database", "agent.db is not an SQLite database")
+            .at(Place::file(path));
         loader.complain(diagnostic.help("Move it away, and xcsh will make a new one."));
     }
 }
@@ -59,7 +65,9 @@ pub fn check_database(loader: &mut Loader, launch: &Launch) {
 /// xcsh loads the file that it has just written, so imported keys are migrated a second time.
 pub fn migrate_again(loader: &mut Loader, launch: &Launch, layers: [LayerId; 2]) {
     for id in layers {
-        loader.rewrite(id, |loader, tree| migrations::migrate(tree, loader.env, &launch.folders));
+        loader.rewrite(id, |loader, tree| {
+            migrations::migrate(tree, loader.env, &launch.folders)
+        });
     }
 }
 
@@ -83,14 +91,23 @@ fn read_rows(path: &Path, origin: Origin) -> Result<Node, DatabaseError> {
     let database = rusqlite::Connection::open(copy)?;
     let parse = |json: String| Some(Node::from_json(&serde_json::from_str(&json).ok()?, origin));
     if database.column_exists(None, "settings", "data")? {
-        let data = database.query_row("SELECT data FROM settings WHERE id = 1", [], |row| row.get(0));
-        return Ok(data.ok().and_then(parse).filter(Node::is_table).unwrap_or_else(|| Node::empty_table(origin)));
+        let data = database.query_row("SELECT data FROM settings WHERE id = 1", [], |row| {
+            row.get(0)
+        });
+        return Ok(data
+            .ok()
+            .and_then(parse)
+            .filter(Node::is_table)
+            .unwrap_or_else(|| Node::empty_table(origin)));
     }
     let mut table = Table::default();
     if database.column_exists(None, "settings", "value")? {
         let mut query = database.prepare("SELECT key, value FROM settings")?;
         let rows = query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        table.extend(rows.flatten().filter_map(|(key, json)| Some((key, parse(json)?))));
+        table.extend(
+            rows.flatten()
+                .filter_map(|(key, json)| Some((key, parse(json)?))),
+        );
     }
     Ok(Node::new(table, origin))
 }

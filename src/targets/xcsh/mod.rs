@@ -32,11 +32,20 @@ struct Launch {
 impl Launch {
     fn new(env: &Environment) -> Self {
         let install = Install::find(env);
-        Self { profile: Profile::choose(env, install.as_ref()), folders: Folders::new(env), install }
+        Self {
+            profile: Profile::choose(env, install.as_ref()),
+            folders: Folders::new(env),
+            install,
+        }
     }
 
     fn loader<'e>(&self, env: &'e Environment) -> Loader<'e> {
-        Loader::new(env, Xcsh.info().id, self.profile.name, self.profile.schema())
+        Loader::new(
+            env,
+            Xcsh.info().id,
+            self.profile.name,
+            self.profile.schema(),
+        )
     }
 }
 
@@ -45,8 +54,18 @@ impl Target for Xcsh {
         &Info {
             id: "xcsh",
             title: "xcsh",
-            flags: &[Flag::Set, Flag::Edition, Flag::Install, Flag::Now, Flag::Tools],
-            compared: &[Capability::ContextFiles, Capability::Skills, Capability::Mcps],
+            flags: &[
+                Flag::Set,
+                Flag::Edition,
+                Flag::Install,
+                Flag::Now,
+                Flag::Tools,
+            ],
+            compared: &[
+                Capability::ContextFiles,
+                Capability::Skills,
+                Capability::Mcps,
+            ],
             has_prompt: true,
             has_permissions: false,
         }
@@ -54,7 +73,10 @@ impl Target for Xcsh {
 
     fn signs(&self, env: &Environment) -> Signs {
         let folders = Folders::new(env);
-        Signs { project: detect::in_project(env, &[".xcsh", "XCSH.md"]), user: vec![folders.agent, folders.root] }
+        Signs {
+            project: detect::in_project(env, &[".xcsh", "XCSH.md"]),
+            user: vec![folders.agent, folders.root],
+        }
     }
 
     fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
@@ -66,7 +88,9 @@ impl Target for Xcsh {
         loader.report.version_reason = Some(launch.profile.reason(env, launch.install.as_ref()));
         if started_in.cwd != env.cwd {
             let moved = loader.report.short(&started_in.cwd);
-            let message = format!("started in the home folder, xcsh first moves to {moved}, so that is the project");
+            let message = format!(
+                "started in the home folder, xcsh first moves to {moved}, so that is the project"
+            );
             loader.complain(Diagnostic::note("started-in-home", message));
         }
         settings::resolve(&mut loader, &launch);
@@ -75,7 +99,12 @@ impl Target for Xcsh {
             let found = discovery::discover(&mut loader, &launch);
             let launcher_files = prompt::LauncherFiles::find(&mut loader, &launch);
             if need == Need::Prompt {
-                loader.report.prompt = Some(prompt::render(&mut loader, &launch, &found, &launcher_files));
+                loader.report.prompt = Some(prompt::render(
+                    &mut loader,
+                    &launch,
+                    &found,
+                    &launcher_files,
+                ));
             }
             loader.report.items = found.into_iter().map(|candidate| candidate.item).collect();
             near_misses::list_for_items(&mut loader, &launcher_files);
@@ -89,7 +118,9 @@ impl Target for Xcsh {
         Some(Writable {
             seed: (!env.exists(&path)).then(|| legacy::imported(&mut launch.loader(env), &launch)),
             lock: Some(launch.folders.agent.join("config.yml.lock")),
-            comment_caveat: Some("xcsh drops all comments from this file the next time it saves a setting itself."),
+            comment_caveat: Some(
+                "xcsh drops all comments from this file the next time it saves a setting itself.",
+            ),
             ..Writable::new(path, Dialect::YAML, launch.profile.schema())
         })
     }

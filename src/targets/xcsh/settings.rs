@@ -5,9 +5,15 @@ use std::path::PathBuf;
 use super::{Launch, legacy, migrations, near_misses};
 use crate::cascade::{Loader, OnBroken, by_key, check, merge};
 use crate::formats::{Blank, Dialect};
-use crate::model::{Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, SchemaNode, Severity, Status, Value};
+use crate::model::{
+    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, SchemaNode, Severity, Status,
+    Value,
+};
 
-const JSON: Dialect = Dialect { blank: Blank::ZeroBytes, ..Dialect::JSON };
+const JSON: Dialect = Dialect {
+    blank: Blank::ZeroBytes,
+    ..Dialect::JSON
+};
 
 /// A provider that offers settings.
 struct SettingsFile {
@@ -34,9 +40,24 @@ fn settings_files(loader: &Loader, launch: &Launch) -> [SettingsFile; 6] {
         },
         file(second, 80, &second_file, &second_file),
         file("codex", 70, ".codex/config.toml", ".codex/config.toml"),
-        file("gemini", 60, ".gemini/settings.json", ".gemini/settings.json"),
-        file("opencode", 55, "opencode.json", ".config/opencode/opencode.json"),
-        file("cursor", 50, ".cursor/settings.json", ".cursor/settings.json"),
+        file(
+            "gemini",
+            60,
+            ".gemini/settings.json",
+            ".gemini/settings.json",
+        ),
+        file(
+            "opencode",
+            55,
+            "opencode.json",
+            ".config/opencode/opencode.json",
+        ),
+        file(
+            "cursor",
+            50,
+            ".cursor/settings.json",
+            ".cursor/settings.json",
+        ),
     ]
 }
 
@@ -50,8 +71,12 @@ pub fn resolve(loader: &mut Loader, launch: &Launch) {
     let defaults = loader.report.layer(LayerId::DEFAULTS).tree.as_ref();
     loader.report.effective = look_up(&schema.root, Some(merged), defaults).unwrap_or_default();
     // A list that loses still says which names its own file holds secrets under.
-    let listed =
-        loader.report.layers.iter().filter_map(Layer::settings).flat_map(|tree| tree.strings_at("xcsh.sensitiveKeys"));
+    let listed = loader
+        .report
+        .layers
+        .iter()
+        .filter_map(Layer::settings)
+        .flat_map(|tree| tree.strings_at("xcsh.sensitiveKeys"));
     loader.report.secrets.names = listed.map(str::to_owned).collect();
 
     check_layers(loader);
@@ -68,7 +93,10 @@ fn global(loader: &mut Loader, launch: &Launch) -> Node {
         legacy::migrate_again(loader, launch, imported);
         layers.extend(imported);
     }
-    let layer = Layer::new("global", "The global file beats the defaults, and every project file beats it.");
+    let layer = Layer::new(
+        "global",
+        "The global file beats the defaults, and every project file beats it.",
+    );
     let id = loader.add_file(layer, &config, Dialect::YAML, OnBroken::Skips);
     loader.report.writable = Some(id);
     migrate_layer(loader, launch, id);
@@ -90,7 +118,11 @@ fn project(loader: &mut Loader, launch: &Launch) -> Node {
     let mut layers = Vec::new();
     for file in settings_files(loader, launch) {
         let path = loader.env.cwd.join(&file.project);
-        let kind = if file.project.starts_with(".xcsh") { LayerKind::Settings } else { LayerKind::Foreign };
+        let kind = if file.project.starts_with(".xcsh") {
+            LayerKind::Settings
+        } else {
+            LayerKind::Foreign
+        };
         let about = format!(
             "Project files beat the global one and merge from the highest provider down, so {} ({}) beats those of higher priority.",
             file.provider, file.priority
@@ -101,7 +133,8 @@ fn project(loader: &mut Loader, launch: &Launch) -> Node {
             &about
         };
         let layer = |level| Layer::new(format!("{level}:{}", file.provider), about).of_kind(kind);
-        let user_exists = loader.env.exists(&file.user) && loader.report.layer_of_file(&file.user).is_none();
+        let user_exists =
+            loader.env.exists(&file.user) && loader.report.layer_of_file(&file.user).is_none();
         if file.provider == "codex" {
             layers.extend(user_exists.then(|| add_codex(loader, layer("user"), &file.user)));
             layers.push(add_codex(loader, layer("project"), &path));
@@ -112,13 +145,20 @@ fn project(loader: &mut Loader, launch: &Launch) -> Node {
                 "xcsh finds user-level settings files but merges only project ones. Global settings go in config.yml.",
             );
             loader.add_file(
-                Layer { about: "Only project-level files are merged.".into(), ..twin },
+                Layer {
+                    about: "Only project-level files are merged.".into(),
+                    ..twin
+                },
                 &file.user,
                 JSON,
                 OnBroken::Skips,
             );
         }
-        if loader.report.layer_of_file(&path).is_none_or(|id| !layers.contains(&id)) {
+        if loader
+            .report
+            .layer_of_file(&path)
+            .is_none_or(|id| !layers.contains(&id))
+        {
             layers.push(loader.add_file(layer("project"), &path, JSON, OnBroken::Skips));
         }
     }
@@ -137,14 +177,14 @@ fn add_codex(loader: &mut Loader, layer: Layer, path: &std::path::Path) -> Layer
     let id = loader.add_file(layer, path, Dialect::TOML, OnBroken::Skips);
     let layer = loader.report.layer_mut(id);
     if let Some(tree) = layer.applied() {
-        match tree
-            .get("data")
-            .filter(|data| data.is_table() && tree.truthy_at("path") && tree.str_at("level") == Some("project"))
-        {
+        match tree.get("data").filter(|data| {
+            data.is_table() && tree.truthy_at("path") && tree.str_at("level") == Some("project")
+        }) {
             Some(data) => layer.tree = Some(data.clone()),
             None => {
-                layer.status =
-                    Status::Ignored("xcsh parses Codex's file, then rejects it: it gives no settings.".into())
+                layer.status = Status::Ignored(
+                    "xcsh parses Codex's file, then rejects it: it gives no settings.".into(),
+                )
             }
         }
     }
@@ -152,18 +192,34 @@ fn add_codex(loader: &mut Loader, layer: Layer, path: &std::path::Path) -> Layer
 }
 
 /// Migrates each project file alone, so that its values show under their present keys, winning or not.
-fn mark_losses_to_migration(loader: &mut Loader, launch: &Launch, merged: &Node, layers: &[LayerId]) {
+fn mark_losses_to_migration(
+    loader: &mut Loader,
+    launch: &Launch,
+    merged: &Node,
+    layers: &[LayerId],
+) {
     let plain_theme = |id: &&LayerId| {
-        loader.report.layer(**id).applied().and_then(|tree| tree.get("theme")).is_some_and(|theme| !theme.is_table())
+        loader
+            .report
+            .layer(**id)
+            .applied()
+            .and_then(|tree| tree.get("theme"))
+            .is_some_and(|theme| !theme.is_table())
     };
     let last_plain_theme = layers.iter().rfind(plain_theme).copied();
     for &id in layers {
         loader.rewrite(id, |loader, tree| {
-            if let Some(old) = tree.at_mut("queueMode").filter(|_| merged.get("steeringMode").is_some()) {
+            if let Some(old) = tree
+                .at_mut("queueMode")
+                .filter(|_| merged.get("steeringMode").is_some())
+            {
                 old.drop_because("An old name for steeringMode, which a project file sets too.");
             }
             migrations::migrate(tree, loader.env, &launch.folders);
-            if let Some((theme, by)) = tree.at_mut("theme").zip(last_plain_theme.filter(|by| *by > id)) {
+            if let Some((theme, by)) = tree
+                .at_mut("theme")
+                .zip(last_plain_theme.filter(|by| *by > id))
+            {
                 theme.drop_because(format!(
                     "{} sets theme to a plain value, which replaces all of it.",
                     loader.report.layer(by).id
@@ -176,18 +232,33 @@ fn mark_losses_to_migration(loader: &mut Loader, launch: &Launch, merged: &Node,
 fn overrides(loader: &mut Loader, launch: &Launch) -> Vec<LayerId> {
     let variables = launch.folders.variables(loader.env);
     let role = |(role, name)| {
-        let value = Node::new(variables.get(name)?, Origin::default()).noted(format!("From ${name}."));
+        let value =
+            Node::new(variables.get(name)?, Origin::default()).noted(format!("From ${name}."));
         Some((KeyPath::from_iter(["modelRoles", role]), value))
     };
-    let roles: Vec<_> = [("smol", "PI_SMOL_MODEL"), ("slow", "PI_SLOW_MODEL"), ("plan", "PI_PLAN_MODEL")]
+    let roles: Vec<_> = [
+        ("smol", "PI_SMOL_MODEL"),
+        ("slow", "PI_SLOW_MODEL"),
+        ("plan", "PI_PLAN_MODEL"),
+    ]
+    .into_iter()
+    .filter_map(role)
+    .collect();
+    let given = loader.add_assignments(
+        Layer::new("override", "A runtime override beats every file."),
+        &loader.env.options.set,
+    );
+    let from_variables = loader.add_assignments(
+        Layer::new(
+            "environment",
+            "At launch these variables override single model roles.",
+        ),
+        &roles,
+    );
+    [given, from_variables, loader.add_what_if()]
         .into_iter()
-        .filter_map(role)
-        .collect();
-    let given =
-        loader.add_assignments(Layer::new("override", "A runtime override beats every file."), &loader.env.options.set);
-    let from_variables = loader
-        .add_assignments(Layer::new("environment", "At launch these variables override single model roles."), &roles);
-    [given, from_variables, loader.add_what_if()].into_iter().flatten().collect()
+        .flatten()
+        .collect()
 }
 
 /// xcsh looks each setting up in the merged layers, and takes its default if the way there is blocked.
@@ -198,9 +269,12 @@ fn look_up(rows: &SchemaNode, written: Option<Node>, default: Option<&Node>) -> 
     let mut written = written.unwrap_or_default();
     let mut table = crate::model::Table::default();
     for (name, child) in rows.named_children() {
-        let member = written.as_table_mut().and_then(|members| members.swap_remove(name));
+        let member = written
+            .as_table_mut()
+            .and_then(|members| members.swap_remove(name));
         table.extend(
-            look_up(child, member, default.and_then(|default| default.get(name))).map(|node| (name.to_owned(), node)),
+            look_up(child, member, default.and_then(|default| default.get(name)))
+                .map(|node| (name.to_owned(), node)),
         );
     }
     (!table.is_empty()).then(|| Node::new(table, Origin::default()))
@@ -209,13 +283,22 @@ fn look_up(rows: &SchemaNode, written: Option<Node>, default: Option<&Node>) -> 
 fn check_layers(loader: &mut Loader) {
     let report = &loader.report;
     let mut found = Vec::new();
-    for layer in report.layers.iter().filter(|layer| layer.kind != LayerKind::Defaults) {
-        for violation in layer.applied().iter().flat_map(|tree| check(report.schema, tree)) {
+    for layer in report
+        .layers
+        .iter()
+        .filter(|layer| layer.kind != LayerKind::Defaults)
+    {
+        for violation in layer
+            .applied()
+            .iter()
+            .flat_map(|tree| check(report.schema, tree))
+        {
             if !(violation.is_unknown() && layer.kind == LayerKind::Foreign) {
                 let diagnostic = violation.diagnostic(report, Severity::Warning);
                 let is_setting = report.schema.setting(&violation.key).is_some();
                 found.push(if is_setting {
-                    diagnostic.help("xcsh neither checks nor converts values: it uses this one as it is.")
+                    diagnostic
+                        .help("xcsh neither checks nor converts values: it uses this one as it is.")
                 } else {
                     diagnostic
                 });
@@ -226,18 +309,36 @@ fn check_layers(loader: &mut Loader) {
 }
 
 fn check_fatal_values(loader: &mut Loader) {
-    for key in ["disabledProviders", "modelRoles", "task.disabledAgents", "skills.customDirectories"] {
-        let Some(node) = loader.report.effective.at(key) else { continue };
-        if node.is_null() || key == "disabledProviders" && !matches!(node.value, Value::List(_) | Value::Text(_)) {
+    for key in [
+        "disabledProviders",
+        "modelRoles",
+        "task.disabledAgents",
+        "skills.customDirectories",
+    ] {
+        let Some(node) = loader.report.effective.at(key) else {
+            continue;
+        };
+        if node.is_null()
+            || key == "disabledProviders" && !matches!(node.value, Value::List(_) | Value::Text(_))
+        {
             let (key, place) = (KeyPath::dotted(key), loader.report.place(node.origin));
-            let diagnostic =
-                Diagnostic::fatal("fatal-value", format!("{key} is {}, which stops xcsh at launch", node.type_name()));
-            let file = place.as_ref().and_then(|place| place.path().map(ToOwned::to_owned));
+            let diagnostic = Diagnostic::fatal(
+                "fatal-value",
+                format!("{key} is {}, which stops xcsh at launch", node.type_name()),
+            );
+            let file = place
+                .as_ref()
+                .and_then(|place| place.path().map(ToOwned::to_owned));
             loader.report.diagnostics.retain(|lesser| {
                 lesser.key.as_ref() != Some(&key)
                     || lesser.place.as_ref().and_then(|place| place.path()) != file.as_deref()
             });
-            loader.complain(diagnostic.at(place).about(key).help("Remove the key, or give it an entry."));
+            loader.complain(
+                diagnostic
+                    .at(place)
+                    .about(key)
+                    .help("Remove the key, or give it an entry."),
+            );
         }
     }
 }

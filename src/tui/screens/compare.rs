@@ -14,7 +14,9 @@ pub struct Compare {
 
 impl Compare {
     fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Matrix, &'d Row)> {
-        data.matrix.as_ref().map(|matrix| (matrix, &matrix.rows[self.rows[index]]))
+        data.matrix
+            .as_ref()
+            .map(|matrix| (matrix, &matrix.rows[self.rows[index]]))
     }
 }
 
@@ -23,7 +25,11 @@ impl Screen for Compare {
         let all = data.matrix.as_ref().map_or(&[][..], |matrix| &matrix.rows);
         let entry = |index: usize| Entry {
             name: all[index].name.clone(),
-            rest: all[index].file.iter().map(|file| file.to_string_lossy()).collect(),
+            rest: all[index]
+                .file
+                .iter()
+                .map(|file| file.to_string_lossy())
+                .collect(),
         };
         self.rows = matching((0..all.len()).collect(), query, entry);
     }
@@ -33,7 +39,9 @@ impl Screen for Compare {
     }
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
-        let Some((matrix, row)) = self.at(data, index) else { return Line::new() };
+        let Some((matrix, row)) = self.at(data, index) else {
+            return Line::new();
+        };
         let kind = match row.capability {
             Capability::Skills => "skill  ",
             Capability::Mcps => "server ",
@@ -49,7 +57,11 @@ impl Screen for Compare {
     fn columns(&self, data: &Data, width: usize) -> Line {
         data.matrix
             .as_ref()
-            .map(|matrix| matrix.header().indented(width.saturating_sub(matrix.width())))
+            .map(|matrix| {
+                matrix
+                    .header()
+                    .indented(width.saturating_sub(matrix.width()))
+            })
             .unwrap_or_default()
     }
 
@@ -60,10 +72,18 @@ impl Screen for Compare {
     }
 
     fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
-        let Some((matrix, row)) = self.at(data, index) else { return Default::default() };
-        let title = row.file.as_ref().map_or_else(|| row.name.clone(), |file| data.report.short(file));
+        let Some((matrix, row)) = self.at(data, index) else {
+            return Default::default();
+        };
+        let title = row
+            .file
+            .as_ref()
+            .map_or_else(|| row.name.clone(), |file| data.report.short(file));
         let legend = LEGEND.map(|marks| Line::new().dim(marks)).into();
-        (Line::of(Tone::Strong, title), [matrix.explain(row), vec![Line::new()], legend].concat())
+        (
+            Line::of(Tone::Strong, title),
+            [matrix.explain(row), vec![Line::new()], legend].concat(),
+        )
     }
 
     fn subtitle(&self, _: &Data) -> Option<String> {

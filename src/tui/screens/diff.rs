@@ -35,10 +35,9 @@ pub struct Diff {
 
 impl Diff {
     pub fn sides(&self, report: &Report) -> [Side; 2] {
-        let chosen = self
-            .chosen
-            .as_ref()
-            .and_then(|[left, right]| Some([Side::named(report, left)?, Side::named(report, right)?]));
+        let chosen = self.chosen.as_ref().and_then(|[left, right]| {
+            Some([Side::named(report, left)?, Side::named(report, right)?])
+        });
         chosen.unwrap_or_else(|| Side::usual_pair(report))
     }
 
@@ -65,7 +64,9 @@ impl Diff {
     }
 
     fn change(&self, index: usize) -> Change {
-        self.keys.get(index).map_or_else(|| self.lines[index].change, |row| row.change)
+        self.keys
+            .get(index)
+            .map_or_else(|| self.lines[index].change, |row| row.change)
     }
 
     fn shown(&self) -> [Side; 2] {
@@ -74,9 +75,17 @@ impl Diff {
 
     /// The first column, then the two sides in equal halves of the rest.
     fn arrange(&self, first: Line, [left, right]: [Line; 2], width: usize) -> Line {
-        let first_width = if self.mode == Mode::Keys { self.key_width.min(width * 2 / 5) + 4 } else { 2 };
+        let first_width = if self.mode == Mode::Keys {
+            self.key_width.min(width * 2 / 5) + 4
+        } else {
+            2
+        };
         let half = width.saturating_sub(first_width + 3) / 2;
-        first.fitted(first_width).then(left.fitted(half)).add(Tone::Border, " │ ").then(right)
+        first
+            .fitted(first_width)
+            .then(left.fitted(half))
+            .add(Tone::Border, " │ ")
+            .then(right)
     }
 }
 
@@ -86,16 +95,25 @@ impl Screen for Diff {
         if self.mode == Mode::Prompt && data.real_prompt.is_none() {
             self.mode = Mode::Keys;
         }
-        let text_of =
-            |prompt: &Option<Prompt>| Arc::new(Source::inline(&prompt.as_ref().map(Prompt::text).unwrap_or_default()));
+        let text_of = |prompt: &Option<Prompt>| {
+            Arc::new(Source::inline(
+                &prompt.as_ref().map(Prompt::text).unwrap_or_default(),
+            ))
+        };
         self.sources = match self.mode {
             Mode::Keys => Default::default(),
             Mode::Text => sides.map(|side| side.source(report)),
             Mode::Prompt => [&data.real_prompt, &report.prompt].map(text_of),
         };
-        self.keys = if self.mode == Mode::Keys { by_key(report, sides) } else { Vec::new() };
+        self.keys = if self.mode == Mode::Keys {
+            by_key(report, sides)
+        } else {
+            Vec::new()
+        };
         (self.lines, self.shown) = (by_line(&self.sources), Some(sides));
-        self.differences = (0..self.len()).filter(|&index| self.change(index) != Change::Same).count();
+        self.differences = (0..self.len())
+            .filter(|&index| self.change(index) != Change::Same)
+            .count();
         if self.only_differences {
             self.keys.retain(|row| row.change != Change::Same);
             self.lines.retain(|row| row.change != Change::Same);
@@ -103,7 +121,13 @@ impl Screen for Diff {
         self.key_width = self
             .keys
             .iter()
-            .map(|row| row.key.segments().iter().map(|segment| width_of(segment) + 1).sum())
+            .map(|row| {
+                row.key
+                    .segments()
+                    .iter()
+                    .map(|segment| width_of(segment) + 1)
+                    .sum()
+            })
             .max()
             .unwrap_or(0);
     }
@@ -115,22 +139,40 @@ impl Screen for Diff {
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
         let mark = self.change(index).mark();
         if let Some(row) = self.keys.get(index) {
-            let key = Line::new().plain(row.key.to_string()).clipped_left(self.key_width.min(width * 2 / 5));
+            let key = Line::new()
+                .plain(row.key.to_string())
+                .clipped_left(self.key_width.min(width * 2 / 5));
             return self.arrange(
                 mark.then(key),
-                row.cells(&data.report, self.shown()).map(|cell| cell.scrolled(self.scroll)),
+                row.cells(&data.report, self.shown())
+                    .map(|cell| cell.scrolled(self.scroll)),
                 width,
             );
         }
         let row = &self.lines[index];
-        let digits = self.sources.iter().map(|source| source.line_count().to_string().len()).max().unwrap_or(1);
-        let [left, right] = row.cells(&self.sources).map(|cell| cell.scrolled(self.scroll));
-        self.arrange(mark, [row.number(0, digits).then(left), row.number(1, digits).then(right)], width)
+        let digits = self
+            .sources
+            .iter()
+            .map(|source| source.line_count().to_string().len())
+            .max()
+            .unwrap_or(1);
+        let [left, right] = row
+            .cells(&self.sources)
+            .map(|cell| cell.scrolled(self.scroll));
+        self.arrange(
+            mark,
+            [
+                row.number(0, digits).then(left),
+                row.number(1, digits).then(right),
+            ],
+            width,
+        )
     }
 
     fn columns(&self, data: &Data, width: usize) -> Line {
         let titles = match self.mode {
-            Mode::Prompt => ["the prompt as it is", "with the what-if"].map(|title| Line::of(Tone::Strong, title)),
+            Mode::Prompt => ["the prompt as it is", "with the what-if"]
+                .map(|title| Line::of(Tone::Strong, title)),
             Mode::Keys | Mode::Text => self.shown().map(|side| side.title(&data.report)),
         };
         self.arrange(Line::new(), titles, width)
@@ -140,8 +182,12 @@ impl Screen for Diff {
         if let Some(row) = self.keys.get(index) {
             return Subject::Key(row.key.clone());
         }
-        let place =
-            |side: usize| Some(Subject::Line(self.sources[side].path.clone()?, Some(self.lines[index].lines[side]?)));
+        let place = |side: usize| {
+            Some(Subject::Line(
+                self.sources[side].path.clone()?,
+                Some(self.lines[index].lines[side]?),
+            ))
+        };
         place(1).or_else(|| place(0)).unwrap_or_default()
     }
 
@@ -155,8 +201,11 @@ impl Screen for Diff {
             Mode::Text => "as text",
             Mode::Prompt => "the prompt",
         };
-        let offer =
-            if data.real_prompt.is_some() && self.mode != Mode::Prompt { " · m also compares the prompt" } else { "" };
+        let offer = if data.real_prompt.is_some() && self.mode != Mode::Prompt {
+            " · m also compares the prompt"
+        } else {
+            ""
+        };
         Some(format!(
             "{mode} · {}{}{offer}",
             present::count(self.differences, "difference"),
@@ -175,7 +224,10 @@ impl Screen for Diff {
 
     fn is_stop(&self, index: usize) -> bool {
         self.change(index) != Change::Same
-            && (!self.keys.is_empty() || self.only_differences || index == 0 || self.change(index - 1) == Change::Same)
+            && (!self.keys.is_empty()
+                || self.only_differences
+                || index == 0
+                || self.change(index - 1) == Change::Same)
     }
 
     fn searched_text(&self, data: &Data, index: usize) -> String {
@@ -184,8 +236,15 @@ impl Screen for Diff {
                 .values(&data.report, self.shown())
                 .into_iter()
                 .flatten()
-                .fold(row.key.to_string(), |text, value| format!("{text}  {}", value.bare())),
-            None => self.lines[index].texts(&self.sources).into_iter().flatten().collect::<Vec<_>>().join("  "),
+                .fold(row.key.to_string(), |text, value| {
+                    format!("{text}  {}", value.bare())
+                }),
+            None => self.lines[index]
+                .texts(&self.sources)
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("  "),
         }
     }
 }

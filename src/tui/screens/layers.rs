@@ -23,11 +23,20 @@ impl Screen for Layers {
         let report = &data.report;
         self.rows = matching(report.layer_ids().collect(), query, |id| Entry {
             name: report.layer(id).id.clone(),
-            rest: format!("{} {}", report.layer(id).status.word(), layer::file(report, id)),
+            rest: format!(
+                "{} {}",
+                report.layer(id).status.word(),
+                layer::file(report, id)
+            ),
         });
         self.tallies = layer::tallies(report);
         self.details = vec![OnceLock::new(); self.rows.len()];
-        self.name_width = report.layers.iter().map(|layer| width_of(&layer.id)).max().unwrap_or(0);
+        self.name_width = report
+            .layers
+            .iter()
+            .map(|layer| width_of(&layer.id))
+            .max()
+            .unwrap_or(0);
     }
 
     fn len(&self) -> usize {
@@ -37,11 +46,23 @@ impl Screen for Layers {
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
         let (report, id) = (&data.report, self.rows[index]);
         let (status, name_width) = (&report.layer(id).status, self.name_width.min(width / 4));
-        let start = layer::status(status).padded(10).then(layer::name(report, id).fitted(name_width)).plain("  ");
+        let start = layer::status(status)
+            .padded(10)
+            .then(layer::name(report, id).fitted(name_width))
+            .plain("  ");
         let tally = self.tallies[id.index()].line();
         let room = width.saturating_sub(start.width() + tally.width());
-        let file = Line::of(if *status == Status::Missing { Tone::Dim } else { Tone::Plain }, layer::file(report, id));
-        start.then(file.clipped_left(room.saturating_sub(1)).padded(room)).then(tally)
+        let file = Line::of(
+            if *status == Status::Missing {
+                Tone::Dim
+            } else {
+                Tone::Plain
+            },
+            layer::file(report, id),
+        );
+        start
+            .then(file.clipped_left(room.saturating_sub(1)).padded(room))
+            .then(tally)
     }
 
     fn subject(&self, data: &Data, index: usize) -> Subject {
@@ -50,12 +71,25 @@ impl Screen for Layers {
 
     fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
         let (report, id) = (&data.report, self.rows[index]);
-        (layer::name(report, id), self.details[index].get_or_init(|| layer::explain(report, id)).clone())
+        (
+            layer::name(report, id),
+            self.details[index]
+                .get_or_init(|| layer::explain(report, id))
+                .clone(),
+        )
     }
 
     fn subtitle(&self, data: &Data) -> Option<String> {
-        let loaded = data.report.layers.iter().filter(|layer| layer.is_loaded()).count();
-        Some(format!("weakest first · {loaded} of {} loaded", data.report.layers.len()))
+        let loaded = data
+            .report
+            .layers
+            .iter()
+            .filter(|layer| layer.is_loaded())
+            .count();
+        Some(format!(
+            "weakest first · {loaded} of {} loaded",
+            data.report.layers.len()
+        ))
     }
 
     fn advice(&self, _: &Data) -> String {

@@ -26,11 +26,26 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 7] =
-        [Self::Settings, Self::Layers, Self::Providers, Self::Diff, Self::Prompt, Self::Problems, Self::Compare];
+    pub const ALL: [Self; 7] = [
+        Self::Settings,
+        Self::Layers,
+        Self::Providers,
+        Self::Diff,
+        Self::Prompt,
+        Self::Problems,
+        Self::Compare,
+    ];
 
     pub fn title(self) -> &'static str {
-        ["Settings", "Layers", "Providers", "Diff", "Prompt", "Problems", "Compare"][self as usize]
+        [
+            "Settings",
+            "Layers",
+            "Providers",
+            "Diff",
+            "Prompt",
+            "Problems",
+            "Compare",
+        ][self as usize]
     }
 
     /// Whether a search moves through the rows, where on other screens it filters them.
@@ -97,7 +112,13 @@ fn matching<T: Copy>(all: Vec<T>, query: &str, entry: impl Fn(T) -> Entry) -> Ve
     if query.trim().is_empty() {
         return all;
     }
-    rank(query, &all.iter().map(|row| entry(*row)).collect::<Vec<_>>()).into_iter().map(|index| all[index]).collect()
+    rank(
+        query,
+        &all.iter().map(|row| entry(*row)).collect::<Vec<_>>(),
+    )
+    .into_iter()
+    .map(|index| all[index])
+    .collect()
 }
 
 pub struct Screens {

@@ -13,7 +13,10 @@ pub struct Problems {
 impl Problems {
     /// Two problems can read alike, so the row tells the line and the subject does not.
     pub fn line(&self, data: &Data, index: usize) -> Option<usize> {
-        data.report.diagnostics[*self.rows.get(index)?].place.as_ref()?.line()
+        data.report.diagnostics[*self.rows.get(index)?]
+            .place
+            .as_ref()?
+            .line()
     }
 }
 
@@ -43,9 +46,16 @@ impl Screen for Problems {
             .and_then(|place| present::location_of(&data.report, place))
             .filter(|_| !problem.from_launcher);
         let location = Line::new()
-            .dim(location.as_deref().unwrap_or(if problem.from_launcher { "the launcher supplies this" } else { "" }))
+            .dim(location.as_deref().unwrap_or(if problem.from_launcher {
+                "the launcher supplies this"
+            } else {
+                ""
+            }))
             .clipped_left(width * 2 / 5);
-        diagnostic::headline(problem).fitted(width.saturating_sub(location.width() + 2)).plain("  ").then(location)
+        diagnostic::headline(problem)
+            .fitted(width.saturating_sub(location.width() + 2))
+            .plain("  ")
+            .then(location)
     }
 
     fn subject(&self, data: &Data, index: usize) -> Subject {
@@ -55,13 +65,23 @@ impl Screen for Problems {
     fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
         let problem = &data.report.diagnostics[self.rows[index]];
         (
-            Line::of(Tone::Strong, problem.key.as_ref().map_or_else(|| problem.code.to_owned(), ToString::to_string)),
+            Line::of(
+                Tone::Strong,
+                problem
+                    .key
+                    .as_ref()
+                    .map_or_else(|| problem.code.to_owned(), ToString::to_string),
+            ),
             diagnostic::explain(&data.report, problem),
         )
     }
 
     fn subtitle(&self, data: &Data) -> Option<String> {
-        Some(format!("{}, {}", present::count(data.errors, "error"), present::count(data.warnings, "warning")))
+        Some(format!(
+            "{}, {}",
+            present::count(data.errors, "error"),
+            present::count(data.warnings, "warning")
+        ))
     }
 
     fn advice(&self, data: &Data) -> String {

@@ -33,7 +33,9 @@ impl Filter {
             Self::Changed => field.is_changed(),
             Self::Conflicts => field.is_conflict(),
             Self::All => true,
-            Self::WonBy(layer) => field.winner().is_some_and(|id| report.layer(id).id == *layer),
+            Self::WonBy(layer) => field
+                .winner()
+                .is_some_and(|id| report.layer(id).id == *layer),
         }
     }
 }
@@ -67,7 +69,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(data: &Data) -> Self {
-        let filter = if data.report.fields.iter().any(Field::is_changed) { Filter::Changed } else { Filter::All };
+        let filter = if data.report.fields.iter().any(Field::is_changed) {
+            Filter::Changed
+        } else {
+            Filter::All
+        };
         Self {
             filter,
             folded: HashSet::new(),
@@ -95,14 +101,23 @@ impl Settings {
             .iter()
             .filter(|row| row.length == 1 && row.group.is_some())
             .map(|row| data.report.fields[row.field].key.prefix(1));
-        self.folded = if self.folded.is_empty() { top.collect() } else { HashSet::new() };
+        self.folded = if self.folded.is_empty() {
+            top.collect()
+        } else {
+            HashSet::new()
+        };
     }
 
     /// Makes sure that `key` has a row.
     pub fn uncover(&mut self, data: &Data, key: &KeyPath) {
         let report = &data.report;
-        self.folded.retain(|group| group == key || !key.starts_with(group));
-        if !report.fields_under(key).chain(report.field_holding(key)).any(|field| self.filter.admits(report, field)) {
+        self.folded
+            .retain(|group| group == key || !key.starts_with(group));
+        if !report
+            .fields_under(key)
+            .chain(report.field_holding(key))
+            .any(|field| self.filter.admits(report, field))
+        {
             self.filter = Filter::All;
         }
     }
@@ -111,24 +126,48 @@ impl Settings {
         // The rows of the groups that the previous field is in, outermost first. A folded one is the last.
         let mut open: Vec<usize> = Vec::new();
         let mut previous: &[String] = &[];
-        for (index, field) in report.fields.iter().enumerate().filter(|(_, field)| self.filter.admits(report, field)) {
-            let parents = field.key.segments().split_last().map_or(&[][..], |(_, parents)| parents);
-            open.truncate(parents.iter().zip(previous).take_while(|(now, before)| now == before).count());
+        for (index, field) in report
+            .fields
+            .iter()
+            .enumerate()
+            .filter(|(_, field)| self.filter.admits(report, field))
+        {
+            let parents = field
+                .key
+                .segments()
+                .split_last()
+                .map_or(&[][..], |(_, parents)| parents);
+            open.truncate(
+                parents
+                    .iter()
+                    .zip(previous)
+                    .take_while(|(now, before)| now == before)
+                    .count(),
+            );
             previous = parents;
             let is_hidden = |rows: &[Row], open: &[usize]| {
-                open.last().is_some_and(|&row| rows[row].group.is_some_and(|group| group.folded))
+                open.last()
+                    .is_some_and(|&row| rows[row].group.is_some_and(|group| group.folded))
             };
             while open.len() < parents.len() && !is_hidden(&self.rows, &open) {
                 open.push(self.rows.len());
-                let folded = !self.folded.is_empty() && self.folded.contains(&field.key.prefix(open.len()));
+                let folded =
+                    !self.folded.is_empty() && self.folded.contains(&field.key.prefix(open.len()));
                 self.rows.push(Row {
                     field: index,
                     length: open.len(),
-                    group: Some(Group { folded, ..Group::default() }),
+                    group: Some(Group {
+                        folded,
+                        ..Group::default()
+                    }),
                 });
             }
             if !is_hidden(&self.rows, &open) {
-                self.rows.push(Row { field: index, length: field.key.len(), group: None });
+                self.rows.push(Row {
+                    field: index,
+                    length: field.key.len(),
+                    group: None,
+                });
             }
             for &row in &open {
                 if let Some(group) = &mut self.rows[row].group {
@@ -148,10 +187,14 @@ impl Settings {
         }
         let (indent, name) = (
             Line::new().plain("  ".repeat(row.length.saturating_sub(1))),
-            key.segments().get(row.length.wrapping_sub(1)).map_or("", String::as_str),
+            key.segments()
+                .get(row.length.wrapping_sub(1))
+                .map_or("", String::as_str),
         );
         match row.group {
-            Some(group) => indent.dim(if group.folded { "▸ " } else { "▾ " }).add(Tone::Strong, name),
+            Some(group) => indent
+                .dim(if group.folded { "▸ " } else { "▾ " })
+                .add(Tone::Strong, name),
             None => indent.plain("  ").plain(name),
         }
     }
@@ -160,14 +203,21 @@ impl Settings {
 impl Group {
     fn summary(self) -> Line {
         let part = |tone, number: usize, word| {
-            if number > 0 { Line::new().dim(", ").add(tone, format!("{number} {word}")) } else { Line::new() }
+            if number > 0 {
+                Line::new().dim(", ").add(tone, format!("{number} {word}"))
+            } else {
+                Line::new()
+            }
         };
-        let changed = if self.changed == self.fields { 0 } else { self.changed };
-        Line::new().dim(present::count(self.fields, "field")).then(part(Tone::Plain, changed, "changed")).then(part(
-            Tone::Warning,
-            self.conflicts,
-            "in conflict",
-        ))
+        let changed = if self.changed == self.fields {
+            0
+        } else {
+            self.changed
+        };
+        Line::new()
+            .dim(present::count(self.fields, "field"))
+            .then(part(Tone::Plain, changed, "changed"))
+            .then(part(Tone::Warning, self.conflicts, "in conflict"))
     }
 }
 
@@ -190,13 +240,26 @@ impl Screen for Settings {
             true => data.field_entries()[row.field].name.len(),
             false => row.length * 2 + width_of(report.fields[row.field].key.last()),
         };
-        self.name_width = self.rows.iter().filter(|row| row.group.is_none()).map(name_width).max().unwrap_or(0);
+        self.name_width = self
+            .rows
+            .iter()
+            .filter(|row| row.group.is_none())
+            .map(name_width)
+            .max()
+            .unwrap_or(0);
         let mut shown = vec![false; report.layers.len()];
         for field in self.rows.iter().map(|row| &report.fields[row.field]) {
-            let layer = field.winner().or(field.losers.first().map(|loser| loser.node.origin.layer));
+            let layer = field
+                .winner()
+                .or(field.losers.first().map(|loser| loser.node.origin.layer));
             layer.into_iter().for_each(|id| shown[id.index()] = true);
         }
-        let names = report.layers.iter().zip(shown).filter(|(_, shown)| *shown).map(|(layer, _)| width_of(&layer.id));
+        let names = report
+            .layers
+            .iter()
+            .zip(shown)
+            .filter(|(_, shown)| *shown)
+            .map(|(layer, _)| width_of(&layer.id));
         self.badge_width = names.max().unwrap_or(0) + width_of("●  over 9");
     }
 
@@ -207,17 +270,32 @@ impl Screen for Settings {
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
         let (report, row) = (&data.report, &self.rows[index]);
         let badge_width = self.badge_width.min(width * 4 / 9);
-        let name_width = self.name_width.min(width.saturating_sub(badge_width) * 3 / 5).max(12) + 2;
+        let name_width = self
+            .name_width
+            .min(width.saturating_sub(badge_width) * 3 / 5)
+            .max(12)
+            + 2;
         let name = self.name(report, row);
         match row.group {
-            Some(group) if group.folded => name.plain("  ").padded(name_width).then(group.summary()),
+            Some(group) if group.folded => {
+                name.plain("  ").padded(name_width).then(group.summary())
+            }
             Some(_) => name,
             None => {
                 let field = &report.fields[row.field];
-                let name = if self.is_flat { name.clipped_left(name_width - 2) } else { name.clipped(name_width - 2) };
+                let name = if self.is_flat {
+                    name.clipped_left(name_width - 2)
+                } else {
+                    name.clipped(name_width - 2)
+                };
                 let value_width = width.saturating_sub(name_width + badge_width + 1);
-                let flag = data.flagged.get(&field.key).map(|&severity| present::diagnostic::mark(severity));
-                let flag = flag.map(|(tone, mark)| Line::of(tone, format!("{mark} "))).unwrap_or_default();
+                let flag = data
+                    .flagged
+                    .get(&field.key)
+                    .map(|&severity| present::diagnostic::mark(severity));
+                let flag = flag
+                    .map(|(tone, mark)| Line::of(tone, format!("{mark} ")))
+                    .unwrap_or_default();
                 name.padded(name_width)
                     .then(flag.then(field::shown_value(field)).fitted(value_width))
                     .plain(" ")
@@ -227,14 +305,21 @@ impl Screen for Settings {
     }
 
     fn subject(&self, data: &Data, index: usize) -> Subject {
-        Subject::Key(data.report.fields[self.rows[index].field].key.prefix(self.rows[index].length))
+        Subject::Key(
+            data.report.fields[self.rows[index].field]
+                .key
+                .prefix(self.rows[index].length),
+        )
     }
 
     fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
         let (report, row) = (&data.report, &self.rows[index]);
         let key = report.fields[row.field].key.prefix(row.length);
-        let mut lines =
-            if data.found_nothing() { present::nothing_found(&report.home, &data.detections) } else { Vec::new() };
+        let mut lines = if data.found_nothing() {
+            present::nothing_found(&report.home, &data.detections)
+        } else {
+            Vec::new()
+        };
         lines.extend((!lines.is_empty()).then(Line::new));
         match row.group {
             None => lines.extend(field::explain(report, &report.fields[row.field])),
@@ -269,31 +354,51 @@ impl Screen for Settings {
 
     fn subtitle(&self, data: &Data) -> Option<String> {
         Some(match &self.filter {
-            _ if self.is_flat => format!("{} of {} match", self.rows.len(), data.report.fields.len()),
+            _ if self.is_flat => {
+                format!("{} of {} match", self.rows.len(), data.report.fields.len())
+            }
             Filter::All => format!("all {}", self.admitted),
-            filter => format!("{} {} of {}", filter.name(), self.admitted, data.report.fields.len()),
+            filter => format!(
+                "{} {} of {}",
+                filter.name(),
+                self.admitted,
+                data.report.fields.len()
+            ),
         })
     }
 
     fn advice(&self, _: &Data) -> String {
-        format!("No field is {}. Press f for another filter, or / to search them all.", self.filter.name())
+        format!(
+            "No field is {}. Press f for another filter, or / to search them all.",
+            self.filter.name()
+        )
     }
 
     /// The first conflict is most likely what the user came for.
     fn start(&self, data: &Data) -> usize {
         let first = |test: fn(&Field) -> bool| {
-            self.rows.iter().position(|row| row.group.is_none() && test(&data.report.fields[row.field]))
+            self.rows
+                .iter()
+                .position(|row| row.group.is_none() && test(&data.report.fields[row.field]))
         };
-        first(Field::is_conflict).or_else(|| first(|_| true)).unwrap_or(0)
+        first(Field::is_conflict)
+            .or_else(|| first(|_| true))
+            .unwrap_or(0)
     }
 
     /// The key's own row, or else the row of what holds it.
     fn find(&self, data: &Data, subject: &Subject, near: usize) -> Option<usize> {
-        let Subject::Key(key) = subject else { return None };
+        let Subject::Key(key) = subject else {
+            return None;
+        };
         let is_at = |index: usize, length: usize| {
             let row = &self.rows[index];
-            row.length == length && data.report.fields[row.field].key.segments()[..length] == key.segments()[..length]
+            row.length == length
+                && data.report.fields[row.field].key.segments()[..length]
+                    == key.segments()[..length]
         };
-        (1..=key.len()).rev().find_map(|length| nearest_first(near, self.len()).find(|&index| is_at(index, length)))
+        (1..=key.len())
+            .rev()
+            .find_map(|length| nearest_first(near, self.len()).find(|&index| is_at(index, length)))
     }
 }

@@ -15,14 +15,28 @@ impl Document {
     pub fn parse(text: &str) -> Self {
         let text = without_comments(&text.replace("\r\n", "\n").replace('\r', "\n"));
         let Some(front) = FrontMatter::split(&text) else {
-            return Self { header: Node::default(), body: text, rescued: false };
+            return Self {
+                header: Node::default(),
+                body: text,
+                rescued: false,
+            };
         };
-        let front = FrontMatter { header: &front.header.replace('\t', "  "), ..front };
+        let front = FrontMatter {
+            header: &front.header.replace('\t', "  "),
+            ..front
+        };
         let parsed = front.parse();
         let rescued = parsed.is_none();
         let header = parsed.unwrap_or_else(|| front.parse_lines());
-        let header: Table = header.members().map(|(name, value)| (camel_case(name), value.clone())).collect();
-        Self { header: Node::new(header, Origin::default()), body: front.body.trim().to_owned(), rescued }
+        let header: Table = header
+            .members()
+            .map(|(name, value)| (camel_case(name), value.clone()))
+            .collect();
+        Self {
+            header: Node::new(header, Origin::default()),
+            body: front.body.trim().to_owned(),
+            rescued,
+        }
     }
 }
 

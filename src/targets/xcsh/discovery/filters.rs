@@ -12,7 +12,14 @@ use crate::model::{Capability, Level};
 impl Candidate {
     /// Context files are printed far ancestors first, and user files late.
     pub fn context_order(&self) -> i32 {
-        if let Content::Text { depth: Some(depth), .. } = self.content { -depth } else { 1 }
+        if let Content::Text {
+            depth: Some(depth), ..
+        } = self.content
+        {
+            -depth
+        } else {
+            1
+        }
     }
 }
 
@@ -24,7 +31,11 @@ impl Discovery<'_, '_> {
         let mut context_files: Vec<_> = self.active(Capability::ContextFiles).collect();
         context_files.sort_by_key(|file| file.context_order());
         let text_of = |file: &Candidate| {
-            if let Content::Text { source, .. } = &file.content { Some(source.text().to_owned()) } else { None }
+            if let Content::Text { source, .. } = &file.content {
+                Some(source.text().to_owned())
+            } else {
+                None
+            }
         };
         first_wins(context_files.into_iter().rev(), text_of, |_, _| {
             "Of context files with the same text, only the last is kept.".into()
@@ -32,17 +43,32 @@ impl Discovery<'_, '_> {
 
         let mut prompts: Vec<_> = self.active(Capability::SystemPrompt).collect();
         prompts.sort_by_key(|prompt| prompt.item.level != Level::Project);
-        first_wins(prompts, |_| Some(()), |_, _| "The project's file is used in place of the user's.".into());
+        first_wins(
+            prompts,
+            |_| Some(()),
+            |_, _| "The project's file is used in place of the user's.".into(),
+        );
 
-        for capability in [Capability::Hooks, Capability::Prompts, Capability::Instructions, Capability::Extensions] {
-            let note = format!("Discovered, but a normal start of xcsh never loads {} this way.", capability.id());
-            self.active(capability).for_each(|candidate| candidate.item.reason.clone_from(&note));
+        for capability in [
+            Capability::Hooks,
+            Capability::Prompts,
+            Capability::Instructions,
+            Capability::Extensions,
+        ] {
+            let note = format!(
+                "Discovered, but a normal start of xcsh never loads {} this way.",
+                capability.id()
+            );
+            self.active(capability)
+                .for_each(|candidate| candidate.item.reason.clone_from(&note));
         }
     }
 
     fn filter_rules(&mut self) {
         for Candidate { item, content, .. } in self.active(Capability::Rules) {
-            let Content::Rule(rule) = content else { continue };
+            let Content::Rule(rule) = content else {
+                continue;
+            };
             match rule.role {
                 Some(Role::Stream) => item.reason = "Fires when the model's output matches its condition. It is not in the prompt.".into(),
                 Some(Role::AlwaysApply) => item.reason = "Always applies: its body is in the prompt.".into(),
@@ -58,9 +84,13 @@ impl Discovery<'_, '_> {
     fn filter_tools(&mut self) {
         let npm = Spot::new("npm-plugin", PathBuf::new(), Level::User);
         for path in self.npm_plugin_files("tools") {
-            self.found.push(npm.candidate(Capability::Tools, stem(&name_of(&path)), &path));
+            self.found
+                .push(npm.candidate(Capability::Tools, stem(&name_of(&path)), &path));
         }
-        for tool in self.active(Capability::Tools).filter(|tool| !is_code(tool.path())) {
+        for tool in self
+            .active(Capability::Tools)
+            .filter(|tool| !is_code(tool.path()))
+        {
             tool.item
                 .invalidate("Only .ts and .js files can be imported. It still takes the name from lower providers.");
         }

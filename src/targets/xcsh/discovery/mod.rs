@@ -56,7 +56,12 @@ impl AsMut<Item> for Candidate {
 impl Candidate {
     fn new(item: Item) -> Self {
         let flaw = item.name.is_empty().then_some("Its name is empty.");
-        Self { key: item.name.clone(), item, flaw, content: Content::None }
+        Self {
+            key: item.name.clone(),
+            item,
+            flaw,
+            content: Content::None,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -124,17 +129,28 @@ pub fn discover(loader: &mut Loader, launch: &Launch) -> Vec<Candidate> {
 }
 
 fn without(list: &[String], gone: &str) -> serde_json::Value {
-    json!(list.iter().filter(|entry| *entry != gone).collect::<Vec<_>>())
+    json!(
+        list.iter()
+            .filter(|entry| *entry != gone)
+            .collect::<Vec<_>>()
+    )
 }
 
 impl Discovery<'_, '_> {
     fn active(&mut self, capability: Capability) -> impl Iterator<Item = &mut Candidate> {
-        self.found.iter_mut().filter(move |candidate| candidate.is_active(capability))
+        self.found
+            .iter_mut()
+            .filter(move |candidate| candidate.is_active(capability))
     }
 
     /// The strings of a list setting. xcsh would take a lone string apart into letters, which match nothing.
     fn listed(&self, key: &str) -> Vec<String> {
-        self.settings.items_at(key).iter().filter_map(Node::as_str).map(str::to_owned).collect()
+        self.settings
+            .items_at(key)
+            .iter()
+            .filter_map(Node::as_str)
+            .map(str::to_owned)
+            .collect()
     }
 
     fn disable_by_provider(&mut self) {
@@ -142,7 +158,11 @@ impl Discovery<'_, '_> {
         for Candidate { item, .. } in &mut self.found {
             if providers.iter().any(|off| off == item.provider) {
                 let reason = format!("Its provider, {}, is in disabledProviders.", item.provider);
-                item.disable_until(reason, "disabledProviders", without(&providers, item.provider));
+                item.disable_until(
+                    reason,
+                    "disabledProviders",
+                    without(&providers, item.provider),
+                );
             }
         }
     }
@@ -162,8 +182,12 @@ impl Discovery<'_, '_> {
     }
 
     fn deduplicate(&mut self, providers: &[providers::Provider]) {
-        let priority =
-            |item: &Item| providers.iter().find(|known| known.id == item.provider).map_or(0, |known| known.priority);
+        let priority = |item: &Item| {
+            providers
+                .iter()
+                .find(|known| known.id == item.provider)
+                .map_or(0, |known| known.priority)
+        };
         first_wins(
             &mut self.found,
             |candidate| Some((candidate.item.capability, candidate.key.clone())),
@@ -175,7 +199,11 @@ impl Discovery<'_, '_> {
                 };
                 let (first, second) = (winner.provider, loser.provider);
                 if first != second {
-                    format!("{what}, and {first} ({}) comes before {second} ({}).", priority(winner), priority(loser))
+                    format!(
+                        "{what}, and {first} ({}) comes before {second} ({}).",
+                        priority(winner),
+                        priority(loser)
+                    )
                 } else if winner.level != loser.level {
                     format!(
                         "{what}, and {first} lists {} files before {} ones.",
@@ -189,7 +217,9 @@ impl Discovery<'_, '_> {
         );
         for candidate in &mut self.found {
             if let Some(flaw) = candidate.flaw {
-                candidate.item.invalidate(format!("{flaw} It still takes the name from lower providers."));
+                candidate.item.invalidate(format!(
+                    "{flaw} It still takes the name from lower providers."
+                ));
             }
         }
     }
@@ -197,11 +227,22 @@ impl Discovery<'_, '_> {
     /// Two providers often find one file. Its best state is the one worth listing.
     fn drop_repeats(&mut self) {
         let identity = |candidate: &Candidate| {
-            let named = matches!(candidate.item.capability, Capability::Mcps | Capability::Ssh);
-            (candidate.item.capability, candidate.path().as_os_str().to_owned(), named.then(|| candidate.key.clone()))
+            let named = matches!(
+                candidate.item.capability,
+                Capability::Mcps | Capability::Ssh
+            );
+            (
+                candidate.item.capability,
+                candidate.path().as_os_str().to_owned(),
+                named.then(|| candidate.key.clone()),
+            )
         };
-        let mut seen: HashSet<_> =
-            self.found.iter().filter(|candidate| candidate.item.is_active()).map(identity).collect();
+        let mut seen: HashSet<_> = self
+            .found
+            .iter()
+            .filter(|candidate| candidate.item.is_active())
+            .map(identity)
+            .collect();
         self.found.retain(|candidate| {
             // A file that one provider skips may still be another's to switch on, so an invalid one hides nothing.
             let repeats = if candidate.item.state == State::Invalid {

@@ -16,7 +16,12 @@ pub struct Provider {
 }
 
 /// A capability, the folders to look in, the path below each, and how to read it.
-pub struct Row(pub Capability, pub &'static [At], pub &'static str, pub Scanner);
+pub struct Row(
+    pub Capability,
+    pub &'static [At],
+    pub &'static str,
+    pub Scanner,
+);
 
 #[derive(Clone, Copy)]
 pub enum At {
@@ -91,23 +96,57 @@ use Scanner::*;
 const MARKDOWN: Scanner = Scan(&["md"], Stem);
 const NAMED_MARKDOWN: Scanner = Scan(&["md"], Declared);
 const RULES: Scanner = Scan(&["md", "mdc"], Stem);
-const SKILL: Scanner = Skill { needs_description: false };
+const SKILL: Scanner = Skill {
+    needs_description: false,
+};
 const FILE: Scanner = File { even_empty: false };
 const ANY_FILE: Scanner = File { even_empty: true };
 
 const NATIVE: &[Row] = &[
-    Row(Skills, &[Walk, NativeU], "skills", Skill { needs_description: true }),
+    Row(
+        Skills,
+        &[Walk, NativeU],
+        "skills",
+        Skill {
+            needs_description: true,
+        },
+    ),
     Row(SlashCommands, &[P, NativeU], "commands", MARKDOWN),
     Row(Prompts, &[P, NativeU], "prompts", MARKDOWN),
     Row(Rules, &[P, NativeU], "rules", RULES),
-    Row(Instructions, &[P, NativeU], "instructions", Scan(&["md"], Instruction { required: false })),
+    Row(
+        Instructions,
+        &[P, NativeU],
+        "instructions",
+        Scan(&["md"], Instruction { required: false }),
+    ),
     Row(Hooks, &[P, NativeU], "hooks/pre", NativeHooks),
     Row(Hooks, &[P, NativeU], "hooks/post", NativeHooks),
-    Row(Tools, &[P, NativeU], "tools", Scan(&["json", "md", "ts", "js", "sh", "bash", "py"], Declared)),
+    Row(
+        Tools,
+        &[P, NativeU],
+        "tools",
+        Scan(&["json", "md", "ts", "js", "sh", "bash", "py"], Declared),
+    ),
     Row(Tools, &[P, NativeU], "tools", ToolFolders),
-    Row(ExtensionModules, &[P, NativeU], "extensions", Scanner::Modules),
-    Row(ExtensionModules, &[P, NativeU], "settings.json", ListedModules),
-    Row(Extensions, &[P, NativeU], "extensions", ExtensionManifests { dot_folders: false }),
+    Row(
+        ExtensionModules,
+        &[P, NativeU],
+        "extensions",
+        Scanner::Modules,
+    ),
+    Row(
+        ExtensionModules,
+        &[P, NativeU],
+        "settings.json",
+        ListedModules,
+    ),
+    Row(
+        Extensions,
+        &[P, NativeU],
+        "extensions",
+        ExtensionManifests { dot_folders: false },
+    ),
     Row(Mcps, &[P], "mcp.json", Servers(&mcp::NATIVE)),
     Row(Mcps, &[P], ".mcp.json", Servers(&mcp::NATIVE)),
     Row(Mcps, &[NativeU], "mcp.json", Servers(&mcp::NATIVE)),
@@ -161,7 +200,12 @@ const GEMINI: &[Row] = &[
     Row(Mcps, &[U, P], "settings.json", Servers(&mcp::GEMINI)),
     Row(ContextFiles, &[U, P], "GEMINI.md", InnerFile),
     Row(SystemPrompt, &[U, P], "system.md", FILE),
-    Row(Extensions, &[U, P], "extensions", ExtensionManifests { dot_folders: true }),
+    Row(
+        Extensions,
+        &[U, P],
+        "extensions",
+        ExtensionManifests { dot_folders: true },
+    ),
     Row(ExtensionModules, &[U, P], "extensions", Scanner::Modules),
 ];
 
@@ -173,7 +217,10 @@ const OPENCODE: &[Row] = &[
     Row(ContextFiles, &[U], "AGENTS.md", FILE),
 ];
 
-const CURSOR: &[Row] = &[Row(Rules, &[U, P], "rules", RULES), Row(Mcps, &[U, P], "mcp.json", Servers(&mcp::CURSOR))];
+const CURSOR: &[Row] = &[
+    Row(Rules, &[U, P], "rules", RULES),
+    Row(Mcps, &[U, P], "mcp.json", Servers(&mcp::CURSOR)),
+];
 
 const WINDSURF: &[Row] = &[
     Row(Rules, &[U], "memories/global_rules.md", FILE),
@@ -183,15 +230,28 @@ const WINDSURF: &[Row] = &[
 
 const GITHUB: &[Row] = &[
     Row(ContextFiles, &[P], "copilot-instructions.md", InnerFile),
-    Row(Instructions, &[P], "instructions", Scan(&["md"], Instruction { required: true })),
+    Row(
+        Instructions,
+        &[P],
+        "instructions",
+        Scan(&["md"], Instruction { required: true }),
+    ),
 ];
 
-const MCP_JSON: &[Row] =
-    &[Row(Mcps, &[Cwd], "mcp.json", Servers(&mcp::LOOSE)), Row(Mcps, &[Cwd], ".mcp.json", Servers(&mcp::LOOSE))];
+const MCP_JSON: &[Row] = &[
+    Row(Mcps, &[Cwd], "mcp.json", Servers(&mcp::LOOSE)),
+    Row(Mcps, &[Cwd], ".mcp.json", Servers(&mcp::LOOSE)),
+];
 
 /// In order. Ties keep this order too.
 pub fn all(profile: &Profile) -> [Provider; 15] {
-    let provider = |id, priority, user, project, rows| Provider { id, priority, user, project, rows };
+    let provider = |id, priority, user, project, rows| Provider {
+        id,
+        priority,
+        user,
+        project,
+        rows,
+    };
     let (second, folder) = profile.second;
     [
         provider("native", 100, "", ".xcsh", NATIVE),
@@ -203,17 +263,38 @@ pub fn all(profile: &Profile) -> [Provider; 15] {
         provider("opencode", 55, ".config/opencode", ".opencode", OPENCODE),
         provider("cursor", 50, ".cursor", ".cursor", CURSOR),
         provider("windsurf", 50, ".codeium/windsurf", ".windsurf", WINDSURF),
-        provider("cline", 40, "", "", &[Row(Rules, &[Cwd], ".clinerules", ClineRules)]),
+        provider(
+            "cline",
+            40,
+            "",
+            "",
+            &[Row(Rules, &[Cwd], ".clinerules", ClineRules)],
+        ),
         provider("github", 30, "", ".github", GITHUB),
-        provider("vscode", 20, "", ".vscode", &[Row(Mcps, &[P], "mcp.json", Servers(&mcp::VSCODE))]),
-        provider("agents-md", 10, "", "", &[Row(ContextFiles, &[BareWalk], "XCSH.md", ANY_FILE)]),
+        provider(
+            "vscode",
+            20,
+            "",
+            ".vscode",
+            &[Row(Mcps, &[P], "mcp.json", Servers(&mcp::VSCODE))],
+        ),
+        provider(
+            "agents-md",
+            10,
+            "",
+            "",
+            &[Row(ContextFiles, &[BareWalk], "XCSH.md", ANY_FILE)],
+        ),
         provider("mcp-json", 5, "", "", MCP_JSON),
         provider(
             "ssh-json",
             5,
             "",
             ".xcsh",
-            &[Row(Ssh, &[P, Agent, Cwd], "ssh.json", Hosts), Row(Ssh, &[Cwd], ".ssh.json", Hosts)],
+            &[
+                Row(Ssh, &[P, Agent, Cwd], "ssh.json", Hosts),
+                Row(Ssh, &[Cwd], ".ssh.json", Hosts),
+            ],
         ),
     ]
 }

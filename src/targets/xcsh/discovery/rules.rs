@@ -24,17 +24,34 @@ pub struct RuleFile {
 
 impl RuleFile {
     pub fn parse(source: &Source) -> Self {
-        let Document { header, body, rescued } = Document::parse(source.text());
+        let Document {
+            header,
+            body,
+            rescued,
+        } = Document::parse(source.text());
         let description = header.str_at("description").unwrap_or_default().to_owned();
         let role = match () {
             () if is_stream_rule(&header) => Some(Role::Stream),
             () if header.bool_at("alwaysApply") == Some(true) => Some(Role::AlwaysApply),
             () => (!description.is_empty()).then_some(Role::Rulebook),
         };
-        let after_header = source.text().find("\n---").filter(|_| header.is_table()).unwrap_or(0);
-        let start = source.text()[after_header..].find(body.lines().next().unwrap_or_default()).unwrap_or(0);
+        let after_header = source
+            .text()
+            .find("\n---")
+            .filter(|_| header.is_table())
+            .unwrap_or(0);
+        let start = source.text()[after_header..]
+            .find(body.lines().next().unwrap_or_default())
+            .unwrap_or(0);
         let globs = header.strings_at("globs").map(str::to_owned).collect();
-        Self { role, description, globs, body_line: source.line_of(after_header + start), body, rescued }
+        Self {
+            role,
+            description,
+            globs,
+            body_line: source.line_of(after_header + start),
+            body,
+            rescued,
+        }
     }
 }
 
@@ -42,20 +59,34 @@ fn is_stream_rule(header: &Node) -> bool {
     let present = ["condition", "ttsr_trigger", "ttsrTrigger"]
         .iter()
         .find_map(|key| header.get(key).filter(|node| !node.is_null()));
-    let conditions: Vec<_> =
-        present.into_iter().flat_map(Node::strings).map(str::trim).filter(|text| !text.is_empty()).collect();
-    if conditions.iter().any(|condition| looks_like_glob(condition)) {
+    let conditions: Vec<_> = present
+        .into_iter()
+        .flat_map(Node::strings)
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+        .collect();
+    if conditions
+        .iter()
+        .any(|condition| looks_like_glob(condition))
+    {
         return true;
     }
-    let scopes: Vec<_> =
-        header.strings_at("scope").flat_map(split_scope).map(str::trim).filter(|token| !token.is_empty()).collect();
-    conditions.iter().any(|condition| regress::Regex::new(condition).is_ok())
+    let scopes: Vec<_> = header
+        .strings_at("scope")
+        .flat_map(split_scope)
+        .map(str::trim)
+        .filter(|token| !token.is_empty())
+        .collect();
+    conditions
+        .iter()
+        .any(|condition| regress::Regex::new(condition).is_ok())
         && (scopes.is_empty() || scopes.iter().any(|token| is_scope_token(token)))
 }
 
 fn looks_like_glob(text: &str) -> bool {
-    let extension_only =
-        text.strip_prefix("*.").is_some_and(|rest| !rest.is_empty() && !rest.contains(char::is_whitespace));
+    let extension_only = text
+        .strip_prefix("*.")
+        .is_some_and(|rest| !rest.is_empty() && !rest.contains(char::is_whitespace));
     !text.contains(['\\', '^', '$', '+', '|', '(', ')'])
         && text.contains(['?', '*', '[', ']', '{', '}'])
         && (text.contains('/') || extension_only)
@@ -78,7 +109,13 @@ fn split_scope(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_scope_token(token: &str) -> bool {
-    let word = token.strip_suffix(')').and_then(|rest| rest.split_once('(')).map_or(token, |(word, _)| word);
+    let word = token
+        .strip_suffix(')')
+        .and_then(|rest| rest.split_once('('))
+        .map_or(token, |(word, _)| word);
     let word = word.strip_prefix("tool:").unwrap_or(word);
-    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
+    !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
 }

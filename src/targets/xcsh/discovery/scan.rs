@@ -25,7 +25,13 @@ pub struct Spot {
 
 impl Spot {
     pub fn new(provider: &'static str, folder: PathBuf, level: Level) -> Self {
-        Self { provider, folder, level, depth: 0, plugin: None }
+        Self {
+            provider,
+            folder,
+            level,
+            depth: 0,
+            plugin: None,
+        }
     }
 
     pub fn candidate(&self, capability: Capability, name: &str, file: &Path) -> Candidate {
@@ -35,7 +41,13 @@ impl Spot {
             }
             _ => name.to_owned(),
         };
-        Candidate::new(Item::new(capability, name, self.provider, self.level, file.to_owned()))
+        Candidate::new(Item::new(
+            capability,
+            name,
+            self.provider,
+            self.level,
+            file.to_owned(),
+        ))
     }
 }
 
@@ -44,7 +56,10 @@ pub fn stem(name: &str) -> &str {
 }
 
 fn strip_any<'a>(name: &'a str, endings: &[&str]) -> &'a str {
-    endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+    endings
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))
+        .unwrap_or(name)
 }
 
 impl Discovery<'_, '_> {
@@ -55,7 +70,10 @@ impl Discovery<'_, '_> {
         // Most providers have no folder at all, and one look says so for all their rows.
         let mut absent: Vec<(PathBuf, bool)> = Vec::new();
         for Row(capability, places, below, scanner) in provider.rows {
-            let mut spots: Vec<Spot> = places.iter().flat_map(|at| self.spots(provider, *at)).collect();
+            let mut spots: Vec<Spot> = places
+                .iter()
+                .flat_map(|at| self.spots(provider, *at))
+                .collect();
             spots.retain(|spot| {
                 let known = absent
                     .iter()
@@ -70,45 +88,70 @@ impl Discovery<'_, '_> {
                 continue;
             }
             for spot in &spots {
-                servers_failed |= !self.run_scanner(*capability, spot, &spot.folder.join(below), *scanner);
+                servers_failed |=
+                    !self.run_scanner(*capability, spot, &spot.folder.join(below), *scanner);
             }
         }
         // xcsh never opens the files of a provider that is off, so their faults cost it nothing.
-        if self.settings.items_at("disabledProviders").iter().any(|off| off.as_str() == Some(provider.id)) {
+        if self
+            .settings
+            .items_at("disabledProviders")
+            .iter()
+            .any(|off| off.as_str() == Some(provider.id))
+        {
             for fault in &mut self.loader.report.diagnostics[reported..] {
                 fault.severity = Severity::Note;
-                fault.help = Some(format!("This matters only once the provider {} is switched on.", provider.id));
+                fault.help = Some(format!(
+                    "This matters only once the provider {} is switched on.",
+                    provider.id
+                ));
             }
         }
-        for candidate in
-            self.found[start..].iter_mut().filter(|candidate| servers_failed && candidate.is_active(Capability::Mcps))
+        for candidate in self.found[start..]
+            .iter_mut()
+            .filter(|candidate| servers_failed && candidate.is_active(Capability::Mcps))
         {
-            candidate.item.invalidate("An entry that is null makes this provider give no server at all.");
+            candidate
+                .item
+                .invalidate("An entry that is null makes this provider give no server at all.");
         }
     }
 
     fn spots(&self, provider: &Provider, at: At) -> Vec<Spot> {
         let env = self.loader.env;
-        let project =
-            |depth: usize, folder| Spot { depth: depth as i32, ..Spot::new(provider.id, folder, Level::Project) };
+        let project = |depth: usize, folder| Spot {
+            depth: depth as i32,
+            ..Spot::new(provider.id, folder, Level::Project)
+        };
         let user = |folder| Spot::new(provider.id, folder, Level::User);
-        let walk = || paths::up_to(&env.cwd, self.repo.or(Some(&env.home))).into_iter().enumerate();
+        let walk = || {
+            paths::up_to(&env.cwd, self.repo.or(Some(&env.home)))
+                .into_iter()
+                .enumerate()
+        };
         match at {
             At::P => vec![project(0, env.cwd.join(provider.project))],
             At::Cwd => vec![project(0, env.cwd.clone())],
             At::U => vec![user(env.home.join(provider.user))],
             At::NativeU => vec![user(self.launch.folders.native_user())],
             At::Agent => vec![user(self.launch.folders.agent.clone())],
-            At::Walk => walk().map(|(depth, folder)| project(depth, folder.join(provider.project))).collect(),
+            At::Walk => walk()
+                .map(|(depth, folder)| project(depth, folder.join(provider.project)))
+                .collect(),
             At::BareWalk => {
                 let visible = walk().filter(|(_, folder)| !name_of(folder).starts_with('.'));
-                visible.map(|(depth, folder)| project(depth, folder.to_owned())).collect()
+                visible
+                    .map(|(depth, folder)| project(depth, folder.to_owned()))
+                    .collect()
             }
             At::Nearest => {
-                let folders = paths::up_to(&env.cwd, self.repo).into_iter().map(|folder| folder.join(provider.project));
+                let folders = paths::up_to(&env.cwd, self.repo)
+                    .into_iter()
+                    .map(|folder| folder.join(provider.project));
                 // xcsh fills its own root at every start.
-                let filled =
-                    |folder: &PathBuf| *folder == self.launch.folders.root || !env.list_unsorted(folder).is_empty();
+                let filled = |folder: &PathBuf| {
+                    *folder == self.launch.folders.root || !env.list_unsorted(folder).is_empty()
+                };
                 folders
                     .enumerate()
                     .find(|(_, folder)| filled(folder))
@@ -118,35 +161,71 @@ impl Discovery<'_, '_> {
             }
             At::AgentFolders => {
                 let names = [".agent", ".agents"];
-                let in_project = walk().flat_map(|(depth, folder)| names.map(|name| project(depth, folder.join(name))));
-                in_project.chain(names.map(|name| user(env.home.join(name)))).collect()
+                let in_project = walk().flat_map(|(depth, folder)| {
+                    names.map(|name| project(depth, folder.join(name)))
+                });
+                in_project
+                    .chain(names.map(|name| user(env.home.join(name))))
+                    .collect()
             }
-            At::PluginRoots => self.plugin_roots.iter().map(|root| root.spot(provider.id)).collect(),
+            At::PluginRoots => self
+                .plugin_roots
+                .iter()
+                .map(|root| root.spot(provider.id))
+                .collect(),
         }
     }
 
     /// False if the provider then gives no servers at all.
-    fn run_scanner(&mut self, capability: Capability, spot: &Spot, path: &Path, scanner: Scanner) -> bool {
+    fn run_scanner(
+        &mut self,
+        capability: Capability,
+        spot: &Spot,
+        path: &Path,
+        scanner: Scanner,
+    ) -> bool {
         let env = self.loader.env;
         match scanner {
             Scanner::Skill { needs_description } => self.skills(spot, path, needs_description),
-            Scanner::Scan(extensions, naming) => self.scan(capability, spot, path, extensions, naming),
+            Scanner::Scan(extensions, naming) => {
+                self.scan(capability, spot, path, extensions, naming)
+            }
             Scanner::File { even_empty } => self.file(capability, spot, path, even_empty),
-            Scanner::InnerFile => self.file(capability, &Spot { depth: -1, ..spot.clone() }, path, false),
+            Scanner::InnerFile => self.file(
+                capability,
+                &Spot {
+                    depth: -1,
+                    ..spot.clone()
+                },
+                path,
+                false,
+            ),
             Scanner::NativeHooks => {
-                for entry in env.list(path).iter().filter(|entry| entry.kind.is_file() && !entry.name.starts_with('.'))
+                for entry in env
+                    .list(path)
+                    .iter()
+                    .filter(|entry| entry.kind.is_file() && !entry.name.starts_with('.'))
                 {
                     self.hook(spot, &entry.path, &name_of(path), stem(&entry.name));
                 }
             }
             Scanner::ToolFolders => {
-                for entry in env.list(path).iter().filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.')) {
+                for entry in env
+                    .list(path)
+                    .iter()
+                    .filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'))
+                {
                     let index = entry.path.join("index.ts");
-                    self.found.extend(env.is_file(&index).then(|| spot.candidate(capability, &entry.name, &index)));
+                    self.found.extend(
+                        env.is_file(&index)
+                            .then(|| spot.candidate(capability, &entry.name, &index)),
+                    );
                 }
             }
             Scanner::Modules => self.modules(spot, path),
-            Scanner::ExtensionManifests { dot_folders } => self.extension_manifests(spot, path, dot_folders),
+            Scanner::ExtensionManifests { dot_folders } => {
+                self.extension_manifests(spot, path, dot_folders)
+            }
             Scanner::Servers(flavour) => return self.servers(spot, path, flavour),
             Scanner::FirstServers => return self.first_servers(spot, path),
             Scanner::ClineRules => {
@@ -175,38 +254,78 @@ impl Discovery<'_, '_> {
         if let Some(known) = self.parsed.get(path) {
             return known.clone();
         }
-        let is_toml = path.extension().is_some_and(|extension| extension == "toml");
-        let dialect = if is_toml { Dialect::TOML } else { Dialect { blank: Blank::ZeroBytes, ..Dialect::JSON } };
+        let is_toml = path
+            .extension()
+            .is_some_and(|extension| extension == "toml");
+        let dialect = if is_toml {
+            Dialect::TOML
+        } else {
+            Dialect {
+                blank: Blank::ZeroBytes,
+                ..Dialect::JSON
+            }
+        };
         let reported = self.loader.report.diagnostics.len();
-        let data = self.loader.data(path, dialect, OnBroken::Skips).map(Arc::new);
-        let is_settings_layer =
-            self.loader.report.layer_of_file(path).is_some_and(|id| self.loader.report.layer(id).fault.is_some());
+        let data = self
+            .loader
+            .data(path, dialect, OnBroken::Skips)
+            .map(Arc::new);
+        let is_settings_layer = self
+            .loader
+            .report
+            .layer_of_file(path)
+            .is_some_and(|id| self.loader.report.layer(id).fault.is_some());
         if is_settings_layer {
             self.loader.report.diagnostics.truncate(reported);
         }
         // Claude's state file holds far more than servers, so none of its text is shown.
-        let places =
-            self.loader.report.diagnostics[reported..].iter_mut().filter_map(|diagnostic| diagnostic.place.as_mut());
+        let places = self.loader.report.diagnostics[reported..]
+            .iter_mut()
+            .filter_map(|diagnostic| diagnostic.place.as_mut());
         places.for_each(|place| place.quotable = !path.ends_with(".claude.json"));
         self.parsed.insert(path.to_owned(), data.clone());
         data
     }
 
-    fn scan(&mut self, capability: Capability, spot: &Spot, folder: &Path, extensions: &[&str], naming: Naming) {
+    fn scan(
+        &mut self,
+        capability: Capability,
+        spot: &Spot,
+        folder: &Path,
+        extensions: &[&str],
+        naming: Naming,
+    ) {
         for path in walk::files(self.loader.env, folder) {
             let file_name = name_of(&path);
-            let extension = file_name.rsplit_once('.').map_or("", |(_, extension)| extension);
+            let extension = file_name
+                .rsplit_once('.')
+                .map_or("", |(_, extension)| extension);
             if !extensions.is_empty() && !extensions.contains(&extension) {
                 continue;
             }
             let name = match naming {
                 Naming::Stem => stem(&file_name).to_owned(),
-                Naming::Declared => self.declared_name(&path, extension).unwrap_or_else(|| stem(&file_name).to_owned()),
-                Naming::Instruction { required: true } if !file_name.ends_with(".instructions.md") => continue,
-                Naming::Instruction { .. } => strip_any(&file_name, &[".instructions.md", ".md"]).to_owned(),
-                Naming::Script => strip_any(&file_name, &[".ts", ".js", ".sh", ".bash", ".py"]).to_owned(),
+                Naming::Declared => self
+                    .declared_name(&path, extension)
+                    .unwrap_or_else(|| stem(&file_name).to_owned()),
+                Naming::Instruction { required: true }
+                    if !file_name.ends_with(".instructions.md") =>
+                {
+                    continue;
+                }
+                Naming::Instruction { .. } => {
+                    strip_any(&file_name, &[".instructions.md", ".md"]).to_owned()
+                }
+                Naming::Script => {
+                    strip_any(&file_name, &[".ts", ".js", ".sh", ".bash", ".py"]).to_owned()
+                }
                 Naming::ShellHook => {
-                    self.hook(spot, &path, &name_of(folder), strip_any(&file_name, &[".sh", ".bash", ".zsh", ".fish"]));
+                    self.hook(
+                        spot,
+                        &path,
+                        &name_of(folder),
+                        strip_any(&file_name, &[".sh", ".bash", ".zsh", ".fish"]),
+                    );
                     continue;
                 }
                 Naming::PrefixedHook => {
@@ -232,39 +351,59 @@ impl Discovery<'_, '_> {
             "json" => parse_text(self.loader.read(path)?.text(), Dialect::JSON)?,
             _ => return None,
         };
-        header.get("name").filter(|name| name.is_truthy()).map(Node::bare)
+        header
+            .get("name")
+            .filter(|name| name.is_truthy())
+            .map(Node::bare)
     }
 
     fn hook(&mut self, spot: &Spot, path: &Path, kind: &str, tool: &str) {
         let mut candidate = spot.candidate(Capability::Hooks, &name_of(path), path);
         candidate.key = format!("{kind}:{tool}:{}", candidate.item.name);
-        candidate.item.description =
-            format!("Runs {} the tool {tool}.", if kind == "pre" { "before" } else { "after" });
+        candidate.item.description = format!(
+            "Runs {} the tool {tool}.",
+            if kind == "pre" { "before" } else { "after" }
+        );
         candidate.flaw = tool.is_empty().then_some("It names no tool.");
         self.found.push(candidate);
     }
 
     fn rule(&mut self, spot: &Spot, name: &str, path: &Path, even_empty: bool) {
-        let Some(source) = self.loader.read(path).filter(|source| even_empty || !source.text().is_empty()) else {
+        let Some(source) = self
+            .loader
+            .read(path)
+            .filter(|source| even_empty || !source.text().is_empty())
+        else {
             return;
         };
         let rule = RuleFile::parse(&source);
         let mut candidate = spot.candidate(Capability::Rules, name, path);
         candidate.item.description.clone_from(&rule.description);
-        candidate.flaw = candidate.flaw.or(rule.body.is_empty().then_some("Its body is empty."));
-        self.found.push(Candidate { content: Content::Rule(rule), ..candidate });
+        candidate.flaw = candidate
+            .flaw
+            .or(rule.body.is_empty().then_some("Its body is empty."));
+        self.found.push(Candidate {
+            content: Content::Rule(rule),
+            ..candidate
+        });
     }
 
     fn file(&mut self, capability: Capability, spot: &Spot, path: &Path, even_empty: bool) {
         if capability == Capability::Rules {
             return self.rule(spot, stem(&name_of(path)), path, even_empty);
         }
-        let Some(source) = self.loader.read(path).filter(|source| even_empty || !source.text().is_empty()) else {
+        let Some(source) = self
+            .loader
+            .read(path)
+            .filter(|source| even_empty || !source.text().is_empty())
+        else {
             return;
         };
         let depth = (spot.level == Level::Project).then_some(spot.depth);
         let key = match depth {
-            Some(depth) if capability == Capability::ContextFiles => format!("project:{}", depth.max(0)),
+            Some(depth) if capability == Capability::ContextFiles => {
+                format!("project:{}", depth.max(0))
+            }
             _ => spot.level.word().to_owned(),
         };
         self.found.push(Candidate {
@@ -278,16 +417,24 @@ impl Discovery<'_, '_> {
         for entry in self.loader.env.list(folder) {
             let path = entry.path.join("gemini-extension.json");
             let listed = entry.kind.is_dir() && (dot_folders || !entry.name.starts_with('.'));
-            let Some(manifest) =
-                listed.then(|| self.data(&path)).flatten().filter(|data| !data.source.text().is_empty())
+            let Some(manifest) = listed
+                .then(|| self.data(&path))
+                .flatten()
+                .filter(|data| !data.source.text().is_empty())
             else {
                 continue;
             };
             // The provider that takes dot folders also takes any name that is not null.
-            let name =
-                manifest.root.get("name").filter(|name| if dot_folders { !name.is_null() } else { name.is_truthy() });
+            let name = manifest.root.get("name").filter(|name| {
+                if dot_folders {
+                    !name.is_null()
+                } else {
+                    name.is_truthy()
+                }
+            });
             let name = name.map_or_else(|| name_of(folder_of(&path)), Node::bare);
-            self.found.push(spot.candidate(Capability::Extensions, &name, &path));
+            self.found
+                .push(spot.candidate(Capability::Extensions, &name, &path));
         }
     }
 
@@ -295,10 +442,13 @@ impl Discovery<'_, '_> {
         let Some(data) = self.data(path) else { return };
         for (name, entry) in data.root.members_at("hosts") {
             let mut entry = entry.clone();
-            crate::formats::dotenv::Expansion::BRACES.apply_to(&mut entry, |name| self.variables.raw(name));
+            crate::formats::dotenv::Expansion::BRACES
+                .apply_to(&mut entry, |name| self.variables.raw(name));
             let mut candidate = spot.candidate(Capability::Ssh, name, path);
             if name.trim().is_empty() || !entry.truthy_at("host") {
-                candidate.item.invalidate("An entry needs a name and a host.");
+                candidate
+                    .item
+                    .invalidate("An entry needs a name and a host.");
             }
             candidate.item.line = data.key_place(&entry).line();
             candidate.item.definition = Some(entry);

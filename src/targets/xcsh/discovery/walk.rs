@@ -34,12 +34,17 @@ pub fn files(env: &Environment, folder: &Path) -> Vec<PathBuf> {
 }
 
 fn global_ignore_file(env: &Environment) -> PathBuf {
-    let git = env.path_var("XDG_CONFIG_HOME").unwrap_or_else(|| env.home.join(".config")).join("git");
-    let configured = [env.home.join(".gitconfig"), git.join("config")].into_iter().find_map(|config| {
-        let source = env.read(&config).ok()?;
-        let (_, path) =
-            crate::formats::dotenv::parse(source.text()).find(|(name, _)| name.eq_ignore_ascii_case("excludesfile"))?;
-        Some(env.expand(path, &env.cwd))
-    });
+    let git = env
+        .path_var("XDG_CONFIG_HOME")
+        .unwrap_or_else(|| env.home.join(".config"))
+        .join("git");
+    let configured = [env.home.join(".gitconfig"), git.join("config")]
+        .into_iter()
+        .find_map(|config| {
+            let source = env.read(&config).ok()?;
+            let (_, path) = crate::formats::dotenv::parse(source.text())
+                .find(|(name, _)| name.eq_ignore_ascii_case("excludesfile"))?;
+            Some(env.expand(path, &env.cwd))
+        });
     configured.unwrap_or_else(|| git.join("ignore"))
 }

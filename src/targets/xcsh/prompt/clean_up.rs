@@ -14,10 +14,16 @@ pub fn parts(parts: &[Part]) -> Vec<Part> {
         // A dropped line starts a new part, so that line numbers stay true.
         let continues = previous == Some((&source.label, &source.file, line));
         previous = Some((&source.label, &source.file, line.map(|line| line + 1)));
-        cleaned.last_mut().into_iter().for_each(|last| last.text.push('\n'));
+        cleaned
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.text.push('\n'));
         match cleaned.last_mut() {
             Some(last) if continues => last.text.push_str(&text),
-            _ => cleaned.push(Part { line, ..source.with_text(text) }),
+            _ => cleaned.push(Part {
+                line,
+                ..source.with_text(text)
+            }),
         }
     }
     cleaned
@@ -28,8 +34,9 @@ fn lines<'a>(input: impl Iterator<Item = &'a str>) -> Vec<(usize, Cow<'a, str>)>
     let mut kept: Vec<(usize, Cow<str>)> = Vec::new();
     let mut fenced = false;
     let mut input = input.map(str::trim_end).enumerate().peekable();
-    let drop_trailing_blanks =
-        |kept: &mut Vec<(usize, Cow<str>)>| while kept.pop_if(|(_, line)| line.is_empty()).is_some() {};
+    let drop_trailing_blanks = |kept: &mut Vec<(usize, Cow<str>)>| {
+        while kept.pop_if(|(_, line)| line.is_empty()).is_some() {}
+    };
     while let Some((index, line)) = input.next() {
         let content = line.trim_start();
         let is_fence = content.starts_with("```") || content.starts_with("~~~");
@@ -39,7 +46,9 @@ fn lines<'a>(input: impl Iterator<Item = &'a str>) -> Vec<(usize, Cow<'a, str>)>
             continue;
         }
         if content.is_empty() {
-            let after_opening = kept.last().is_none_or(|(_, last)| last.is_empty() || is_opening_tag(last.trim()));
+            let after_opening = kept
+                .last()
+                .is_none_or(|(_, last)| last.is_empty() || is_opening_tag(last.trim()));
             let next = input.peek().map_or("", |(_, next)| next.trim_start());
             if after_opening || is_closing_tag(next) || is_list_item(next) {
                 continue;
@@ -57,36 +66,62 @@ fn table_row(line: &str) -> Option<String> {
     let content = line.trim_start();
     let inside = content.strip_prefix('|')?.strip_suffix('|')?;
     let cells = inside.split('|').map(str::trim);
-    let cells: Vec<String> =
-        if !inside.is_empty() && inside.chars().all(|c| matches!(c, '-' | ':' | '|') || c.is_whitespace()) {
-            let colon = |present| if present { ":" } else { "" };
-            cells
-                .filter(|cell| !cell.is_empty())
-                .map(|cell| format!("{}---{}", colon(cell.starts_with(':')), colon(cell.ends_with(':'))))
-                .collect()
-        } else {
-            cells.map(str::to_owned).collect()
-        };
-    Some(format!("{}|{}|", &line[..line.len() - content.len()], cells.join("|")))
+    let cells: Vec<String> = if !inside.is_empty()
+        && inside
+            .chars()
+            .all(|c| matches!(c, '-' | ':' | '|') || c.is_whitespace())
+    {
+        let colon = |present| if present { ":" } else { "" };
+        cells
+            .filter(|cell| !cell.is_empty())
+            .map(|cell| {
+                format!(
+                    "{}---{}",
+                    colon(cell.starts_with(':')),
+                    colon(cell.ends_with(':'))
+                )
+            })
+            .collect()
+    } else {
+        cells.map(str::to_owned).collect()
+    };
+    Some(format!(
+        "{}|{}|",
+        &line[..line.len() - content.len()],
+        cells.join("|")
+    ))
 }
 
 fn is_tag_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || matches!(c, '_' | '-'))
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || matches!(c, '_' | '-'))
 }
 
 fn is_opening_tag(line: &str) -> bool {
-    let inside = line.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).filter(|inside| !inside.contains('>'));
-    inside.and_then(|inside| inside.split(char::is_whitespace).next()).is_some_and(is_tag_name)
+    let inside = line
+        .strip_prefix('<')
+        .and_then(|rest| rest.strip_suffix('>'))
+        .filter(|inside| !inside.contains('>'));
+    inside
+        .and_then(|inside| inside.split(char::is_whitespace).next())
+        .is_some_and(is_tag_name)
 }
 
 fn is_closing_tag(line: &str) -> bool {
-    line.strip_prefix("</").and_then(|rest| rest.strip_suffix('>')).is_some_and(is_tag_name)
+    line.strip_prefix("</")
+        .and_then(|rest| rest.strip_suffix('>'))
+        .is_some_and(is_tag_name)
 }
 
 fn is_list_item(line: &str) -> bool {
     let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest =
-        if after_digits.len() < line.len() { after_digits.strip_prefix('.') } else { line.strip_prefix(['-', '*']) };
+    let rest = if after_digits.len() < line.len() {
+        after_digits.strip_prefix('.')
+    } else {
+        line.strip_prefix(['-', '*'])
+    };
     rest.is_some_and(|rest| rest.starts_with(char::is_whitespace))
 }
 
@@ -95,8 +130,19 @@ pub struct Blocks(Vec<String>);
 
 impl Blocks {
     pub fn of(text: &str) -> Self {
-        let cleaned = lines(text.trim().split('\n')).into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
-        Self(cleaned.split("\n\n").map(str::trim).filter(|block| !block.is_empty()).map(str::to_owned).collect())
+        let cleaned = lines(text.trim().split('\n'))
+            .into_iter()
+            .map(|(_, line)| line)
+            .collect::<Vec<_>>()
+            .join("\n");
+        Self(
+            cleaned
+                .split("\n\n")
+                .map(str::trim)
+                .filter(|block| !block.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     pub fn contains(&self, other: &Self) -> bool {

@@ -37,11 +37,21 @@ const MEMORY: Template = Template {
     outline: include_str!("../../../../resources/prompts/xcsh/memory.hbs"),
 };
 
-pub fn render(loader: &mut Loader, launch: &Launch, found: &[Candidate], files: &LauncherFiles) -> Prompt {
+pub fn render(
+    loader: &mut Loader,
+    launch: &Launch,
+    found: &[Candidate],
+    files: &LauncherFiles,
+) -> Prompt {
     let process = launch.folders.variables(loader.env);
     let tools = tools::list(loader, found, &process);
-    let mut renderer =
-        Renderer { package: launch.install.as_ref().and_then(|install| install.package.clone()), error: None };
+    let mut renderer = Renderer {
+        package: launch
+            .install
+            .as_ref()
+            .and_then(|install| install.package.clone()),
+        error: None,
+    };
 
     let mut memory_slots = Slots::default();
     let memory = variables::memory_summary(loader, launch).map(|summary| {
@@ -53,21 +63,40 @@ pub fn render(loader: &mut Loader, launch: &Launch, found: &[Candidate], files: 
 
     let mut prompt = Prompt::default();
     let mut slots = Slots::default();
-    let contributions = variables::Contributions { custom, memory, found, tools: &tools };
-    let data = variables::gather(loader, launch, &process, contributions, &mut slots, &mut prompt.notes);
+    let contributions = variables::Contributions {
+        custom,
+        memory,
+        found,
+        tools: &tools,
+    };
+    let data = variables::gather(
+        loader,
+        launch,
+        &process,
+        contributions,
+        &mut slots,
+        &mut prompt.notes,
+    );
     if process.get("NULL_PROMPT") == Some("true") {
-        prompt.notes.push("NULL_PROMPT=true empties the rendered part.".into());
+        prompt
+            .notes
+            .push("NULL_PROMPT=true empties the rendered part.".into());
     } else {
         prompt.parts = renderer.render(loader, template, data, &slots);
         if tools.iter().any(|tool| tool == "report_tool_issue") {
             prompt.paragraph(Part::placeholder("xcsh", "how to report a tool's faults"));
         }
     }
-    if let Some(appended) = files.appended().filter(|_| !files.selects_custom_template()) {
+    if let Some(appended) = files
+        .appended()
+        .filter(|_| !files.selects_custom_template())
+    {
         // Untouched: xcsh adds this after its clean-up.
         match prompt.parts.last_mut() {
             Some(last) => last.text.push_str("\n\n"),
-            None => prompt.parts.push(Part::new(PartKind::Builtin, "separator", "\n\n")),
+            None => prompt
+                .parts
+                .push(Part::new(PartKind::Builtin, "separator", "\n\n")),
         }
         prompt.parts.push(appended);
     }
@@ -91,20 +120,39 @@ struct Renderer {
 
 impl Renderer {
     /// Falls back on the outline if the real template fails, so that the user's text still shows.
-    fn render(&mut self, loader: &mut Loader, template: Template, data: serde_json::Value, slots: &Slots) -> Vec<Part> {
-        if let Some(path) = self.package.as_ref().map(|package| package.join(TEMPLATES).join(template.below_prompts)) {
-            let own = Part { file: Some(path.clone()), ..Part::new(PartKind::Builtin, "xcsh's template", "") };
+    fn render(
+        &mut self,
+        loader: &mut Loader,
+        template: Template,
+        data: serde_json::Value,
+        slots: &Slots,
+    ) -> Vec<Part> {
+        if let Some(path) = self
+            .package
+            .as_ref()
+            .map(|package| package.join(TEMPLATES).join(template.below_prompts))
+        {
+            let own = Part {
+                file: Some(path.clone()),
+                ..Part::new(PartKind::Builtin, "xcsh's template", "")
+            };
             let (message, place) = match loader.env.read(&path) {
                 Ok(source) => match template::render(source.text(), data.clone(), slots, &own) {
                     Ok(parts) => return clean_up::parts(&parts),
                     Err(fault) => (
                         fault.message,
-                        fault.line.map_or_else(|| Place::file(&path), |line| Place::on_line(&source, line)),
+                        fault.line.map_or_else(
+                            || Place::file(&path),
+                            |line| Place::on_line(&source, line),
+                        ),
                     ),
                 },
                 Err(error) => (error.to_string(), Place::file(&path)),
             };
-            let message = format!("xcsh's template {} cannot be rendered: {message}", template.below_prompts);
+            let message = format!(
+                "xcsh's template {} cannot be rendered: {message}",
+                template.below_prompts
+            );
             loader.complain(Diagnostic::error("template", &message).at(place));
             self.error = Some(message);
         }

@@ -20,13 +20,22 @@ enum When {
 use When::*;
 
 const BACKGROUND: When = Setting(&["async.enabled", "bash.autoBackground.enabled"]);
-const IMAGE_KEYS: [&str; 5] =
-    ["OPENROUTER_API_KEY", "LITELLM_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"];
+const IMAGE_KEYS: [&str; 5] = [
+    "OPENROUTER_API_KEY",
+    "LITELLM_API_KEY",
+    "OPENAI_API_KEY",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+];
 
 const TOOLS: &[(&str, &str, When)] = &[
     ("ast_grep", "AST Grep", Setting(&["astGrep.enabled"])),
     ("ast_edit", "AST Edit", Setting(&["astEdit.enabled"])),
-    ("render_mermaid", "RenderMermaid", Setting(&["renderMermaid.enabled"])),
+    (
+        "render_mermaid",
+        "RenderMermaid",
+        Setting(&["renderMermaid.enabled"]),
+    ),
     ("ask", "Ask", Always),
     ("bash", "Bash", ModeIsNot("ipy-only")),
     ("debug", "Debug", Setting(&["debug.enabled"])),
@@ -40,7 +49,11 @@ const TOOLS: &[(&str, &str, When)] = &[
     ("notebook", "Notebook", Setting(&["notebook.enabled"])),
     ("read", "Read", Always),
     ("display_image", "DisplayImage", Always),
-    ("inspect_image", "InspectImage", Setting(&["inspect_image.enabled"])),
+    (
+        "inspect_image",
+        "InspectImage",
+        Setting(&["inspect_image.enabled"]),
+    ),
     ("puppeteer", "Puppeteer", Setting(&["browser.enabled"])),
     ("catalog_workflow_runner", "Catalog Workflow", Always),
     ("checkpoint", "Checkpoint", Setting(&["checkpoint.enabled"])),
@@ -50,7 +63,11 @@ const TOOLS: &[(&str, &str, When)] = &[
     ("poll", "Poll", BACKGROUND),
     ("todo_write", "Todo Write", Setting(&["todo.enabled"])),
     ("web_search", "Web Search", Setting(&["web_search.enabled"])),
-    ("search_tool_bm25", "SearchToolBm25", Setting(&["mcp.discoveryMode"])),
+    (
+        "search_tool_bm25",
+        "SearchToolBm25",
+        Setting(&["mcp.discoveryMode"]),
+    ),
     ("write", "Write", Always),
     ("xcsh_api", "API", Always),
     ("set_presentation_profile", "SetPresentationProfile", Always),
@@ -61,7 +78,10 @@ const TOOLS: &[(&str, &str, When)] = &[
 ];
 
 pub fn label(name: &str) -> &'static str {
-    TOOLS.iter().find(|tool| tool.0 == name).map_or("", |tool| tool.1)
+    TOOLS
+        .iter()
+        .find(|tool| tool.0 == name)
+        .map_or("", |tool| tool.1)
 }
 
 pub fn list(loader: &Loader, found: &[Candidate], process: &Variables) -> Vec<String> {
@@ -79,10 +99,16 @@ pub fn list(loader: &Loader, found: &[Candidate], process: &Variables) -> Vec<St
         Always => true,
         Setting(keys) => keys.iter().any(|key| settings.truthy_at(key)),
         ModeIsNot(excluded) => mode != *excluded,
-        HasHost => found.iter().any(|candidate| candidate.is_active(Capability::Ssh)),
+        HasHost => found
+            .iter()
+            .any(|candidate| candidate.is_active(Capability::Ssh)),
         MayRecurse => settings.at("task.maxRecursionDepth").and_then(Node::as_int) != Some(0),
         AutoQa => settings.truthy_at("dev.autoqa") || process.flag("PI_AUTO_QA"),
         HasImageKey => IMAGE_KEYS.iter().any(|name| process.get(name).is_some()),
     };
-    TOOLS.iter().filter(|tool| present(&tool.2)).map(|tool| tool.0.to_owned()).collect()
+    TOOLS
+        .iter()
+        .filter(|tool| present(&tool.2))
+        .map(|tool| tool.0.to_owned())
+        .collect()
 }

@@ -27,7 +27,12 @@ pub struct Contributions<'a> {
 }
 
 fn blocks(parts: &[Part]) -> Blocks {
-    Blocks::of(&parts.iter().map(|part| part.text.as_str()).collect::<String>())
+    Blocks::of(
+        &parts
+            .iter()
+            .map(|part| part.text.as_str())
+            .collect::<String>(),
+    )
 }
 
 pub fn gather(
@@ -39,19 +44,32 @@ pub fn gather(
     notes: &mut Vec<String>,
 ) -> Json {
     let env = loader.env;
-    let active = |capability| given.found.iter().filter(move |candidate| candidate.is_active(capability));
-    let mut printed: Vec<Blocks> = given.custom.iter().chain(&given.memory).map(|parts| blocks(parts)).collect();
+    let active = |capability| {
+        given
+            .found
+            .iter()
+            .filter(move |candidate| candidate.is_active(capability))
+    };
+    let mut printed: Vec<Blocks> = given
+        .custom
+        .iter()
+        .chain(&given.memory)
+        .map(|parts| blocks(parts))
+        .collect();
 
     let discovered = active(Capability::SystemPrompt).find_map(|file| {
-        let Content::Text { source, .. } = &file.content else { return None };
+        let Content::Text { source, .. } = &file.content else {
+            return None;
+        };
         let line = source.line_of(source.text().len() - source.text().trim_start().len());
         Some(vec![Part {
             line: Some(line),
             ..Part::from_file(name_of(file.path()), file.path(), source.text().trim())
         }])
     });
-    let discovered =
-        discovered.filter(|parts| !printed.iter().any(|text| text.contains(&blocks(parts)))).unwrap_or_default();
+    let discovered = discovered
+        .filter(|parts| !printed.iter().any(|text| text.contains(&blocks(parts))))
+        .unwrap_or_default();
     printed.push(blocks(&discovered));
 
     let mut context_files: Vec<_> = active(Capability::ContextFiles).collect();
@@ -59,8 +77,14 @@ pub fn gather(
     let context_files: Vec<_> = context_files
         .into_iter()
         .filter_map(|file| {
-            let Content::Text { source, depth } = &file.content else { return None };
-            let content = slots.add(vec![Part::from_file("context file", file.path(), source.text())]);
+            let Content::Text { source, depth } = &file.content else {
+                return None;
+            };
+            let content = slots.add(vec![Part::from_file(
+                "context file",
+                file.path(),
+                source.text(),
+            )]);
             Some(json!({ "path": text_of(file.path()), "content": content, "depth": depth }))
         })
         .collect();
@@ -85,21 +109,29 @@ pub fn gather(
 
     let (mut always, mut rulebook) = (Vec::new(), Vec::new());
     for candidate in active(Capability::Rules) {
-        let Content::Rule(rule) = &candidate.content else { continue };
+        let Content::Rule(rule) = &candidate.content else {
+            continue;
+        };
         let (name, path) = (&candidate.item.name, text_of(candidate.path()));
         let mut slot = |text: &str, line| {
-            slots
-                .add(vec![Part { line: Some(line), ..Part::from_file(format!("rule {name}"), candidate.path(), text) }])
+            slots.add(vec![Part {
+                line: Some(line),
+                ..Part::from_file(format!("rule {name}"), candidate.path(), text)
+            }])
         };
         match rule.role {
-            Some(Role::AlwaysApply) if printed.iter().any(|text| text.contains(&Blocks::of(&rule.body))) => {
+            Some(Role::AlwaysApply)
+                if printed
+                    .iter()
+                    .any(|text| text.contains(&Blocks::of(&rule.body))) =>
+            {
                 notes.push(format!(
                     "The rule {name} is left out, because a SYSTEM.md or the memory already holds its text."
                 ));
             }
-            Some(Role::AlwaysApply) => {
-                always.push(json!({ "name": name, "path": path, "content": slot(&rule.body, rule.body_line) }))
-            }
+            Some(Role::AlwaysApply) => always.push(
+                json!({ "name": name, "path": path, "content": slot(&rule.body, rule.body_line) }),
+            ),
             Some(Role::Rulebook) => {
                 let globs = (!rule.globs.is_empty()).then_some(&rule.globs);
                 rulebook.push(
@@ -111,7 +143,8 @@ pub fn gather(
     }
 
     let settings = &loader.report.effective;
-    let intent_tracing = settings.truthy_at("tools.intentTracing") || process.flag("PI_INTENT_TRACING");
+    let intent_tracing =
+        settings.truthy_at("tools.intentTracing") || process.flag("PI_INTENT_TRACING");
     let date = env.now.strftime("%Y-%m-%d").to_string();
     let user = facts::json_file(env, &env.home.join(".xcsh/user-profile.json"));
     let tool_info: Vec<_> = given
@@ -159,11 +192,20 @@ fn nested_files(env: &Environment) -> Vec<String> {
             env.depend_on(&folder.join("XCSH.md"));
         }
         for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
-            let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else { continue };
-            if kind.is_dir() && depth < 4 && name != "node_modules" && !name.as_encoded_bytes().starts_with(b".") {
+            let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else {
+                continue;
+            };
+            if kind.is_dir()
+                && depth < 4
+                && name != "node_modules"
+                && !name.as_encoded_bytes().starts_with(b".")
+            {
                 folders.push_back((entry.path(), depth + 1));
             } else if kind.is_file() && depth > 0 && name == "XCSH.md" {
-                found.push(text_of(entry.path().strip_prefix(&env.cwd).unwrap_or(Path::new(""))).replace('\\', "/"));
+                found.push(
+                    text_of(entry.path().strip_prefix(&env.cwd).unwrap_or(Path::new("")))
+                        .replace('\\', "/"),
+                );
             }
         }
     }
@@ -175,11 +217,22 @@ fn nested_files(env: &Environment) -> Vec<String> {
 /// The summary of earlier conversations in this folder, cut to its budget.
 pub fn memory_summary(loader: &mut Loader, launch: &Launch) -> Option<Part> {
     let settings = &loader.report.effective;
-    let tokens = settings.at("memories.summaryInjectionTokenLimit").and_then(Node::as_f64).unwrap_or(5000.0);
-    let folder = text_of(&loader.env.cwd).trim_start_matches('/').replace(['/', '\\', ':'], "-");
-    let path = launch.folders.agent.join(format!("memories/--{folder}--/memory_summary.md"));
-    let source = settings.truthy_at("memories.enabled").then(|| loader.read(&path))??;
-    let mut part = Some(Part::from_file("memory", &path, source.text().trim())).filter(|part| !part.text.is_empty())?;
+    let tokens = settings
+        .at("memories.summaryInjectionTokenLimit")
+        .and_then(Node::as_f64)
+        .unwrap_or(5000.0);
+    let folder = text_of(&loader.env.cwd)
+        .trim_start_matches('/')
+        .replace(['/', '\\', ':'], "-");
+    let path = launch
+        .folders
+        .agent
+        .join(format!("memories/--{folder}--/memory_summary.md"));
+    let source = settings
+        .truthy_at("memories.enabled")
+        .then(|| loader.read(&path))??;
+    let mut part = Some(Part::from_file("memory", &path, source.text().trim()))
+        .filter(|part| !part.text.is_empty())?;
     let units: Vec<u16> = part.text.encode_utf16().collect();
     let budget = (tokens * 4.0) as usize;
     if units.len() > budget {
@@ -188,8 +241,14 @@ pub fn memory_summary(loader: &mut Loader, launch: &Launch) -> Option<Part> {
             String::from_utf16_lossy(&units[..head]),
             String::from_utf16_lossy(&units[units.len() - (budget - head)..]),
         );
-        part.text = format!("{start}\n\n{}\n\n{end}", Part::placeholder("xcsh", "a marker for the cut").text);
-        part.cut = Some(format!("xcsh keeps {budget} of its {} characters: the start and the end.", units.len()));
+        part.text = format!(
+            "{start}\n\n{}\n\n{end}",
+            Part::placeholder("xcsh", "a marker for the cut").text
+        );
+        part.cut = Some(format!(
+            "xcsh keeps {budget} of its {} characters: the start and the end.",
+            units.len()
+        ));
     }
     Some(part)
 }
