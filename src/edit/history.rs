@@ -73,7 +73,7 @@ pub fn record(env: &Environment, plan: &Plan) -> Result<PathBuf, Refusal> {
     };
     serde_json::to_string(&record)
         .map_err(Into::into)
-        .and_then(|json| store::replace(&path, Some(&json)))
+        .and_then(|json| store::write_private(&path, &json))
         .map_err(Refusal::io(&path))?;
     older
         .iter()

@@ -1,16 +1,12 @@
 //! The one write path: plan an edit as text, check it against the target, lock, write atomically, and keep an undo copy.
 
 mod history;
-mod json;
 mod lock;
 mod plan;
-mod rewrite;
-mod store;
-mod toml;
-mod transplant;
+pub mod store;
+pub mod text;
 mod value;
 mod wanted;
-mod yaml;
 
 use std::io;
 use std::path::PathBuf;
@@ -107,7 +103,11 @@ fn write(inspector: &Inspector, plan: &Plan) -> Result<(), Refusal> {
         Some(record) => record.clone(),
         None => history::record(env, plan)?,
     };
-    let written = store::replace(path, plan.after.as_deref()).map_err(Refusal::io(path));
+    let written = match store::replace(path, plan.before.as_deref(), plan.after.as_deref()) {
+        Ok(()) => Ok(()),
+        Err(store::StoreError::Changed) => Err(Refusal::ChangedSincePreview(path.clone())),
+        Err(store::StoreError::Io(error)) => Err(Refusal::io(path)(error)),
+    };
     if written.is_ok() == plan.undoes.is_some() {
         history::forget(&record);
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Refusal, history, rewrite, store, value, wanted};
+use super::{Refusal, history, store, text, value, wanted};
 use crate::formats::{self, Format};
 use crate::inspect::Inspector;
 use crate::model::{Diagnostic, KeyPath, LayerId, Loss, Node, Origin, Report, Severity, Source};
@@ -196,7 +196,8 @@ fn edited(
         return Ok(before.map(str::to_owned));
     }
 
-    let mut text = rewrite::to(source.text(), &wanted, file.dialect)?;
+    let mut text =
+        text::rewrite(source.text(), &wanted, file.dialect).map_err(|_| Refusal::Layout)?;
     // Emptied parents go too, as long as no comment goes with them.
     let comment_marks = |text: &str| {
         text.matches(
@@ -211,7 +212,7 @@ fn edited(
     for pruned in
         wanted::without_empty_parents(wanted, key, file.schema).filter(|_| typed.is_none())
     {
-        match rewrite::to(source.text(), &pruned, file.dialect) {
+        match text::rewrite(source.text(), &pruned, file.dialect) {
             Ok(shorter) if comment_marks(&shorter) == comment_marks(&text) => text = shorter,
             _ => break,
         }

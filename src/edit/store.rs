@@ -35,20 +35,47 @@ pub fn destination(path: &Path) -> PathBuf {
     links.take(MAX_LINKS).last().unwrap_or_default()
 }
 
-/// Gives the file that `path` leads to this text, or removes it. The caller holds the lock.
-pub fn replace(path: &Path, text: Option<&str>) -> io::Result<()> {
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// The file did not hold the expected text, and still holds what the other writer put there.
+    #[error("another program has changed it")]
+    Changed,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Fails if [`replace`] would be refused for want of permission. Nothing is written.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "it is marked read-only",
+        ));
+    }
+    Ok(())
+}
+
+/// Gives the file that `path` leads to the text `new`, if it holds `expected`. `None` stands for no file.
+pub fn replace(path: &Path, expected: Option<&str>, new: Option<&str>) -> Result<(), StoreError> {
+    check_writable(path)?;
+    if fs::read(path).ok().as_deref() != expected.map(str::as_bytes) {
+        return Err(StoreError::Changed);
+    }
+    Ok(write(path, new)?)
+}
+
+/// Writes a file of whyconf's own atomically, readable by the user alone.
+pub fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    write(path, Some(text))
+}
+
+fn write(path: &Path, text: Option<&str>) -> io::Result<()> {
     let path = destination(path);
     let folder = folder_of(&path);
     let Some(text) = text else {
         return fs::remove_file(&path);
     };
     let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(
-            ErrorKind::PermissionDenied,
-            "it is marked read-only",
-        ));
-    }
     fs::create_dir_all(folder)?;
 
     // One fixed name, so that what a killed writer left behind is cleared by the next.

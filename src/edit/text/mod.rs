@@ -3,8 +3,12 @@
 //! After each step the text is read again with the reader that predicts the target, so no library's mistake can reach
 //! the file. Aliases, merge keys and duplicates need no cases here: they are just further differences.
 
-use super::transplant::transplant;
-use super::{Refusal, json, toml, yaml};
+mod json;
+mod toml;
+mod transplant;
+mod yaml;
+
+use self::transplant::transplant;
 use crate::formats::{Dialect, Format, parse_text};
 use crate::model::{KeyPath, Node};
 
@@ -32,7 +36,15 @@ pub struct Revision {
     pub after: String,
 }
 
-pub fn to(text: &str, wanted: &Node, dialect: Dialect) -> Result<String, Refusal> {
+/// The text cannot be made to hold the wanted data without touching other values.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the file is laid out in a way that whyconf cannot change without touching other values; edit it by hand"
+)]
+pub struct LayoutError;
+
+/// Changes `text` as little as possible so that it reads as `wanted`.
+pub fn rewrite(text: &str, wanted: &Node, dialect: Dialect) -> Result<String, LayoutError> {
     let is_json = matches!(dialect.format, Format::Json | Format::Jsonc);
     let mut text = if is_json && text.trim().is_empty() {
         "{}\n".to_owned()
@@ -41,14 +53,14 @@ pub fn to(text: &str, wanted: &Node, dialect: Dialect) -> Result<String, Refusal
     };
     for _ in 0..MAX_STEPS {
         let plain = text.replace("\r\n", "\n");
-        let current = parse_text(&text, dialect).ok_or(Refusal::Layout)?;
+        let current = parse_text(&text, dialect).ok_or(LayoutError)?;
         let Some((key, action)) = first_difference(&current, wanted, KeyPath::default()) else {
             return Ok(text);
         };
         let current = if plain.len() == text.len() {
             current
         } else {
-            parse_text(&plain, dialect).ok_or(Refusal::Layout)?
+            parse_text(&plain, dialect).ok_or(LayoutError)?
         };
         let step = Step {
             key,
@@ -63,9 +75,9 @@ pub fn to(text: &str, wanted: &Node, dialect: Dialect) -> Result<String, Refusal
         text = revision
             .and_then(|revision| transplant(&text, &revision))
             .filter(|next| *next != text)
-            .ok_or(Refusal::Layout)?;
+            .ok_or(LayoutError)?;
     }
-    Err(Refusal::Layout)
+    Err(LayoutError)
 }
 
 fn first_difference<'a>(

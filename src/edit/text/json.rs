@@ -2,7 +2,7 @@
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObjectProp, CstRootNode};
 
-use super::rewrite::{Action, Revision, Step};
+use super::{Action, Revision, Step};
 use crate::formats::{Format, json::options};
 use crate::model::{Node, Value};
 

@@ -2,7 +2,7 @@
 
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
-use super::rewrite::{Action, Revision, Step};
+use super::{Action, Revision, Step};
 use crate::model::{KeyPath, Node, Value};
 
 pub fn apply(text: &str, step: &Step) -> Option<Revision> {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use yaml_edit::{Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
 
-use super::rewrite::{Action, Revision, Step};
+use super::{Action, Revision, Step};
 use crate::formats::{Dialect, parse_text};
 use crate::model::{Node, Value};
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use similar::{Algorithm, DiffTag};
 
-use super::rewrite::Revision;
+use super::Revision;
 
 pub fn transplant(original: &str, revision: &Revision) -> Option<String> {
     let own: Vec<&str> = original.split_inclusive('\n').collect();
