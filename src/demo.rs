@@ -19,7 +19,7 @@ const PASSED_ON: [&str; 3] = ["VISUAL", "EDITOR", "NO_COLOR"];
 
 /// Writes the sample below `root`, and gives an environment that sees nothing else.
 pub fn unpack(root: &Path, outer: &Environment, options: Options) -> io::Result<Environment> {
-    let root = std::fs::canonicalize(root)?;
+    let root = outer.real(root);
     let spelled = root.to_string_lossy().replace('\\', "/");
     for tree in TREES.map(|tree| format!("\n{}", tree.replace("\r\n", "\n").trim_end())) {
         for (name, text) in tree

@@ -120,7 +120,10 @@ impl Inspector {
             ..self.clone()
         };
         if target.info().id != self.target.info().id {
-            other.env.options = Default::default();
+            other.env.options = crate::environment::Options {
+                platform: self.env.options.platform,
+                ..Default::default()
+            };
         }
         other
     }

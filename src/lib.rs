@@ -6,6 +6,7 @@
 pub mod cascade;
 pub mod cli;
 pub mod demo;
+pub mod discover;
 pub mod edit;
 pub mod environment;
 pub mod formats;

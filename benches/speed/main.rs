@@ -2,6 +2,11 @@
 //!
 //! `cargo bench` prints Markdown tables; `cargo bench -- xcsh` does one target. Needs git and GNU time.
 
+#![allow(
+    clippy::disallowed_methods,
+    reason = "the benchmark looks at its own scratch files"
+)]
+
 mod terminal;
 mod trees;
 

@@ -59,7 +59,7 @@ impl<'e> Loader<'e> {
             version: version.to_owned(),
             version_reason: None,
             cwd: env.cwd.clone(),
-            home: env.home.clone(),
+            home: env.home_folder(),
             schema,
             layers: vec![defaults],
             writable: None,

@@ -53,7 +53,9 @@ pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
         env.cwd.join(subject)
     };
     if found.fields.is_empty()
-        && (path.symlink_metadata().is_ok() || text.contains('/') && found.items.is_empty())
+        && (env.unrecorded().exists(&path)
+            || env.unrecorded().is_link(&path)
+            || text.contains('/') && found.items.is_empty())
     {
         found = about_file(env, report, path);
     }
@@ -112,7 +114,7 @@ fn about_file<'r>(env: &Environment, report: &'r Report, path: PathBuf) -> Found
     let (is_read, sentence) = match () {
         () if in_prompt => (true, "Its text is in the prompt.".to_owned()),
         () if !layers.is_empty() || !items.is_empty() => (is_used, String::new()),
-        () => unlisted(report, &footprint, &path),
+        () => unlisted(env, report, &footprint, &path),
     };
     Found {
         fields: Vec::new(),
@@ -123,7 +125,12 @@ fn about_file<'r>(env: &Environment, report: &'r Report, path: PathBuf) -> Found
 }
 
 /// For a path that is no layer and no item, what the load did with it tells.
-fn unlisted(report: &Report, footprint: &Footprint, path: &Path) -> (bool, String) {
+fn unlisted(
+    env: &Environment,
+    report: &Report,
+    footprint: &Footprint,
+    path: &Path,
+) -> (bool, String) {
     let target = report.target;
     let listed = path
         .ancestors()
@@ -137,7 +144,7 @@ fn unlisted(report: &Report, footprint: &Footprint, path: &Path) -> (bool, Strin
                 "{target} reads it to decide other things, but takes no setting, item or prompt text from it."
             ),
         )
-    } else if !path.exists() {
+    } else if !env.exists(path) {
         let would = if footprint.paths.contains(path) || footprint.folders.contains(path) {
             "would look at it"
         } else {
@@ -145,7 +152,7 @@ fn unlisted(report: &Report, footprint: &Footprint, path: &Path) -> (bool, Strin
         };
         (false, format!("It does not exist. {target} {would}."))
     } else if footprint.folders.contains(path)
-        || path.is_dir() && footprint.paths.iter().any(|known| known.starts_with(path))
+        || env.is_dir(path) && footprint.paths.iter().any(|known| known.starts_with(path))
     {
         (
             true,

@@ -189,7 +189,7 @@ pub fn targets(context: &mut Context) -> Outcome {
         let report = inspector.switched_to(found.target).report(Need::Values)?;
         let is_chosen = report.target == inspector.target.info().id;
         rows.push((
-            present::presence(&inspector.env.home, &found),
+            present::presence(&inspector.env.home_folder(), &found),
             found,
             report,
             is_chosen,

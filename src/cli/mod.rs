@@ -23,7 +23,7 @@ use clap::ColorChoice;
 pub use args::Cli;
 
 use crate::edit::{Refusal, Request};
-use crate::environment::Environment;
+use crate::environment::{Disk, Environment, FileSystem};
 use crate::inspect::Inspector;
 use crate::model::{KeyPath, LayerId, Report};
 use crate::present::{Theme, ThemeError, printable};
@@ -100,7 +100,7 @@ impl Context {
         let why = chosen.map(|found| {
             format!(
                 " · chosen for its {}",
-                crate::present::presence(&env.home, found)
+                crate::present::presence(&env.home_folder(), found)
             )
         });
         self.out
@@ -110,7 +110,7 @@ impl Context {
             && report.layers.iter().all(|layer| layer.source.is_none())
         {
             self.out.lines(&crate::present::nothing_found(
-                &env.home,
+                &env.home_folder(),
                 &targets::detect(env),
             ))?;
         }
@@ -152,8 +152,9 @@ fn start(
     variables: HashMap<OsString, OsString>,
 ) -> Outcome {
     let cwd = match &cli.folder {
-        Some(folder) => std::fs::read_dir(folder)
-            .and_then(|_| std::fs::canonicalize(folder))
+        Some(folder) => Disk
+            .list(folder)
+            .and_then(|_| Disk.real(folder))
             .map_err(|error| usage(format!("-C {}: {error}", folder.display())))?,
         None => {
             cwd.map_err(|error| usage(format!("the current folder cannot be used: {error}")))?

@@ -1,5 +1,10 @@
 //! The one write path: plan an edit as text, check it against the target, lock, write atomically, and keep an undo copy.
 
+#![allow(
+    clippy::disallowed_methods,
+    reason = "the write path works on the real disk"
+)]
+
 mod history;
 mod lock;
 mod plan;

@@ -125,7 +125,10 @@ pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
     };
     let report = |text: &Option<String>| {
         inspector
-            .with_env(env.with_pending(&file.path, text.clone()))
+            .with_env(env.with_pending(vec![crate::environment::PendingFile {
+                path: file.path.clone(),
+                text: text.clone(),
+            }]))
             .report(Need::Values)
     };
     let plan = Plan {

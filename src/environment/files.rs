@@ -1,12 +1,14 @@
-//! Every look at the file system goes through here, which is how limits, previews and live reload see them all.
+//! Every look at a file goes through these methods. That is how size limits, an edit's preview and
+//! live reload see them all. `clippy.toml` forbids the standard library's own ways.
 
-use std::collections::HashSet;
-use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use super::Environment;
+use super::file_system::{self, FileKind, FileSystem, Listed, Stat};
+use super::footprint::Use;
+use super::overlay::{Overlay, PendingFile};
 use crate::model::Source;
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -34,93 +36,83 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// One entry of a folder. A link is neither a file nor a folder here.
+/// One entry of a folder.
 #[derive(Debug)]
 pub struct Entry {
     pub name: String,
     pub path: PathBuf,
-    pub kind: fs::FileType,
-}
-
-/// What a load looked at: a change to any of it may change the result.
-#[derive(Clone, Debug, Default)]
-pub struct Footprint {
-    pub paths: HashSet<PathBuf>,
-    /// Folders whose list of entries was used.
-    pub folders: HashSet<PathBuf>,
-    /// The paths whose content was read.
-    pub read: HashSet<PathBuf>,
+    /// A link is [`FileKind::Link`], whatever it leads to.
+    pub kind: FileKind,
 }
 
 impl Environment {
-    /// The same surroundings, remembering from now on what is looked at.
-    pub fn recording(&self) -> Self {
+    /// The same surroundings, on other files.
+    pub fn with_files(&self, files: Arc<dyn FileSystem>) -> Self {
         Self {
-            footprint: Some(Arc::new(Mutex::default())),
+            files,
             ..self.clone()
         }
     }
 
-    pub fn take_footprint(&self) -> Footprint {
-        let mut taken = Footprint::default();
-        self.record(|footprint| taken = std::mem::take(footprint));
-        taken
+    /// The same surroundings, as they will be once `pending` is saved.
+    pub fn with_pending(&self, pending: Vec<PendingFile>) -> Self {
+        self.with_files(Arc::new(Overlay::new(Arc::clone(&self.files), pending)))
     }
 
-    fn record(&self, note: impl FnOnce(&mut Footprint)) {
-        if let Some(footprint) = &self.footprint {
-            note(&mut footprint.lock().unwrap_or_else(PoisonError::into_inner));
-        }
-    }
-
-    /// Notes that the result depends on `path`.
-    pub fn depend_on(&self, path: &Path) {
-        self.record(|footprint| footprint.paths.extend([path.to_owned()]));
-    }
-
-    /// Notes that the result depends on which entries `folder` has.
-    pub fn depend_on_entries(&self, folder: &Path) {
-        self.record(|footprint| footprint.folders.extend([folder.to_owned()]));
-    }
-
-    /// If `path` is the pending file: its text, if it has any.
-    fn pending_text(&self, path: &Path) -> Option<Option<&str>> {
-        self.pending
-            .as_deref()
-            .filter(|(file, _)| file == path)
-            .map(|(_, text)| text.as_deref())
-    }
-
-    pub fn metadata(&self, path: &Path) -> io::Result<fs::Metadata> {
-        self.depend_on(path);
-        fs::metadata(path)
+    /// Describes what `path` leads to.
+    pub fn stat(&self, path: &Path) -> io::Result<Stat> {
+        self.record(path, Use::Looked);
+        self.files.stat(path)
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.pending_text(path)
-            .map_or_else(|| self.metadata(path).is_ok(), |text| text.is_some())
+        self.stat(path).is_ok()
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.pending_text(path).map_or_else(
-            || self.metadata(path).is_ok_and(|metadata| metadata.is_file()),
-            |text| text.is_some(),
-        )
+        self.stat(path)
+            .is_ok_and(|stat| stat.kind == FileKind::File)
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
-        self.metadata(path).is_ok_and(|metadata| metadata.is_dir())
+        self.stat(path)
+            .is_ok_and(|stat| stat.kind == FileKind::Folder)
+    }
+
+    /// What the link at `path` says, if it is one.
+    pub fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        self.record(path, Use::Looked);
+        self.files.read_link(path)
     }
 
     pub fn is_link(&self, path: &Path) -> bool {
-        self.depend_on(path);
-        path.is_symlink()
+        self.read_link(path).is_some()
     }
 
-    /// The path with its links resolved, or as it is if it does not exist.
+    /// `path` with its links resolved, or as it is if it does not exist.
     pub fn real(&self, path: &Path) -> PathBuf {
-        self.depend_on(path);
-        fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+        self.record(path, Use::Looked);
+        self.files.real(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    /// Where `path` leads, even if nothing is there yet: its links are resolved as far as they go.
+    pub fn destination(&self, path: &Path) -> PathBuf {
+        self.record(path, Use::Looked);
+        file_system::destination(&*self.files, path)
+    }
+
+    /// Whether two paths are names of one file, or will be once it is created.
+    pub fn same_file(&self, one: &Path, other: &Path) -> bool {
+        if one == other {
+            return true;
+        }
+        match (self.stat(one), self.stat(other)) {
+            (Ok(first), Ok(second)) if first.identity.is_some() => {
+                first.identity == second.identity
+            }
+            (Ok(_), Err(_)) | (Err(_), Ok(_)) => false,
+            _ => self.destination(one) == self.destination(other),
+        }
     }
 
     /// The nearest folder at or above `start` that holds an entry `name`.
@@ -130,52 +122,53 @@ impl Environment {
             .find(|folder| self.exists(&folder.join(name)))
     }
 
-    /// Reads a regular file. Anything else is refused unopened, as opening a pipe would block.
+    /// Opens a regular file. Anything else is refused unopened, because opening a pipe blocks.
+    pub fn open(&self, path: &Path) -> Result<(Box<dyn Read + '_>, Stat), ReadError> {
+        let stat = self.stat(path)?;
+        match stat.kind {
+            FileKind::File => {}
+            FileKind::Folder => return Err(ReadError::Folder),
+            FileKind::Link | FileKind::Special => return Err(ReadError::Special),
+        }
+        let reader = self.files.open(path)?;
+        self.record(path, Use::Read);
+        tracing::debug!(?path, bytes = stat.len, "read");
+        Ok((reader, stat))
+    }
+
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        if let Some(text) = self.pending_text(path) {
-            return text.map(Vec::from).ok_or(ReadError::Missing);
-        }
-        let metadata = self.metadata(path)?;
-        if !metadata.is_file() {
-            return Err(if metadata.is_dir() {
-                ReadError::Folder
-            } else {
-                ReadError::Special
-            });
-        }
-        if metadata.len() > MAX_FILE_BYTES {
+        let (reader, stat) = self.open(path)?;
+        if stat.len > MAX_FILE_BYTES {
             return Err(ReadError::TooLarge);
         }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-        fs::File::open(path)?
-            .take(MAX_FILE_BYTES)
-            .read_to_end(&mut bytes)?;
-        self.record(|footprint| footprint.read.extend([path.to_owned()]));
-        tracing::debug!(?path, bytes = bytes.len(), "read");
+        // The spare byte lets the end be noticed without growing the buffer.
+        let mut bytes = Vec::with_capacity(stat.len as usize + 1);
+        reader.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
     pub fn read(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        Ok(Arc::new(Source::new(
-            Some(path.to_owned()),
-            self.read_bytes(path)?,
-        )))
+        let bytes = self.read_bytes(path)?;
+        Ok(Arc::new(Source::new(Some(path.to_owned()), bytes)))
     }
 
-    /// The entries of a folder in the file system's own order; none if it cannot be listed.
+    /// The bare names in a folder, in the file system's own order; none if it cannot be listed.
+    pub fn list_names(&self, folder: &Path) -> Vec<Listed> {
+        self.record(folder, Use::Listed);
+        self.files.list(folder).unwrap_or_default()
+    }
+
+    /// The entries of a folder, in the file system's own order; none if it cannot be listed.
     pub fn list_unsorted(&self, folder: &Path) -> Vec<Entry> {
-        self.depend_on_entries(folder);
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut entries = Vec::new();
+        for Listed { name, kind } in self.list_names(folder) {
+            entries.push(Entry {
+                path: folder.join(&name),
+                name: name.to_string_lossy().into_owned(),
+                kind,
+            });
+        }
         entries
-            .filter_map(|entry| {
-                let name = entry.file_name().to_string_lossy().into_owned();
-                Some(Entry {
-                    name,
-                    path: entry.path(),
-                    kind: entry.file_type().ok()?,
-                })
-            })
-            .collect()
     }
 
     /// The entries of a folder, in byte order.

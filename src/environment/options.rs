@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::Platform;
 use crate::model::{KeyPath, MAX_DEPTH, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -21,6 +22,9 @@ pub struct Options {
     /// What if this layer were not there? Takes an id from `layers`
     #[arg(long, value_name = "LAYER")]
     pub without: Vec<String>,
+    /// Whose machine-wide paths and rules to use [default: this machine's]
+    #[arg(long)]
+    pub platform: Option<Platform>,
     /// Which xcsh to model [default: 19 if an xcsh is installed, else manual]
     #[arg(long)]
     pub edition: Option<Edition>,

@@ -2,13 +2,15 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// Folds `.` and `..` as text.
+/// Folds `.` and `..` as text, without regard to links.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut folded = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(folded.pop()),
+            Component::ParentDir => {
+                folded.pop();
+            }
             other => folded.push(other),
         }
     }
@@ -17,17 +19,22 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// `start`, then each parent, ending with `last` or else with the root.
 pub fn up_to<'a>(start: &'a Path, last: Option<&Path>) -> Vec<&'a Path> {
-    let mut folders: Vec<_> = start.ancestors().collect();
-    if let Some(index) = folders.iter().position(|folder| Some(*folder) == last) {
-        folders.truncate(index + 1);
+    let mut folders = Vec::new();
+    for folder in start.ancestors() {
+        folders.push(folder);
+        if Some(folder) == last {
+            break;
+        }
     }
     folders
 }
 
+/// The folder that holds `path`. The root holds itself.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+/// The last part of `path`, as text.
 pub fn name_of(path: &Path) -> String {
     path.file_name()
         .unwrap_or_default()
@@ -35,6 +42,7 @@ pub fn name_of(path: &Path) -> String {
         .into_owned()
 }
 
+/// All of `path`, as text.
 pub fn text_of(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }

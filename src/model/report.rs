@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use super::Home;
 use super::{
     Diagnostic, Field, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Schema, Severity,
 };
@@ -24,7 +25,7 @@ pub struct Report {
     /// Why that one, if there was a choice.
     pub version_reason: Option<String>,
     pub cwd: PathBuf,
-    pub home: PathBuf,
+    pub home: Home,
     pub schema: &'static Schema,
     /// Weakest first.
     pub layers: Vec<Layer>,
@@ -119,7 +120,7 @@ impl Report {
     /// A path as a user would say it: from the current folder, else from `~`.
     pub fn short(&self, path: &Path) -> String {
         match path.strip_prefix(&self.cwd) {
-            Ok(near) if !near.as_os_str().is_empty() && !self.home.starts_with(&self.cwd) => {
+            Ok(near) if !near.as_os_str().is_empty() && !self.home.real.starts_with(&self.cwd) => {
                 near.display().to_string()
             }
             _ => self.short_from_home(path),
@@ -127,23 +128,6 @@ impl Report {
     }
 
     pub fn short_from_home(&self, path: &Path) -> String {
-        from_home(&self.home, path)
-    }
-}
-
-/// `path`, with `~` for the home folder.
-pub fn from_home(home: &Path, path: &Path) -> String {
-    match path
-        .strip_prefix(home)
-        .ok()
-        .filter(|_| home.parent().is_some())
-    {
-        Some(rest) => Path::new("~")
-            .components()
-            .chain(rest.components())
-            .collect::<PathBuf>()
-            .display()
-            .to_string(),
-        None => path.display().to_string(),
+        self.home.shorten(path)
     }
 }

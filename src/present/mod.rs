@@ -18,6 +18,7 @@ use std::path::Path;
 pub use line::{Line, Span, Tone, printable, width_of, wrap_points};
 pub use theme::{Theme, ThemeError};
 
+use crate::model::Home;
 use crate::model::{Place, Report};
 use crate::targets::{Detection, Presence};
 
@@ -51,8 +52,8 @@ pub fn heading(report: &Report) -> Line {
 }
 
 /// Why a target counts as present, or where it was looked for.
-pub fn presence(home: &Path, detection: &Detection) -> String {
-    let short = |path: &Path| crate::model::from_home(home, path);
+pub fn presence(home: &Home, detection: &Detection) -> String {
+    let short = |path: &Path| home.shorten(path);
     match &detection.presence {
         Presence::Project(path) => format!("project files: {}", short(path)),
         Presence::User(path) => format!("user files: {}", short(path)),
@@ -70,7 +71,7 @@ pub fn presence(home: &Path, detection: &Detection) -> String {
 }
 
 /// What to tell someone in whose folder no agent was found.
-pub fn nothing_found(home: &Path, detections: &[Detection]) -> Vec<Line> {
+pub fn nothing_found(home: &Home, detections: &[Detection]) -> Vec<Line> {
     let mut lines = vec![Line::of(
         Tone::Strong,
         "No agent's configuration was found, so these are xcsh's defaults.",

@@ -82,7 +82,7 @@ pub(super) fn in_project(env: &Environment, names: &[&str]) -> Vec<PathBuf> {
     let folders = paths::up_to(&env.cwd, env.nearest_with(&env.cwd, ".git"));
     let folders = folders
         .into_iter()
-        .take_while(|folder| !env.home.starts_with(folder));
+        .take_while(|folder| !env.is_at_or_above_home(folder));
     folders
         .flat_map(|folder| names.iter().map(|name| folder.join(name)))
         .collect()

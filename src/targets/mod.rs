@@ -4,7 +4,7 @@ mod claude;
 mod codex;
 mod detect;
 mod gemini;
-mod git;
+
 mod insomnia;
 mod markdown;
 mod takosumi;

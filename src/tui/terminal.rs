@@ -154,7 +154,7 @@ impl Screen {
             .var("VISUAL")
             .or(env.var("EDITOR"))
             .unwrap_or(if cfg!(windows) { "notepad" } else { "vi" });
-        let (status, resized) = self.lend(|| editor_command(editor, file, line)?.status())?;
+        let (status, resized) = self.lend(|| editor_command(env, editor, file, line)?.status())?;
         let failure = status.err().map(|error| {
             format!("The editor {editor} cannot be started: {error}. Set $VISUAL or $EDITOR.")
         });
@@ -163,8 +163,13 @@ impl Screen {
 }
 
 /// No shell is involved and `file` is absolute, so whatever its name, it is one argument and no option.
-fn editor_command(editor: &str, file: &Path, line: Option<usize>) -> io::Result<Command> {
-    let words = if Path::new(editor).is_file() {
+fn editor_command(
+    env: &Environment,
+    editor: &str,
+    file: &Path,
+    line: Option<usize>,
+) -> io::Result<Command> {
+    let words = if env.is_file(Path::new(editor)) {
         vec![editor.to_owned()]
     } else {
         shell_words::split(editor).map_err(io::Error::other)?

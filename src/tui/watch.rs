@@ -1,5 +1,10 @@
 //! Live reload: tells when something that the last load looked at has changed.
 
+#![allow(
+    clippy::disallowed_methods,
+    reason = "only the real disk can be watched"
+)]
+
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,9 @@
 //! All integration tests, in one binary so that the crate is linked once.
 
+#![allow(
+    clippy::disallowed_methods,
+    reason = "tests look at their own scratch files"
+)]
 #![expect(
     clippy::unwrap_used,
     reason = "a test fails by panicking, in its helpers too"

@@ -6,34 +6,20 @@ use std::path::{Path, PathBuf};
 use super::layers::Launch;
 use super::{config_folder, system_folder};
 use crate::cascade::{Loader, first_wins};
-use crate::environment::Environment;
+use crate::discover::Walk;
+use crate::environment::FileKind;
 use crate::environment::paths::{self, text_of};
 use crate::formats::front_matter::FrontMatter;
-use crate::model::{Capability, Fix, Item, KeyPath, Level, MAX_DEPTH, Node};
+use crate::model::{Capability, Fix, Item, KeyPath, Level, Node};
 
 /// The `.md` files at any depth, links followed, in the file system's own order.
-pub fn markdown_files(env: &Environment, folder: &Path) -> Vec<PathBuf> {
-    fn collect(
-        env: &Environment,
-        folder: &Path,
-        depth: usize,
-        entered: &mut HashSet<PathBuf>,
-        files: &mut Vec<PathBuf>,
-    ) {
-        let entries = env.list_unsorted(folder);
-        if entries.is_empty() || depth > MAX_DEPTH || !entered.insert(env.real(folder)) {
-            return;
-        }
-        for entry in entries {
-            if entry.kind.is_dir() || entry.kind.is_symlink() && env.is_dir(&entry.path) {
-                collect(env, &entry.path, depth + 1, entered, files);
-            } else if entry.name.ends_with(".md") {
-                files.push(entry.path);
-            }
-        }
-    }
-    let mut files = Vec::new();
-    collect(env, folder, 0, &mut HashSet::new(), &mut files);
+pub fn markdown_files(loader: &mut Loader, folder: &Path) -> Vec<PathBuf> {
+    let walk = Walk {
+        sorted: false,
+        ..Walk::EVERYTHING
+    };
+    let mut files = walk.files(loader, folder);
+    files.retain(|file| paths::name_of(file).ends_with(".md"));
     files
 }
 
@@ -63,7 +49,7 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
     let env = loader.env;
     let above = paths::up_to(&env.cwd, launch.repo.as_deref())
         .into_iter()
-        .take_while(|folder| *folder != env.home);
+        .take_while(|folder| !env.is_home(folder));
     let project: Vec<_> = above
         .map(|folder| (folder.join(".claude"), Level::Project))
         .collect();
@@ -78,7 +64,7 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
         for entry in env
             .list(&folder.join("skills"))
             .into_iter()
-            .filter(|entry| !entry.kind.is_file())
+            .filter(|entry| entry.kind != FileKind::File)
         {
             invocable.extend(read(
                 loader,
@@ -91,7 +77,7 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
     }
     for (folder, level) in &user_first {
         let folder = folder.join("commands");
-        for path in sorted(markdown_files(env, &folder)) {
+        for path in sorted(markdown_files(loader, &folder)) {
             let name = text_of(
                 &path
                     .strip_prefix(&folder)
@@ -164,7 +150,7 @@ fn apply_switches(item: &mut Item, header: &Node, settings: &Node) {
 fn list_agents(loader: &mut Loader, folders: &[(PathBuf, Level)]) {
     let mut agents = Vec::new();
     for (folder, level) in folders {
-        for path in sorted(markdown_files(loader.env, &folder.join("agents"))) {
+        for path in sorted(markdown_files(loader, &folder.join("agents"))) {
             let Some((mut agent, header)) = read(
                 loader,
                 Capability::Agents,

@@ -93,7 +93,7 @@ impl Assembly<'_, '_> {
         let own_files = |folder: &Path| {
             [
                 Some(folder.join("CLAUDE.md")),
-                (folder != env.home).then(|| folder.join(".claude/CLAUDE.md")),
+                (!env.is_home(folder)).then(|| folder.join(".claude/CLAUDE.md")),
             ]
         };
         let counts = |path: PathBuf| {
@@ -123,7 +123,7 @@ impl Assembly<'_, '_> {
                 .iter()
                 .flatten()
                 .for_each(|path| self.add(path, Level::Project, 0));
-            if folder != env.home {
+            if !env.is_home(folder) {
                 self.rules(&folder.join(".claude/rules"), Level::Project);
             }
             self.add(&folder.join("CLAUDE.local.md"), Level::Project, 0);
@@ -136,7 +136,7 @@ impl Assembly<'_, '_> {
     }
 
     fn rules(&mut self, folder: &Path, level: Level) {
-        markdown_files(self.loader.env, folder)
+        markdown_files(self.loader, folder)
             .iter()
             .for_each(|path| self.add_as(Capability::Rules, path, level, 0));
     }

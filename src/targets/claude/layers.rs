@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::{JSON, SCHEMA, config_folder, state_file, system_folder, validate};
 use crate::cascade::{Loader, OnBroken, merge};
+use crate::environment::FileKind;
+use crate::environment::git::{self, Checkout, Tracking};
 use crate::environment::paths::text_of;
 use crate::model::{
     Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Rule, Source, Table,
 };
-use crate::targets::git;
 
 /// Copied from the state file to the user's settings at start, if those lack them.
 const DISPLAY_KEYS: [&str; 4] = ["theme", "verbose", "editorMode", "autoCompactEnabled"];
@@ -75,7 +76,13 @@ impl Launch {
     }
 
     fn add(&mut self, loader: &mut Loader, scope: Scope, about: &str, path: &Path) {
-        if loader.report.layer_of_file(path).is_none() || scope == Scope::Flag {
+        // From the home folder, or through a link, the project's file can be the user's own.
+        let is_same = |layer: &Layer| {
+            layer.file.as_deref().is_some_and(|known| {
+                known.file_name() == path.file_name() && loader.env.same_file(known, path)
+            })
+        };
+        if !loader.report.layers.iter().any(is_same) || scope == Scope::Flag {
             let on_broken = if scope == Scope::Managed {
                 OnBroken::Stops
             } else {
@@ -95,7 +102,7 @@ impl Launch {
                     && layer
                         .file
                         .as_ref()
-                        .is_some_and(|file| git::tracks(loader.env, file))
+                        .is_some_and(|file| may_be_tracked(loader, file))
         };
         let may_grant = self.is_trusted() || !layer.is_loaded() || !is_shared();
         self.layers.push(Settings {
@@ -130,6 +137,15 @@ impl Launch {
     }
 }
 
+/// A local file that came with the repository is as little the user's own as the shared one. An
+/// index that cannot be read must not turn it into a file that grants.
+fn may_be_tracked(loader: &Loader, file: &Path) -> bool {
+    matches!(
+        git::tracking(loader.env, file),
+        Tracking::Tracked | Tracking::Unknown
+    )
+}
+
 pub fn resolve(loader: &mut Loader) -> Launch {
     let env = loader.env;
     let mut launch = read_state(loader);
@@ -154,12 +170,14 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         about,
         &env.cwd.join(".claude/settings.local.json"),
     );
-    if let Some(repo) = launch.repo.clone().filter(|repo| *repo != env.home) {
+    if let Some(repo) = launch.repo.clone().filter(|repo| !env.is_home(repo)) {
         launch.add(
             loader,
             Scope::Local,
             about,
-            &git::main_checkout(env, &repo).join(".claude/settings.local.json"),
+            &Checkout::at(env, &repo)
+                .main_root(env)
+                .join(".claude/settings.local.json"),
         );
         let reason = "The shared file is read from the current folder only. Start Claude Code at the repository root to use it.";
         loader.add_near_miss(
@@ -181,7 +199,10 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         &system.join("managed-settings.json"),
     );
     for entry in env.list(&system.join("managed-settings.d")) {
-        if entry.name.ends_with(".json") && !entry.name.starts_with('.') && !entry.kind.is_dir() {
+        if entry.name.ends_with(".json")
+            && !entry.name.starts_with('.')
+            && entry.kind != FileKind::Folder
+        {
             launch.add(loader, Scope::Managed, about, &entry.path);
         }
     }

@@ -17,6 +17,7 @@ use std::sync::LazyLock;
 
 use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
 use crate::cascade::Loader;
+use crate::environment::SystemPath;
 use crate::environment::{Environment, Flag};
 use crate::formats::{Blank, Dialect};
 use crate::model::{Answer, Capability, Node, Question, Report, Schema};
@@ -47,7 +48,12 @@ fn state_file(env: &Environment) -> PathBuf {
 }
 
 fn system_folder(env: &Environment) -> PathBuf {
-    env.system_path("/etc/claude-code")
+    let folder = SystemPath {
+        linux: "/etc/claude-code",
+        macos: "/Library/Application Support/ClaudeCode",
+        windows: r"C:\Program Files\ClaudeCode",
+    };
+    env.system_path(folder.on(env.platform))
 }
 
 impl Target for Claude {

@@ -232,7 +232,7 @@ pub fn apply_requirements(loader: &mut Loader) -> LayerId {
         "requirements",
         "Limits set by an administrator: a value outside them gives way to an allowed one.",
     );
-    let path = loader.env.system_path("/etc/codex/requirements.toml");
+    let path = super::system_folder(loader.env).join("requirements.toml");
     let id = loader.add_file(
         layer.of_kind(LayerKind::Support),
         &path,

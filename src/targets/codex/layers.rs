@@ -34,7 +34,7 @@ pub fn resolve(loader: &mut Loader) {
     add(
         loader,
         Layer::new("system", "The machine-wide file beats only the defaults."),
-        &env.system_path("/etc/codex/config.toml"),
+        &super::system_folder(env).join("config.toml"),
     );
     let user = add(
         loader,
@@ -123,7 +123,7 @@ fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
     );
     for folder in paths::up_to(&env.cwd, Some(root)).into_iter().rev() {
         let path = folder.join(".codex/config.toml");
-        if folder != root && !env.exists(&path) || env.real(folder_of(&path)) == env.real(home) {
+        if folder != root && !env.exists(&path) || env.same_file(folder_of(&path), home) {
             continue;
         }
         let mut layer = Layer::new(

@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 
 use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
 use crate::cascade::Loader;
+use crate::environment::SystemPath;
 use crate::environment::{Environment, Flag, paths};
 use crate::formats::Dialect;
 use crate::model::{Capability, Node, Report, Schema};
@@ -28,6 +29,17 @@ pub struct Codex;
 fn codex_home(env: &Environment) -> PathBuf {
     env.path_var("CODEX_HOME")
         .map_or_else(|| env.home.join(".codex"), |moved| paths::normalize(&moved))
+}
+
+/// The folder of the machine-wide files.
+fn system_folder(env: &Environment) -> PathBuf {
+    let program_data = env.var("ProgramData").unwrap_or(r"C:\ProgramData");
+    let folder = SystemPath {
+        linux: "/etc/codex",
+        macos: "/etc/codex",
+        windows: &format!(r"{program_data}\OpenAI\Codex"),
+    };
+    env.system_path(folder.on(env.platform))
 }
 
 impl Target for Codex {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::environment::Environment;
+use crate::environment::git::Checkout;
 use crate::environment::paths::text_of;
 use crate::model::Node;
-use crate::targets::git;
 
 /// The nearest folder with one of `markers`. With `needs_head`, a `.git` folder counts only if it has a `HEAD`.
 fn marked<'e>(env: &'e Environment, markers: &[&str], needs_head: bool) -> Option<&'e Path> {
@@ -28,7 +28,7 @@ pub fn project_root<'e>(env: &'e Environment, settings: &Node, needs_head: bool)
 }
 
 pub fn repository_root(env: &Environment) -> Option<PathBuf> {
-    marked(env, &[".git"], true).map(|repo| git::main_checkout(env, repo))
+    marked(env, &[".git"], true).map(|repo| Checkout::at(env, repo).main_root(env))
 }
 
 /// The `trust_level` of the first of `folders` that has one. Paths are compared as strings.

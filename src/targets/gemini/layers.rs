@@ -25,7 +25,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     let env = loader.env;
     let system = env
         .path_var("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
-        .unwrap_or_else(|| env.system_path("/etc/gemini-cli/settings.json"));
+        .unwrap_or_else(|| super::system_folder(env).join("settings.json"));
     let system_defaults = env
         .path_var("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
         .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
@@ -50,7 +50,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     loader.report.writable = files.last().copied();
     // Parsed before trust is known, so a broken one is fatal even where it would be ignored.
     let layer = Layer::new("workspace", "A trusted folder's file beats yours.");
-    let workspace = (env.cwd != env.real(&home(env))).then(|| {
+    let workspace = (!env.same_file(&env.cwd, &home(env))).then(|| {
         loader.add_file(
             layer,
             &env.cwd.join(".gemini/settings.json"),
@@ -136,18 +136,14 @@ fn add_machine_wide(loader: &mut Loader, mut layer: Layer, path: &Path) -> Layer
     loader.add_file(layer, path, JSONC, OnBroken::Stops)
 }
 
-#[cfg(unix)]
 fn belongs_to_root(env: &Environment, path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    path.ancestors().all(|part| {
-        env.metadata(part)
-            .is_ok_and(|metadata| metadata.uid() == 0 && metadata.mode() & 0o022 == 0)
-    })
-}
-
-#[cfg(not(unix))]
-fn belongs_to_root(_: &Environment, _: &Path) -> bool {
-    true
+    const WRITABLE_BY_OTHERS: u32 = 0o022;
+    path.ancestors()
+        .all(|part| match env.stat(part).map(|stat| stat.permissions) {
+            Ok(Some(unix)) => unix.owner == 0 && unix.mode & WRITABLE_BY_OTHERS == 0,
+            Ok(None) => true,
+            Err(_) => false,
+        })
 }
 
 fn prepare(loader: &mut Loader, id: LayerId, variables: &Variables) {

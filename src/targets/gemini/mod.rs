@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
 use crate::cascade::Loader;
 use crate::environment::Environment;
+use crate::environment::SystemPath;
 use crate::formats::{Dialect, Format};
 use crate::model::{Capability, Node, Report, Schema};
 
@@ -41,6 +42,16 @@ fn home(env: &Environment) -> PathBuf {
 
 fn user_folder(env: &Environment) -> PathBuf {
     home(env).join(".gemini")
+}
+
+/// The folder of the machine-wide files.
+fn system_folder(env: &Environment) -> PathBuf {
+    let folder = SystemPath {
+        linux: "/etc/gemini-cli",
+        macos: "/Library/Application Support/GeminiCli",
+        windows: r"C:\ProgramData\gemini-cli",
+    };
+    env.system_path(folder.on(env.platform))
 }
 
 impl Target for Gemini {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::scope::memory_root;
 use crate::cascade::{Loader, first_wins};
+use crate::environment::FileKind;
 use crate::formats::front_matter::FrontMatter;
 use crate::model::{Capability, Diagnostic, Item, Level, Node, Place};
 
@@ -92,7 +93,7 @@ fn markdown_files(
         .env
         .list(folder)
         .into_iter()
-        .filter(|entry| !entry.kind.is_dir());
+        .filter(|entry| entry.kind != FileKind::Folder);
     files.filter_map(|entry| Some((entry.name.strip_suffix(".md")?.to_owned(), entry.path)))
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::terraform::{Block, Scanned};
 use crate::cascade::Loader;
+use crate::environment::FileKind;
 use crate::environment::paths::{folder_of, name_of, normalize};
 use crate::model::{Node, Place, Source, Span};
 
@@ -57,18 +58,18 @@ impl Module {
             || !env
                 .list(&folder)
                 .iter()
-                .any(|entry| entry.kind.is_file() && is_code(&entry.name))
+                .any(|entry| entry.kind == FileKind::File && is_code(&entry.name))
         {
             return None;
         }
         let (mut paths, mut folders) = (Vec::new(), vec![folder.clone()]);
         while let Some(next) = folders.pop() {
             for entry in env.list_unsorted(&next) {
-                if entry.kind.is_dir()
+                if entry.kind == FileKind::Folder
                     && !matches!(entry.name.as_str(), ".git" | ".terraform" | "node_modules")
                 {
                     folders.push(entry.path);
-                } else if entry.kind.is_file()
+                } else if entry.kind == FileKind::File
                     && (is_code(&entry.name) || entry.name == ".terraform.lock.hcl")
                 {
                     paths.push(entry.path);
@@ -85,7 +86,7 @@ impl Module {
         });
         let sizes: Vec<_> = paths
             .iter()
-            .map(|path| env.metadata(path).map_or(0, |metadata| metadata.len()))
+            .map(|path| env.stat(path).map_or(0, |stat| stat.len))
             .collect();
         let oversized = [
             (paths.len() > MAX_FILES, "it has more than 256 files"),

@@ -49,7 +49,7 @@ impl Folders {
         let data = data.filter(|data| agent == root.join("agent") && env.exists(data));
         let database = data.as_ref().unwrap_or(&agent).join("agent.db");
         let project = match env.home.join("tmp") {
-            _ if env.cwd != env.home => env.cwd.clone(),
+            _ if !env.is_home(&env.cwd) => env.cwd.clone(),
             own if env.is_dir(&own) => own,
             _ => env
                 .path_var("TMPDIR")

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::environment::Environment;
+use crate::environment::Platform;
 use crate::formats::{Dialect, parse_text};
 
 pub const TEMPLATES: &str = "src/prompts";
@@ -27,7 +28,7 @@ impl Install {
                 )
             }
             None => {
-                let program = on_path(env)?;
+                let program = env.find_program(program_names(env))?;
                 let real = env.real(&program);
                 // A link leads into the package. A wrapper script sits beside node_modules.
                 let around = real.ancestors().skip(1).take(3).map(Path::to_owned);
@@ -50,15 +51,9 @@ impl Install {
     }
 }
 
-fn on_path(env: &Environment) -> Option<PathBuf> {
-    let names: &[&str] = if cfg!(windows) {
-        &["xcsh.exe", "xcsh.cmd"]
-    } else {
-        &["xcsh"]
-    };
-    let folders = std::env::split_paths(env.os_var("PATH")?).filter(|folder| folder.is_absolute());
-    // Not through `env`, or live reload would watch every folder on PATH.
-    folders
-        .flat_map(|folder| names.iter().map(move |name| folder.join(name)))
-        .find(|program| program.is_file())
+fn program_names(env: &Environment) -> &'static [&'static str] {
+    match env.platform {
+        Platform::Windows => &["xcsh.exe", "xcsh.cmd"],
+        Platform::Linux | Platform::Macos => &["xcsh"],
+    }
 }

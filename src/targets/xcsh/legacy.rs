@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Launch, migrations};
 use crate::cascade::{Loader, OnBroken, by_key};
+use crate::environment::{Environment, ReadError};
 use crate::formats::Dialect;
 use crate::model::{Diagnostic, Layer, LayerId, Node, Origin, Place, Status, Table};
 
@@ -26,7 +27,7 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> [LayerId; 2] {
     let path = &launch.folders.database;
     let mut layer = Layer::new("legacy:db", about).at(path);
     if loader.env.is_file(path) {
-        match read_rows(path, Origin::of(loader.next_layer())) {
+        match read_rows(loader.env, path, Origin::of(loader.next_layer())) {
             Ok(rows) => layer.tree = Some(rows),
             Err(error) => layer.status = Status::Broken(format!("It cannot be read: {error}.")),
         }
@@ -50,10 +51,9 @@ pub fn imported(loader: &mut Loader, launch: &Launch) -> Node {
 pub fn check_database(loader: &mut Loader, launch: &Launch) {
     let path = &launch.folders.database;
     let mut header = Vec::new();
-    if loader.env.is_file(path)
-        && std::fs::File::open(path)
-            .and_then(|file| file.take(16).read_to_end(&mut header))
-            .is_ok_and(|length| length > 0)
+    if let Ok((file, _)) = loader.env.open(path)
+        && file.take(16).read_to_end(&mut header).is_ok()
+        && !header.is_empty()
         && header != SQLITE_HEADER
     {
         let diagnostic = Diagnostic::fatal("not-a-database", "agent.db is not an SQLite database")
@@ -74,19 +74,27 @@ pub fn migrate_again(loader: &mut Loader, launch: &Launch, layers: [LayerId; 2])
 #[derive(Debug, thiserror::Error)]
 enum DatabaseError {
     #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
     Copy(#[from] std::io::Error),
     #[error(transparent)]
     Query(#[from] rusqlite::Error),
 }
 
+fn copy_file(env: &Environment, from: &Path, to: &Path) -> Result<(), DatabaseError> {
+    let (mut original, _) = env.open(from)?;
+    std::io::copy(&mut original, &mut std::fs::File::create(to)?)?;
+    Ok(())
+}
+
 /// Works on a private copy: even a read-only open leaves files beside a database in WAL mode.
-fn read_rows(path: &Path, origin: Origin) -> Result<Node, DatabaseError> {
+fn read_rows(env: &Environment, path: &Path, origin: Origin) -> Result<Node, DatabaseError> {
     let scratch = tempfile::tempdir()?;
     let copy = scratch.path().join("agent.db");
-    std::fs::copy(path, &copy)?;
+    copy_file(env, path, &copy)?;
     let log = path.with_extension("db-wal");
-    if log.is_file() {
-        std::fs::copy(log, copy.with_extension("db-wal"))?;
+    if env.is_file(&log) {
+        copy_file(env, &log, &copy.with_extension("db-wal"))?;
     }
     let database = rusqlite::Connection::open(copy)?;
     let parse = |json: String| Some(Node::from_json(&serde_json::from_str(&json).ok()?, origin));

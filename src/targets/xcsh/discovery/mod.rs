@@ -9,7 +9,6 @@ mod providers;
 mod rules;
 mod scan;
 mod skills;
-mod walk;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -20,8 +19,17 @@ use serde_json::json;
 use super::Launch;
 use super::folders::Variables;
 use crate::cascade::{Loader, first_wins};
+use crate::discover::Walk;
 use crate::model::{Capability, Item, Node, Source, State};
 pub use rules::{Role, RuleFile};
+
+/// xcsh's recursive scan of a folder.
+const SCAN: Walk = Walk {
+    follows_links: false,
+    includes_hidden: false,
+    obeys_ignore_files: true,
+    ..Walk::EVERYTHING
+};
 
 /// An item with what the subsystems and the prompt need from its file.
 pub struct Candidate {

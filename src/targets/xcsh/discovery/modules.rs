@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::Discovery;
 use super::plugins::manifest_member;
 use super::scan::{Spot, stem};
-use super::{Discovery, walk};
 use crate::cascade::first_wins;
 use crate::environment::paths::{folder_of, name_of, normalize};
 use crate::model::{Capability, Level, Node};
@@ -53,7 +53,7 @@ impl Discovery<'_, '_> {
 
     pub(super) fn modules(&mut self, spot: &Spot, folder: &Path) {
         let env = self.loader.env;
-        let files = walk::files(env, folder);
+        let files = super::SCAN.files(self.loader, folder);
         let mut modules: Vec<_> = files
             .iter()
             .filter(|path| folder_of(path) == folder && is_code(path))

@@ -37,7 +37,11 @@ pub fn manifest_member<'a>(package: &'a Node, names: &[&str]) -> Option<&'a Node
 impl Discovery<'_, '_> {
     pub(super) fn marketplace_roots(&mut self) -> Vec<Root> {
         let (env, folders) = (self.loader.env, &self.launch.folders);
-        let below_home = || env.cwd.ancestors().take_while(|folder| *folder != env.home);
+        let below_home = || {
+            env.cwd
+                .ancestors()
+                .take_while(|folder| !env.is_home(folder))
+        };
         let project = below_home().find(|folder| env.is_dir(&folder.join(&folders.config_name)));
         let project =
             project.or_else(|| below_home().find(|folder| env.exists(&folder.join(".git"))));

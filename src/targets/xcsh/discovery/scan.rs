@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::document::Document;
 use super::providers::{At, Naming, Provider, Row, Scanner};
-use super::{Candidate, Content, Discovery, RuleFile, walk};
+use super::{Candidate, Content, Discovery, RuleFile};
 use crate::cascade::{Data, OnBroken};
+use crate::environment::FileKind;
 use crate::environment::paths::{self, folder_of, name_of};
 use crate::formats::{Blank, Dialect, parse_text};
 use crate::model::{Capability, Item, Level, Node, Severity};
@@ -125,7 +126,7 @@ impl Discovery<'_, '_> {
         };
         let user = |folder| Spot::new(provider.id, folder, Level::User);
         let walk = || {
-            paths::up_to(&env.cwd, self.repo.or(Some(&env.home)))
+            paths::up_to(&env.cwd, self.repo.or(Some(&env.real_home)))
                 .into_iter()
                 .enumerate()
         };
@@ -204,7 +205,7 @@ impl Discovery<'_, '_> {
                 for entry in env
                     .list(path)
                     .iter()
-                    .filter(|entry| entry.kind.is_file() && !entry.name.starts_with('.'))
+                    .filter(|entry| entry.kind == FileKind::File && !entry.name.starts_with('.'))
                 {
                     self.hook(spot, &entry.path, &name_of(path), stem(&entry.name));
                 }
@@ -213,7 +214,7 @@ impl Discovery<'_, '_> {
                 for entry in env
                     .list(path)
                     .iter()
-                    .filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'))
+                    .filter(|entry| entry.kind == FileKind::Folder && !entry.name.starts_with('.'))
                 {
                     let index = entry.path.join("index.ts");
                     self.found.extend(
@@ -295,7 +296,7 @@ impl Discovery<'_, '_> {
         extensions: &[&str],
         naming: Naming,
     ) {
-        for path in walk::files(self.loader.env, folder) {
+        for path in super::SCAN.files(self.loader, folder) {
             let file_name = name_of(&path);
             let extension = file_name
                 .rsplit_once('.')
@@ -416,7 +417,8 @@ impl Discovery<'_, '_> {
     fn extension_manifests(&mut self, spot: &Spot, folder: &Path, dot_folders: bool) {
         for entry in self.loader.env.list(folder) {
             let path = entry.path.join("gemini-extension.json");
-            let listed = entry.kind.is_dir() && (dot_folders || !entry.name.starts_with('.'));
+            let listed =
+                entry.kind == FileKind::Folder && (dot_folders || !entry.name.starts_with('.'));
             let Some(manifest) = listed
                 .then(|| self.data(&path))
                 .flatten()

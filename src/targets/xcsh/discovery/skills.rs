@@ -8,6 +8,7 @@ use serde_json::json;
 use super::document::Document;
 use super::scan::Spot;
 use super::{Candidate, Content, Discovery};
+use crate::environment::FileKind;
 use crate::model::{Capability, Item, Level, State};
 
 impl Discovery<'_, '_> {
@@ -18,7 +19,7 @@ impl Discovery<'_, '_> {
             .env
             .list(folder)
             .iter()
-            .filter(|entry| !entry.kind.is_file() && !entry.name.starts_with('.'))
+            .filter(|entry| entry.kind != FileKind::File && !entry.name.starts_with('.'))
         {
             let path = entry.path.join("SKILL.md");
             let Some(source) = self.loader.read(&path) else {

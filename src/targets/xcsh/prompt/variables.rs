@@ -1,6 +1,6 @@
 //! The data that the templates are rendered with.
 
-use std::path::Path;
+use std::collections::VecDeque;
 
 use serde_json::{Value as Json, json};
 
@@ -13,6 +13,7 @@ use super::{facts, tools};
 use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::environment::paths::{folder_of, name_of, text_of};
+use crate::environment::{FileKind, Listed};
 use crate::model::{Capability, Node, Part};
 
 const NESTED_LIMIT: usize = 200;
@@ -183,29 +184,22 @@ pub fn gather(
 
 /// The `XCSH.md` files one to four folders down.
 fn nested_files(env: &Environment) -> Vec<String> {
+    let unwatched = env.unrecorded();
     let mut found = Vec::new();
-    let mut folders = std::collections::VecDeque::from([(env.cwd.clone(), 0)]);
+    let mut folders = VecDeque::from([(env.cwd.clone(), 0)]);
     let mut visited = 0;
     while let Some((folder, depth)) = folders.pop_front() {
         visited += 1;
         if visited <= WATCHED_FOLDERS {
             env.depend_on(&folder.join("XCSH.md"));
         }
-        for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
-            let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else {
-                continue;
-            };
-            if kind.is_dir()
-                && depth < 4
-                && name != "node_modules"
-                && !name.as_encoded_bytes().starts_with(b".")
-            {
-                folders.push_back((entry.path(), depth + 1));
-            } else if kind.is_file() && depth > 0 && name == "XCSH.md" {
-                found.push(
-                    text_of(entry.path().strip_prefix(&env.cwd).unwrap_or(Path::new("")))
-                        .replace('\\', "/"),
-                );
+        for Listed { name, kind } in unwatched.list_names(&folder) {
+            let is_skipped = name == "node_modules" || name.as_encoded_bytes().starts_with(b".");
+            if kind == FileKind::Folder && depth < 4 && !is_skipped {
+                folders.push_back((folder.join(name), depth + 1));
+            } else if kind == FileKind::File && depth > 0 && name == "XCSH.md" {
+                let relative = folder.strip_prefix(&env.cwd).unwrap_or(&folder).join(name);
+                found.push(text_of(&relative).replace('\\', "/"));
             }
         }
     }

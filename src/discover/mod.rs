@@ -1,0 +1,8 @@
+//! Finding the things that agents load: skills, commands, agents, hooks and servers.
+//!
+//! Agents lay these out in much the same way. A target says where to look and what its own rules
+//! are, and the looking is done here.
+
+mod walk;
+
+pub use walk::Walk;
