@@ -1,4 +1,4 @@
-//! All integration tests, in one binary so that the crate is linked once.
+//! All integration tests but the cases, in one binary so that the crate is linked once.
 
 #![allow(
     clippy::disallowed_methods,
@@ -10,7 +10,6 @@
 )]
 
 mod commands;
-mod conformance;
 mod edits;
 #[cfg(unix)]
 mod faults;
