@@ -1,7 +1,8 @@
 //! Holds a tree against a schema. What a violation means is the target's business.
 
 use crate::model::{
-    Diagnostic, KeyPath, Kind, Node, Origin, Report, Schema, SchemaNode, Setting, Severity, Value,
+    Code, Diagnostic, KeyPath, Kind, Node, Origin, Report, Schema, SchemaNode, Setting, Severity,
+    Value,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,7 +11,7 @@ pub enum Fault {
     Mismatch {
         expected: String,
         found: String,
-        code: &'static str,
+        code: Code,
     },
     Unknown,
     /// A table lacks this member.
@@ -95,7 +96,7 @@ fn wrong_type(expected: String, node: &Node) -> Fault {
     Fault::Mismatch {
         expected,
         found: node.type_name().to_owned(),
-        code: "type-mismatch",
+        code: Code::TypeMismatch,
     }
 }
 
@@ -124,21 +125,21 @@ fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
         .as_str()
         .is_some_and(|word| !setting.choices.is_empty() && !setting.choices.contains(&word))
     {
-        return outside("another word", "bad-choice");
+        return outside("another word", Code::BadChoice);
     }
     if setting
         .min
         .zip(node.as_f64())
         .is_some_and(|(min, number)| number < min as f64)
     {
-        return outside("a smaller one", "out-of-range");
+        return outside("a smaller one", Code::OutOfRange);
     }
     if setting
         .max
         .zip(node.as_int())
         .is_some_and(|(max, number)| number > i128::from(max))
     {
-        return outside("a larger one", "out-of-range");
+        return outside("a larger one", Code::OutOfRange);
     }
     None
 }
@@ -163,8 +164,8 @@ impl Violation {
     pub fn diagnostic(&self, report: &Report, severity: Severity) -> Diagnostic {
         let (code, place) = match self.fault {
             Fault::Mismatch { code, .. } => (code, report.place(self.origin)),
-            Fault::Unknown => ("unknown-key", report.key_place(self.origin)),
-            Fault::Lacks(_) => ("missing-key", report.place(self.origin)),
+            Fault::Unknown => (Code::UnknownKey, report.key_place(self.origin)),
+            Fault::Lacks(_) => (Code::MissingKey, report.place(self.origin)),
         };
         let diagnostic = Diagnostic::new(severity, code, self.message())
             .at(place)
@@ -184,7 +185,7 @@ impl Violation {
                 self.key
             );
             return Diagnostic {
-                code: "dotted-key",
+                code: Code::DottedKey,
                 message,
                 ..diagnostic
             }

@@ -7,8 +7,8 @@ use super::merge;
 use crate::environment::{Environment, ReadError};
 use crate::formats::{self, Dialect, SyntaxError};
 use crate::model::{
-    Capability, Diagnostic, Item, KeyPath, Layer, LayerId, LayerKind, Level, Node, Origin, Place,
-    Report, Rule, Schema, SecretHints, Source, Status,
+    Capability, Code, Diagnostic, Item, KeyPath, Layer, LayerId, LayerKind, Level, Node, Origin,
+    Place, Report, Rule, Schema, SecretHints, Source, Status,
 };
 
 /// The id of the layer that holds the values being tried out.
@@ -180,7 +180,7 @@ impl<'e> Loader<'e> {
                 document.root.type_name()
             );
             Err(vec![SyntaxError {
-                code: "not-a-table",
+                code: Code::NotATable,
                 message,
                 span: document.root.origin.value.unwrap_or_default(),
             }])
@@ -315,9 +315,9 @@ impl<'e> Loader<'e> {
 
 fn unreadable(path: &Path, error: &ReadError) -> Diagnostic {
     let code = if matches!(error, ReadError::TooLarge) {
-        "limit"
+        Code::Limit
     } else {
-        "unreadable"
+        Code::Unreadable
     };
     Diagnostic::error(code, format!("the file cannot be read: {error}")).at(Place::file(path))
 }

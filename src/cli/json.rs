@@ -201,7 +201,7 @@ pub struct Diagnostic<'a> {
 pub fn diagnostic(diagnostic: &model::Diagnostic) -> Diagnostic<'_> {
     Diagnostic {
         severity: diagnostic.severity.word(),
-        code: diagnostic.code,
+        code: diagnostic.code.name(),
         message: &diagnostic.message,
         position: position(diagnostic.place.as_ref()),
         pointer: diagnostic.key.as_ref().map(model::KeyPath::pointer),

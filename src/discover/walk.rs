@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cascade::Loader;
 use crate::environment::{Entry, Environment, FileKind, IgnoreRules};
-use crate::model::{Diagnostic, MAX_DEPTH, Place};
+use crate::model::{Code, Diagnostic, MAX_DEPTH, Place};
 
 /// A project can link a folder to the root of the disk. A walk gives up after this many entries.
 const MAX_ENTRIES: usize = 200_000;
@@ -58,7 +58,7 @@ impl Walk {
                 "this folder holds more than {MAX_ENTRIES} entries, which is whyconf's limit, \
                  so some are not listed"
             );
-            loader.complain(Diagnostic::error("limit", message).at(Place::file(root)));
+            loader.complain(Diagnostic::error(Code::Limit, message).at(Place::file(root)));
         }
         walker.files
     }

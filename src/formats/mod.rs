@@ -7,7 +7,7 @@ mod look_alikes;
 mod toml;
 mod yaml;
 
-use crate::model::{LayerId, MAX_DEPTH, Node, Origin, Source, Span, Table};
+use crate::model::{Code, LayerId, MAX_DEPTH, Node, Origin, Source, Span, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -70,7 +70,7 @@ impl Dialect {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct SyntaxError {
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub span: Span,
 }
@@ -78,7 +78,7 @@ pub struct SyntaxError {
 impl SyntaxError {
     fn new(message: impl Into<String>, span: impl Into<Span>) -> Self {
         Self {
-            code: "syntax",
+            code: Code::Syntax,
             message: message.into(),
             span: span.into(),
         }
@@ -86,14 +86,14 @@ impl SyntaxError {
 
     fn limit(message: impl Into<String>, span: impl Into<Span>) -> Self {
         Self {
-            code: "limit",
+            code: Code::Limit,
             ..Self::new(message, span)
         }
     }
 
     fn with_likely_cause(mut self, text: &str) -> Self {
         if let Some(cause) =
-            look_alikes::near(text, self.span.start()).filter(|_| self.code == "syntax")
+            look_alikes::near(text, self.span.start()).filter(|_| self.code == Code::Syntax)
         {
             self.message = format!("{}; there is {cause}", self.message);
         }
@@ -123,7 +123,7 @@ pub fn parse(
 ) -> Result<Document, Vec<SyntaxError>> {
     let text = source.text();
     let not_utf8 = source.invalid_utf8_at.map(|at| SyntaxError {
-        code: "encoding",
+        code: Code::Encoding,
         ..SyntaxError::new(
             "the file is not UTF-8; save it as UTF-8, not as UTF-16 or a local code page",
             at..at,
@@ -135,7 +135,7 @@ pub fn parse(
     if source.has_bom && !dialect.allows_bom {
         let message = "the file starts with a byte order mark; save it as UTF-8 without one";
         return Err(vec![SyntaxError {
-            code: "encoding",
+            code: Code::Encoding,
             ..SyntaxError::new(message, 0..0)
         }]);
     }
@@ -214,7 +214,7 @@ impl Builder {
             let message =
                 format!("{name} is written again further down, and only the last one counts");
             self.slips.push(SyntaxError {
-                code: "duplicate-key",
+                code: Code::DuplicateKey,
                 message,
                 span: replaced.origin.key.unwrap_or_default(),
             });

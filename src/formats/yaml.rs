@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use granit_parser::{Event, Options, Parser, ScalarStyle, StrInput, Tag};
 
 use super::{Builder, SyntaxError, look_alikes};
-use crate::model::{MAX_DEPTH, Node, Origin, Span, Table, Value};
+use crate::model::{Code, MAX_DEPTH, Node, Origin, Span, Table, Value};
 
 /// How much aliases may add to a document, counting bytes of text and [`NODE_WEIGHT`] for each value.
 const MAX_ALIAS_GROWTH: usize = 64 << 20;
@@ -79,7 +79,7 @@ impl<'text> Reader<'text, '_> {
         {
             let message = format!("this is read as one piece of text: there is {cause}");
             self.builder.slips.push(SyntaxError {
-                code: "look-alike",
+                code: Code::LookAlike,
                 message,
                 span,
             });

@@ -1,7 +1,12 @@
-use super::{KeyPath, Place};
+//! A problem with a configuration.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use super::{Code, KeyPath, Place};
+
+/// Ordered from the most serious.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
+    /// Something that was written is lost, or the target does not start.
     Error,
     Warning,
     Note,
@@ -9,24 +14,22 @@ pub enum Severity {
 
 impl Severity {
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
+        self.into()
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// Stable, for scripts.
-    pub code: &'static str,
+    pub code: Code,
+    /// What is wrong, in lower case and without a full stop.
     pub message: String,
+    /// What follows from it, or what to do about it, in whole sentences.
     pub help: Option<String>,
     pub place: Option<Place>,
     /// The other end of a clash, with a label.
     pub related: Option<(String, Place)>,
+    /// The key as it is in the file at `place`. An index in it counts in that file's own list.
     pub key: Option<KeyPath>,
     /// The target would not start with, or not accept, this configuration.
     pub fatal: bool,
@@ -35,12 +38,11 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Self {
-        let message = message.into();
+    pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
         Self {
             severity,
             code,
-            message,
+            message: message.into(),
             help: None,
             place: None,
             related: None,
@@ -50,66 +52,58 @@ impl Diagnostic {
         }
     }
 
-    pub fn fatal(code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            fatal: true,
-            ..Self::error(code, message)
-        }
+    /// An error that stops the target.
+    pub fn fatal(code: Code, message: impl Into<String>) -> Self {
+        Self::error(code, message).stopping()
     }
 
-    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, message)
     }
 
-    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, code, message)
     }
 
-    pub fn note(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn note(code: Code, message: impl Into<String>) -> Self {
         Self::new(Severity::Note, code, message)
     }
 
     /// Raises this to an error that stops the target.
-    pub fn stopping(self) -> Self {
-        Self {
-            severity: Severity::Error,
-            fatal: true,
-            ..self
-        }
+    pub fn stopping(mut self) -> Self {
+        self.severity = Severity::Error;
+        self.fatal = true;
+        self
     }
 
-    pub fn at(self, place: impl Into<Option<Place>>) -> Self {
-        Self {
-            place: place.into(),
-            ..self
-        }
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.place = place.into();
+        self
     }
 
-    pub fn about(self, key: KeyPath) -> Self {
-        Self {
-            key: Some(key),
-            ..self
-        }
+    pub fn about(mut self, key: KeyPath) -> Self {
+        self.key = Some(key);
+        self
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: Some(help.into()),
-            ..self
-        }
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
     }
 
-    pub fn see(self, label: impl Into<String>, place: impl Into<Option<Place>>) -> Self {
-        Self {
-            related: place.into().map(|place| (label.into(), place)),
-            ..self
-        }
+    /// Points to a second place, such as the limit that a value breaks.
+    pub fn see(mut self, label: impl Into<String>, place: impl Into<Option<Place>>) -> Self {
+        self.related = place.into().map(|place| (label.into(), place));
+        self
     }
 
-    pub fn launcher_supplies(self) -> Self {
-        Self {
-            from_launcher: true,
-            ..self
-        }
+    pub fn launcher_supplies(mut self) -> Self {
+        self.from_launcher = true;
+        self
+    }
+
+    /// The file that the problem is in.
+    pub fn file(&self) -> Option<&std::path::Path> {
+        self.place.as_ref()?.path()
     }
 }

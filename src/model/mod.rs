@@ -1,6 +1,7 @@
 //! The data that targets produce and views consume. Nothing here touches a file.
 
 mod answer;
+mod code;
 mod diagnostic;
 mod field;
 mod home;
@@ -14,6 +15,7 @@ mod source;
 mod value;
 
 pub use answer::{Answer, CitedRule, Question, Verdict};
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Severity};
 pub use field::{Field, Loser, Loss};
 pub use home::Home;

@@ -1,6 +1,6 @@
 //! The shape of hooks. A malformed one is dropped, unless it might have guarded a tool call.
 
-use crate::model::{Diagnostic, KeyPath, Node, Report, Severity};
+use crate::model::{Code, Diagnostic, KeyPath, Node, Report, Severity};
 
 const EVENTS: &[&str] = &[
     "PreToolUse",
@@ -70,7 +70,7 @@ pub fn check(report: &Report, tree: &mut Node, found: &mut Vec<Diagnostic>) {
         found.push(
             Diagnostic::new(
                 severity,
-                "bad-hook",
+                Code::BadHook,
                 format!("the {event} hook is malformed: {why}"),
             )
             .at(report.key_place(node.origin))

@@ -9,7 +9,7 @@ use crate::environment::FileKind;
 use crate::environment::git::{self, Checkout, Tracking};
 use crate::environment::paths::text_of;
 use crate::model::{
-    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Rule, Source, Table,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Rule, Source, Table,
 };
 
 /// Copied from the state file to the user's settings at start, if those lack them.
@@ -123,7 +123,7 @@ impl Launch {
                     .filter(|item| !item.dropped)
                     .for_each(|item| item.note = Some(UNTRUSTED.into()));
                 let diagnostic = Diagnostic::warning(
-                    "untrusted",
+                    Code::Untrusted,
                     format!("{key} of this file is not applied, because the folder is not trusted"),
                 );
                 loader.complain(
@@ -270,7 +270,7 @@ fn add_flag(loader: &mut Loader, launch: &mut Launch) {
     if !loader.env.exists(&path) {
         loader.complain(
             Diagnostic::fatal(
-                "missing-file",
+                Code::MissingFile,
                 "--settings names a file that does not exist",
             )
             .at(Place::file(&path)),

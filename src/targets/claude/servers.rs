@@ -7,7 +7,7 @@ use super::rules::wildcard;
 use super::{JSON, system_folder};
 use crate::cascade::{Loader, OnBroken, first_wins};
 use crate::formats::dotenv::Expansion;
-use crate::model::{Capability, Diagnostic, Item, Level, Node, Place};
+use crate::model::{Capability, Code, Diagnostic, Item, Level, Node, Place};
 
 pub fn list(loader: &mut Loader, launch: &Launch) {
     let env = loader.env;
@@ -94,7 +94,7 @@ fn from_file(loader: &mut Loader, path: &Path, provider: &'static str, level: Le
     if !data.root.get("mcpServers").is_some_and(Node::is_table) {
         loader.complain(
             Diagnostic::error(
-                "missing-key",
+                Code::MissingKey,
                 "the file has no mcpServers table, so it gives no server",
             )
             .at(Place::file(path)),
@@ -161,7 +161,7 @@ fn server(
     for (variable, _) in unset {
         loader.complain(
             Diagnostic::warning(
-                "unset-variable",
+                Code::UnsetVariable,
                 format!("the server {name} uses ${variable}, which is not set"),
             )
             .at(place.clone()),
@@ -189,7 +189,7 @@ fn server(
         item.invalidate(format!("It {needs}."));
         loader.complain(
             Diagnostic::warning(
-                "bad-server",
+                Code::BadServer,
                 format!("the server {name} is skipped: it {needs}"),
             )
             .at(place.clone()),

@@ -3,7 +3,9 @@
 use super::layers::Scope;
 use super::{SCHEMA, hooks, rules};
 use crate::cascade::{Loader, Violation, check};
-use crate::model::{Diagnostic, KeyPath, Kind, LayerId, Node, Setting, Severity, Status, Value};
+use crate::model::{
+    Code, Diagnostic, KeyPath, Kind, LayerId, Node, Setting, Severity, Status, Value,
+};
 use crate::targets::rename;
 
 /// Unknown keys stay in these tables, and are stripped from the others.
@@ -114,7 +116,7 @@ fn drop_malformed_rules(loader: &Loader, tree: &mut Node, found: &mut Vec<Diagno
                 }) => {
                     found.push(
                         warn(
-                            "dead-rule",
+                            Code::DeadRule,
                             "a Write(path) rule is accepted but never matches".into(),
                         )
                         .help("Edit(path) governs writes."),
@@ -123,7 +125,7 @@ fn drop_malformed_rules(loader: &Loader, tree: &mut Node, found: &mut Vec<Diagno
                 Ok(_) => {}
                 Err(why) => {
                     found.push(warn(
-                        "bad-rule",
+                        Code::BadRule,
                         format!("this {list} rule is dropped, because {why}"),
                     ));
                     entry.drop_because(format!("Claude Code drops this rule, because {why}."));
@@ -217,7 +219,7 @@ fn drop_keys_of_other_layers(
                 allowed.replace(',', ", ")
             );
             found.push(
-                Diagnostic::warning("wrong-layer", &message)
+                Diagnostic::warning(Code::WrongLayer, &message)
                     .at(loader.report.key_place(node.origin))
                     .about(key.clone()),
             );

@@ -6,7 +6,7 @@ use super::{SCHEMA, trust};
 use crate::cascade::{Loader, OnBroken, check};
 use crate::formats::Dialect;
 use crate::model::{
-    Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Origin, Severity, Value,
+    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Origin, Severity, Value,
 };
 
 const BUILT_IN_PROVIDERS: [&str; 4] = ["openai", "ollama", "lmstudio", "amazon-bedrock"];
@@ -167,7 +167,7 @@ pub fn check_merged(loader: &mut Loader) {
         }
     });
     found.extend(faults.into_iter().map(|fault| {
-        Diagnostic::fatal("refused-value", fault.problem)
+        Diagnostic::fatal(Code::RefusedValue, fault.problem)
             .at(report.place(fault.origin))
             .about(fault.key)
     }));
@@ -255,7 +255,7 @@ pub fn apply_requirements(loader: &mut Loader) -> LayerId {
         };
         if !allowed.contains(value) {
             let diagnostic = Diagnostic::warning(
-                "requirement",
+                Code::Requirement,
                 format!(
                     "{key} is outside {list}, so Codex uses {} instead",
                     first.bare()

@@ -6,7 +6,9 @@ use super::{SCHEMA, checks, codex_home, trust};
 use crate::cascade::{Loader, OnBroken, by_key, check, merge};
 use crate::environment::paths::{self, folder_of, text_of};
 use crate::formats::{Dialect, parse_text};
-use crate::model::{Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Place, Severity};
+use crate::model::{
+    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Place, Severity,
+};
 use crate::targets::rename;
 
 const RENAMED: [(&str, &str); 2] = [
@@ -28,7 +30,8 @@ pub fn resolve(loader: &mut Loader) {
     let home = codex_home(env);
     if env.os_var("CODEX_HOME").is_some() && !env.is_dir(&home) {
         loader.complain(
-            Diagnostic::fatal("missing-file", "CODEX_HOME names no folder").at(Place::file(&home)),
+            Diagnostic::fatal(Code::MissingFile, "CODEX_HOME names no folder")
+                .at(Place::file(&home)),
         );
     }
     add(
@@ -49,7 +52,7 @@ pub fn resolve(loader: &mut Loader) {
         Some(name) if name.is_empty() || name.contains(['.', '/', '\\']) => {
             loader.complain(
                 Diagnostic::fatal(
-                    "bad-profile",
+                    Code::BadProfile,
                     "Codex takes only a plain name as --profile, without dots",
                 )
                 .launcher_supplies(),
@@ -148,7 +151,7 @@ fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
             ));
             if env.exists(&path) {
                 let diagnostic = Diagnostic::warning(
-                    "untrusted",
+                    Code::Untrusted,
                     format!("Codex ignores this file, because its folder {why}"),
                 )
                 .at(Place::file(&path));
@@ -173,7 +176,7 @@ fn drop_barred_keys(loader: &mut Loader, id: LayerId) {
             .filter(|switch| switch.as_bool() == Some(true))
         {
             let diagnostic = Diagnostic::fatal(
-                "project-key",
+                Code::ProjectKey,
                 "a project may not switch features.use_xaa on",
             );
             loader.complain(
@@ -193,7 +196,7 @@ fn drop_barred_keys(loader: &mut Loader, id: LayerId) {
                     "A project may not set this key. Move it to your own config.toml.",
                 );
                 let diagnostic = Diagnostic::warning(
-                    "project-key",
+                    Code::ProjectKey,
                     format!("a project may not set {key}, so Codex drops it"),
                 );
                 loader.complain(
@@ -254,7 +257,7 @@ fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
             if from_command_line && setting.has_tag("no-override") {
                 loader.complain(
                     Diagnostic::fatal(
-                        "refused-key",
+                        Code::RefusedKey,
                         format!("{key} cannot be set on the command line"),
                     )
                     .about(key.clone()),
@@ -299,7 +302,7 @@ fn settle_environment_filters(loader: &mut Loader) {
             );
             if has_filters && has_lists {
                 let diagnostic = Diagnostic::fatal(
-                    "mixed-filters",
+                    Code::MixedFilters,
                     "filters cannot stand in one file with exclude or include_only",
                 );
                 loader.complain(

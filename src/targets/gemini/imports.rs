@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cascade::Loader;
 use crate::environment::paths::{folder_of, normalize};
-use crate::model::{Diagnostic, Part, PartKind, Place};
+use crate::model::{Code, Diagnostic, Part, PartKind, Place};
 use crate::targets::markdown::mentions;
 
 const MAX_DEPTH: usize = 5;
@@ -42,7 +42,7 @@ pub fn expand(loader: &mut Loader, file: Part, root: &Path, flat: bool) -> Vec<P
             format!("its imports exceed whyconf's limit of {MAX_IMPORTS} files or 64 MiB");
         importer
             .loader
-            .complain(Diagnostic::error("limit", message).at(Place::file(&top)));
+            .complain(Diagnostic::error(Code::Limit, message).at(Place::file(&top)));
     }
     importer.parts
 }

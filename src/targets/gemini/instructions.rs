@@ -10,7 +10,9 @@ use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::environment::paths::{self, folder_of, name_of, text_of};
 use crate::formats::{Dialect, parse_text};
-use crate::model::{Capability, Diagnostic, Item, Level, Part, PartKind, Place, Prompt, State};
+use crate::model::{
+    Capability, Code, Diagnostic, Item, Level, Part, PartKind, Place, Prompt, State,
+};
 
 struct Assembly<'a, 'e> {
     loader: &'a mut Loader<'e>,
@@ -143,7 +145,7 @@ impl Assembly<'_, '_> {
             )),
             None => self.loader.complain(
                 Diagnostic::fatal(
-                    "missing-file",
+                    Code::MissingFile,
                     "GEMINI_SYSTEM_MD asks for this file, which does not exist",
                 )
                 .at(Place::file(&path)),

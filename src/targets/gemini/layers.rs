@@ -7,7 +7,7 @@ use super::{JSONC, SCHEMA, home, migrations, trust, user_folder};
 use crate::cascade::{Loader, OnBroken, check};
 use crate::environment::Environment;
 use crate::model::{
-    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Rule, Severity, Status,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Rule, Severity, Status,
 };
 
 /// What later steps need to know about this start of Gemini.
@@ -80,7 +80,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     {
         loader.report.layer_mut(id).status = Status::Ignored(reason.clone());
         let diagnostic = Diagnostic::warning(
-            "untrusted",
+            Code::Untrusted,
             "Gemini ignores this file, because its folder is untrusted",
         );
         loader.complain(
@@ -129,8 +129,11 @@ fn add_machine_wide(loader: &mut Loader, mut layer: Layer, path: &Path) -> Layer
             "it and every folder above it must belong to root and be writable by no one else";
         layer = layer.ignored(format!("Gemini skips it: {reason}."));
         loader.complain(
-            Diagnostic::warning("insecure-file", format!("Gemini skips this file: {reason}"))
-                .at(Place::file(path)),
+            Diagnostic::warning(
+                Code::InsecureFile,
+                format!("Gemini skips this file: {reason}"),
+            )
+            .at(Place::file(path)),
         );
     }
     loader.add_file(layer, path, JSONC, OnBroken::Stops)
@@ -159,7 +162,7 @@ fn prepare(loader: &mut Loader, id: LayerId, variables: &Variables) {
         for (name, node) in unset {
             loader.complain(
                 Diagnostic::note(
-                    "unset-variable",
+                    Code::UnsetVariable,
                     format!("${name} is not set, so it stays as written"),
                 )
                 .at(loader.report.place(node.origin)),
@@ -211,7 +214,7 @@ fn check_merged(loader: &mut Loader, untrusted: bool) {
                     .diagnostics
                     .retain(|warning| warning.key.as_ref() != Some(&key));
                 let diagnostic = Diagnostic::fatal(
-                    "bad-choice",
+                    Code::BadChoice,
                     format!("{key} must be one of {}", choices.join(", ")),
                 );
                 loader.complain(diagnostic.at(loader.report.place(mode.origin)).about(key));
@@ -232,7 +235,7 @@ fn check_merged(loader: &mut Loader, untrusted: bool) {
     let found: Vec<_> = missing
         .map(|(index, folder)| {
             let diagnostic = Diagnostic::fatal(
-                "missing-folder",
+                Code::MissingFolder,
                 "a folder in context.includeDirectories does not exist, which stops a headless run",
             );
             diagnostic

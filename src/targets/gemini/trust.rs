@@ -3,7 +3,7 @@
 use super::{JSONC, user_folder};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::paths::{folder_of, normalize};
-use crate::model::{Diagnostic, Layer, LayerKind, Node};
+use crate::model::{Code, Diagnostic, Layer, LayerKind, Node};
 
 /// `None` if the folder is trusted; else why not, and the fix. `settings` leave the workspace layer out.
 pub fn distrust(loader: &mut Loader, settings: &Node) -> Option<String> {
@@ -48,7 +48,7 @@ pub fn distrust(loader: &mut Loader, settings: &Node) -> Option<String> {
         let Some(word @ ("TRUST_FOLDER" | "TRUST_PARENT" | "DO_NOT_TRUST")) = level.as_str() else {
             faults.push(
                 Diagnostic::fatal(
-                    "bad-choice",
+                    Code::BadChoice,
                     "a trust level must be TRUST_FOLDER, TRUST_PARENT or DO_NOT_TRUST",
                 )
                 .at(report.place(level.origin)),

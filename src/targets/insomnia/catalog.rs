@@ -8,7 +8,7 @@ use super::{config_folder, installed};
 use crate::cascade::{Loader, OnBroken};
 use crate::formats::Dialect;
 use crate::model::{
-    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Schema, Severity, Source, Status,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Schema, Severity, Source, Status,
 };
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
@@ -70,7 +70,7 @@ impl Catalogs {
             .filter(|(provider, id)| !provider.is_empty() && !id.is_empty());
         let Some((provider_id, model_id)) = halves else {
             loader.complain(about_ref(Diagnostic::fatal(
-                "bad-model-ref",
+                Code::BadModelRef,
                 "model.ref must have the form PROVIDER/MODEL",
             )));
             return false;
@@ -92,7 +92,7 @@ impl Catalogs {
                     .filter_map(|entry| entry.str_at("id"))
                     .collect();
                 let diagnostic = Diagnostic::fatal(
-                    "unknown-provider",
+                    Code::UnknownProvider,
                     format!("the catalog has no provider {provider_id}"),
                 );
                 loader.complain(about_ref(diagnostic.help(format!(
@@ -135,7 +135,7 @@ impl Catalogs {
             let message = format!(
                 "the catalog does not list the model {model_id}, so it gets the default capability of {provider_id}"
             );
-            loader.complain(about_ref(Diagnostic::warning("unlisted-model", message)));
+            loader.complain(about_ref(Diagnostic::warning(Code::UnlistedModel, message)));
         }
         true
     }
@@ -200,7 +200,7 @@ fn is_complete(loader: &mut Loader, model: &Node, cascade: &Cascade) -> bool {
         .collect();
     if !lacking.is_empty() && !cascade.incomplete {
         let diagnostic = Diagnostic::fatal(
-            "incomplete-model",
+            Code::IncompleteModel,
             format!(
                 "without model.ref, the model also needs {}",
                 lacking.join(", ")
@@ -265,17 +265,18 @@ fn check_key(loader: &mut Loader, model: &mut Node) {
         .at("auth.file")
         .and_then(|node| Some((Path::new(node.as_str()?), loader.report.place(node.origin))));
     let diagnostic = match (loader.env.os_var(variable), file) {
-        (Some(_), None) => {
-            Diagnostic::note("key-source", format!("the API key comes from ${variable}"))
-        }
+        (Some(_), None) => Diagnostic::note(
+            Code::KeySource,
+            format!("the API key comes from ${variable}"),
+        ),
         (Some(_), Some((_, place))) => Diagnostic::note(
-            "key-source",
+            Code::KeySource,
             format!("the API key comes from ${variable}, which beats auth.file"),
         )
         .at(place),
         (None, Some((path, place))) if path.is_absolute() && loader.env.is_file(path) => {
             Diagnostic::note(
-                "key-source",
+                Code::KeySource,
                 format!(
                     "the API key comes from {}, as ${variable} is unset",
                     loader.report.short(path)
@@ -290,14 +291,14 @@ fn check_key(loader: &mut Loader, model: &mut Node) {
                 "is not an absolute path"
             };
             Diagnostic::fatal(
-                "no-api-key",
+                Code::NoApiKey,
                 format!("${variable} is unset, and auth.file {why}"),
             )
             .at(place)
             .launcher_supplies()
         }
         (None, None) => Diagnostic::fatal(
-            "no-api-key",
+            Code::NoApiKey,
             format!("there is no API key: ${variable} is unset, and there is no auth.file"),
         )
         .launcher_supplies(),

@@ -8,7 +8,7 @@ use crate::cascade::{Fault, Loader, OnBroken, Violation, check};
 use crate::environment::paths::{folder_of, text_of};
 use crate::formats::Dialect;
 use crate::model::{
-    Diagnostic, KeyPath, Kind, Layer, LayerId, Node, Origin, Place, Schema, Severity, Source,
+    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, Node, Origin, Place, Schema, Severity, Source,
     Status,
 };
 
@@ -98,7 +98,7 @@ fn layered(loader: &mut Loader) -> Cascade {
     if env.os_var("INSOMNIA_USER_MANIFEST").is_some() && !env.exists(&path) {
         loader.complain(
             Diagnostic::fatal(
-                "missing-file",
+                Code::MissingFile,
                 "INSOMNIA_USER_MANIFEST names a file that does not exist",
             )
             .at(Place::file(&path)),
@@ -162,7 +162,7 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
     for (rival, _) in rivals.iter().filter(|(_, given)| *given) {
         loader.complain(
             Diagnostic::fatal(
-                "conflicting-options",
+                Code::ConflictingOptions,
                 format!("pod refuses --manifest together with {rival}"),
             )
             .launcher_supplies(),
@@ -187,7 +187,7 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
     if missing {
         loader.complain(
             Diagnostic::fatal(
-                "missing-file",
+                Code::MissingFile,
                 "--manifest names a file that does not exist",
             )
             .at(Place::file(path)),
@@ -197,7 +197,7 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
         let message =
             format!("a file given by --manifest must have a [{name}] table, even an empty one");
         loader.complain(
-            Diagnostic::fatal("missing-key", message)
+            Diagnostic::fatal(Code::MissingKey, message)
                 .at(loader.report.layer(id).place(Some(Default::default())))
                 .about(KeyPath::dotted(name)),
         );
@@ -289,7 +289,7 @@ pub fn spell_out_defaults(tree: &mut Node) {
 fn check_required(loader: &mut Loader) {
     let (report, effective) = (&loader.report, &loader.report.effective);
     let missing = |key: &str, help: &str| {
-        Diagnostic::fatal("missing-key", format!("no layer sets {key}"))
+        Diagnostic::fatal(Code::MissingKey, format!("no layer sets {key}"))
             .about(KeyPath::dotted(key))
             .help(help)
     };
@@ -308,7 +308,7 @@ fn check_required(loader: &mut Loader) {
                 .is_some_and(|name| matches!(name, "" | "." | "..") || name.contains('/')) =>
         {
             let diagnostic = Diagnostic::fatal(
-                "bad-name",
+                Code::BadName,
                 "pod.name becomes a folder name, so it cannot be empty, . or .., or hold a /",
             );
             found.push(

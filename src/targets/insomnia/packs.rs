@@ -8,7 +8,9 @@ use super::manifest::Cascade;
 use super::templates::Engine;
 use crate::cascade::{Loader, OnBroken};
 use crate::formats::Dialect;
-use crate::model::{Diagnostic, KeyPath, Layer, LayerKind, Node, Part, PartKind, Place, Source};
+use crate::model::{
+    Code, Diagnostic, KeyPath, Layer, LayerKind, Node, Part, PartKind, Place, Source,
+};
 
 const KEYS: [&str; 10] = [
     "working_boundaries_section",
@@ -83,7 +85,7 @@ pub fn load(
     }
     if let Some(node) = named.filter(|node| !env.exists(&env.cwd.join(node.bare()))) {
         let diagnostic = Diagnostic::fatal(
-            "missing-file",
+            Code::MissingFile,
             "pod.prompt_pack names a file that does not exist",
         );
         loader.complain(
@@ -101,7 +103,7 @@ pub fn load(
     {
         if !table.is_table() {
             found.push(
-                Diagnostic::fatal("type-mismatch", "prompt must be a table of strings")
+                Diagnostic::fatal(Code::TypeMismatch, "prompt must be a table of strings")
                     .at(report.place(table.origin)),
             );
         }
@@ -109,15 +111,16 @@ pub fn load(
             let about = KeyPath::from_iter(["prompt", key]);
             if template.as_str().is_none() {
                 found.push(
-                    Diagnostic::fatal("type-mismatch", format!("{about} must be a string"))
+                    Diagnostic::fatal(Code::TypeMismatch, format!("{about} must be a string"))
                         .at(report.place(template.origin))
                         .about(about),
                 );
             } else if KEYS.contains(&key) {
                 winners.insert(key, (template, kind));
             } else {
-                let diagnostic = Diagnostic::warning("unknown-key", format!("unknown key {about}"))
-                    .help(format!("A pack's keys are {}.", KEYS.join(", ")));
+                let diagnostic =
+                    Diagnostic::warning(Code::UnknownKey, format!("unknown key {about}"))
+                        .help(format!("A pack's keys are {}.", KEYS.join(", ")));
                 found.push(
                     diagnostic
                         .at(report.key_place(template.origin))
@@ -151,7 +154,7 @@ pub fn load(
                     place,
                 },
             )),
-            Err(fault) => found.push(Diagnostic::fatal("template", fault.message).at(place)),
+            Err(fault) => found.push(Diagnostic::fatal(Code::Template, fault.message).at(place)),
         }
     }
     loader.report.diagnostics.extend(found);

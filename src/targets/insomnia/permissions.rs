@@ -1,7 +1,7 @@
 //! Which tool calls the pod may make.
 
 use crate::cascade::Loader;
-use crate::model::{Answer, CitedRule, Diagnostic, KeyPath, Place, Report, Verdict};
+use crate::model::{Answer, CitedRule, Code, Diagnostic, KeyPath, Place, Report, Verdict};
 
 /// Comparing every pair is quadratic, so the search for dead rules looks this far down the list.
 const MAX_COMPARED_RULES: usize = 500;
@@ -176,7 +176,7 @@ pub fn check(loader: &mut Loader) {
                     earlier.text()
                 );
                 found.push(
-                    warn("dead-rule", message).see("the earlier rule", earlier.place.clone()),
+                    warn(Code::DeadRule, message).see("the earlier rule", earlier.place.clone()),
                 );
             }
             continue;
@@ -200,7 +200,7 @@ pub fn check(loader: &mut Loader) {
                 "{} lets \"{example}\" through: pod pairs the two stars as literals",
                 rule.text()
             );
-            found.push(warn("leaky-rule", message).help(format!(
+            found.push(warn(Code::LeakyRule, message).help(format!(
                 "Add a second deny rule with the pattern \"{head}?*{tail}\"."
             )));
         }

@@ -8,7 +8,8 @@ use super::{SCHEMA, packs, residents, scope};
 use crate::cascade::Loader;
 use crate::environment::paths::text_of;
 use crate::model::{
-    Capability, Diagnostic, Item, KeyPath, LayerKind, Level, Node, Part, PartKind, Place, Prompt,
+    Capability, Code, Diagnostic, Item, KeyPath, LayerKind, Level, Node, Part, PartKind, Place,
+    Prompt,
 };
 
 const TOOLS: [&str; 15] = [
@@ -123,7 +124,7 @@ fn body(loader: &mut Loader, engine: &Engine, prompt: &mut Prompt) {
         }
         Err(fault) => {
             loader.complain(
-                Diagnostic::fatal("template", fault.message)
+                Diagnostic::fatal(Code::Template, fault.message)
                     .at(fault.place.or(place))
                     .about(KeyPath::dotted("worker.instruction")),
             );
@@ -149,7 +150,7 @@ fn render_fault(loader: &mut Loader, prompt: &mut Prompt, fault: Fault, fallback
     prompt
         .error
         .get_or_insert_with(|| format!("a template cannot be rendered: {}", fault.message));
-    let diagnostic = Diagnostic::error("template", fault.message).at(fault.place.or(fallback));
+    let diagnostic = Diagnostic::error(Code::Template, fault.message).at(fault.place.or(fallback));
     loader.complain(diagnostic.help(
         "pod starts, but fails at its first turn. Templates know date, time, datetime, cwd, language and tools.",
     ));
@@ -219,7 +220,7 @@ fn agents_md(loader: &mut Loader) -> Option<Part> {
         item.invalidate(format!("It is left out, because {why}."));
         loader.complain(
             Diagnostic::warning(
-                "unreadable",
+                Code::Unreadable,
                 format!("AGENTS.md is left out of the prompt, because {why}"),
             )
             .at(Place::file(&path)),

@@ -6,7 +6,7 @@ use super::scope::memory_root;
 use crate::cascade::{Loader, first_wins};
 use crate::environment::FileKind;
 use crate::formats::front_matter::FrontMatter;
-use crate::model::{Capability, Diagnostic, Item, Level, Node, Place};
+use crate::model::{Capability, Code, Diagnostic, Item, Level, Node, Place};
 
 const MAX_DESCRIPTION: usize = 1024;
 const NOT_RESIDENT: &str =
@@ -185,8 +185,11 @@ fn workflow(loader: &mut Loader, slug: &str, path: PathBuf) -> (Item, bool) {
     };
     item.invalidate(format!("It stops the start: {flaw}."));
     loader.complain(
-        Diagnostic::fatal("bad-workflow", format!("the workflow is invalid: {flaw}"))
-            .at(Place::file(&path)),
+        Diagnostic::fatal(
+            Code::BadWorkflow,
+            format!("the workflow is invalid: {flaw}"),
+        )
+        .at(Place::file(&path)),
     );
     (item, resident)
 }

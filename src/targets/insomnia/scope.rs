@@ -6,7 +6,7 @@ use super::manifest::Cascade;
 use super::runtime_folder;
 use crate::cascade::Loader;
 use crate::environment::Environment;
-use crate::model::{Answer, CitedRule, Diagnostic, KeyPath, Node, Place, Report, Verdict};
+use crate::model::{Answer, CitedRule, Code, Diagnostic, KeyPath, Node, Place, Report, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
@@ -170,7 +170,7 @@ pub fn check(loader: &mut Loader, cascade: &Cascade) {
                 "is relative, and with --manifest nothing is made absolute"
             };
             Diagnostic::fatal(
-                "bad-scope-target",
+                Code::BadScopeTarget,
                 format!("the path {} {why}", rule.written.display()),
             )
             .at(rule.place.clone())
@@ -183,7 +183,7 @@ pub fn check(loader: &mut Loader, cascade: &Cascade) {
         let answer = judge(report, &rules, &env.cwd, Access::Read);
         if answer.verdict == Verdict::Deny {
             let diagnostic = Diagnostic::fatal(
-                "cwd-outside-scope",
+                Code::CwdOutsideScope,
                 "the scope does not let pod read its own working folder",
             )
             .help(answer.reason);

@@ -6,7 +6,7 @@ use super::interfaces::outputs_used;
 use super::module::{Module, Variable};
 use super::requirements::{CONSUME, ENDPOINT, GENERATED, OIDC, OIDC_SLOTS};
 use crate::cascade::Loader;
-use crate::model::{Diagnostic, KeyPath, Node, Severity};
+use crate::model::{Code, Diagnostic, KeyPath, Node, Severity};
 
 const RESERVED_BINDINGS: [&str; 6] = [
     "TAKOFORM_ENDPOINT",
@@ -73,7 +73,7 @@ pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Mod
     for (why, place) in module.unsupported(policy) {
         compiler.checker.fail_name(
             &entry,
-            "unsupported-module",
+            Code::UnsupportedModule,
             format!("is a module that Takosumi does not support: {why}"),
         );
         compiler.checker.see("here", place);
@@ -109,7 +109,7 @@ pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Mod
 impl<'a> Compiler<'a> {
     /// Reports something that the policy's `list` rules out.
     fn refuse(&mut self, at: &At, problem: String, list: &str) {
-        self.checker.fail(at, "policy", problem);
+        self.checker.fail(at, Code::Policy, problem);
         self.checker.help(format!(
             "This depends on {list} in the operator's policy. Pass the real one with --policy."
         ));
@@ -128,7 +128,7 @@ impl<'a> Compiler<'a> {
             .is_some_and(|allowed| !allowed.strings().any(|entry| entry == word))
     }
 
-    fn clash(&mut self, at: &At, code: &'static str, problem: &str, variable: &Variable) {
+    fn clash(&mut self, at: &At, code: Code, problem: &str, variable: &Variable) {
         self.checker.fail(at, code, problem);
         self.checker
             .see("the variable", Some(variable.place.clone()));
@@ -140,7 +140,7 @@ impl<'a> Compiler<'a> {
         if variable.is_none() {
             self.checker.fail(
                 name,
-                "variable-missing",
+                Code::VariableMissing,
                 format!("is {text}, but the module declares no such variable"),
             );
             let nearest = self
@@ -165,7 +165,7 @@ impl<'a> Compiler<'a> {
         if let Some(kind) = variable.kind.filter(|kind| *kind != "string") {
             self.clash(
                 at,
-                "variable-not-string",
+                Code::VariableNotString,
                 &format!("needs a string variable, but the variable's type counts as {kind}"),
                 variable,
             );
@@ -187,7 +187,7 @@ impl<'a> Compiler<'a> {
         if name.node.as_str() == Some("env") {
             return self.checker.fail(
                 &name,
-                "env-input",
+                Code::EnvInput,
                 "cannot be env: a manifest may not fill a plain environment map",
             );
         }
@@ -201,7 +201,7 @@ impl<'a> Compiler<'a> {
         {
             self.clash(
                 &stated,
-                "variable-type",
+                Code::VariableType,
                 &format!("differs from the variable's, which counts as {actual}"),
                 variable,
             );
@@ -209,7 +209,7 @@ impl<'a> Compiler<'a> {
         if kind == "module_default" && !variable.has_default {
             self.clash(
                 &source,
-                "variable-default",
+                Code::VariableDefault,
                 "is module_default, but the variable has no default",
                 variable,
             );
@@ -222,7 +222,7 @@ impl<'a> Compiler<'a> {
             } else {
                 "is false, but the variable has no default"
             };
-            self.clash(&required, "variable-default", problem, variable);
+            self.clash(&required, Code::VariableDefault, problem, variable);
         }
         input
             .get("role")
@@ -258,7 +258,7 @@ impl<'a> Compiler<'a> {
         }) {
             self.checker.fail(
                 name,
-                "reserved-binding",
+                Code::ReservedBinding,
                 "is a binding name that the host keeps for itself",
             );
         }
@@ -270,10 +270,11 @@ impl<'a> Compiler<'a> {
         };
         let deliver = entry.get("deliver").unwrap_or_else(|| entry.clone());
         match kind {
-            ENDPOINT if !has("url") && !has("subdomain") => {
-                self.checker
-                    .fail(&deliver, "missing-slot", "needs the slot url or subdomain")
-            }
+            ENDPOINT if !has("url") && !has("subdomain") => self.checker.fail(
+                &deliver,
+                Code::MissingSlot,
+                "needs the slot url or subdomain",
+            ),
             OIDC => {
                 let slots = OIDC_SLOTS.iter().map(|slot| slot.trim_end_matches('?'));
                 for slot in slots
@@ -281,7 +282,7 @@ impl<'a> Compiler<'a> {
                 {
                     self.checker.fail(
                         &deliver,
-                        "missing-slot",
+                        Code::MissingSlot,
                         format!("needs the slot {slot}, as OIDC through bindings does"),
                     );
                 }
@@ -293,7 +294,7 @@ impl<'a> Compiler<'a> {
         if kind == GENERATED && !variables.is_empty() || kind == ENDPOINT && !bindings.is_empty() {
             self.checker.fail(
                 &deliver,
-                "not-delivered",
+                Code::NotDelivered,
                 format!("compiles, but Takosumi delivers no {kind} to this surface"),
             );
             let last = self.checker.found.pop().map(|error| Diagnostic {
@@ -313,7 +314,7 @@ impl<'a> Compiler<'a> {
         let at = written.unwrap_or_else(|| entry.clone());
         if !scopes.contains(&"openid") {
             self.checker
-                .fail(&at, "missing-scope", "must include openid");
+                .fail(&at, Code::MissingScope, "must include openid");
         }
         for scope in scopes {
             if !STOCK_SCOPES.contains(&scope) || self.narrows_out("allowedOidcScopes", scope) {
@@ -338,7 +339,7 @@ impl<'a> Compiler<'a> {
             }) {
                 self.checker.fail(
                     &name,
-                    "feature-input",
+                    Code::FeatureInput,
                     "is not a user input, and a feature groups only those",
                 );
                 self.checker
@@ -351,7 +352,7 @@ impl<'a> Compiler<'a> {
         match self.module.outputs.get(&name.node.bare()) {
             None => self.checker.fail(
                 name,
-                "output-missing",
+                Code::OutputMissing,
                 format!(
                     "is {}, but the module declares no such output",
                     name.node.bare()
@@ -360,7 +361,7 @@ impl<'a> Compiler<'a> {
             Some(output) if output.sensitive == Some(true) => {
                 self.checker.fail(
                     name,
-                    "output-sensitive",
+                    Code::OutputSensitive,
                     "is a sensitive output, and an interface is public",
                 );
                 self.checker.see("the output", Some(output.place.clone()));
@@ -427,7 +428,7 @@ impl<'a> Compiler<'a> {
     fn conflicts(&mut self, root: &At, interfaces: &[At], base: &Node) {
         let proposed = |table: &str, key: &At| root.node.at(table)?.get(key.node.as_str()?);
         let mut conflict = |at: &At, problem: &str, theirs: &Node| {
-            self.checker.fail(at, "base-conflict", problem);
+            self.checker.fail(at, Code::BaseConflict, problem);
             self.checker
                 .see("the base", self.checker.report.key_place(theirs.origin));
         };

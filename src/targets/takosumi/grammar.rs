@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use super::credentials;
-use crate::model::{Diagnostic, KeyPath, Node, Place, Report};
+use crate::model::{Code, Diagnostic, KeyPath, Node, Place, Report};
 
 pub const VERSIONS: [&str; 5] = [
     "takosumi.com/v1",
@@ -193,7 +193,7 @@ impl<'r> Checker<'r> {
     }
 
     /// Reports a fault in the value at `at`. `problem` continues a sentence that starts with its label.
-    pub fn fail(&mut self, at: &At, code: &'static str, problem: impl AsRef<str>) {
+    pub fn fail(&mut self, at: &At, code: Code, problem: impl AsRef<str>) {
         let diagnostic = Diagnostic::fatal(code, format!("{} {}", at.label(), problem.as_ref()));
         self.found.push(
             diagnostic
@@ -203,7 +203,7 @@ impl<'r> Checker<'r> {
     }
 
     /// The same for a fault in its name.
-    pub fn fail_name(&mut self, at: &At, code: &'static str, problem: impl AsRef<str>) {
+    pub fn fail_name(&mut self, at: &At, code: Code, problem: impl AsRef<str>) {
         self.fail(at, code, problem);
         let place = self.report.key_place(at.node.origin);
         self.amend(|diagnostic| diagnostic.at(place));
@@ -228,7 +228,7 @@ impl<'r> Checker<'r> {
         if !at.node.is_table() {
             self.fail(
                 at,
-                "type-mismatch",
+                Code::TypeMismatch,
                 format!("must be an object, but is {}", at.node.type_name()),
             );
         }
@@ -252,7 +252,7 @@ impl<'r> Checker<'r> {
         {
             self.fail_name(
                 unknown,
-                "unknown-member",
+                Code::UnknownMember,
                 format!("is not a member of {}", at.label()),
             );
             let nearest = names
@@ -268,7 +268,7 @@ impl<'r> Checker<'r> {
         for missing in members.iter().filter(|member| {
             !member.ends_with('?') && at.get(member).is_none() && !meant.contains(member)
         }) {
-            self.fail(at, "missing-member", format!("lacks {missing}"));
+            self.fail(at, Code::MissingMember, format!("lacks {missing}"));
         }
     }
 
@@ -277,7 +277,7 @@ impl<'r> Checker<'r> {
         if self.version < since {
             self.fail_name(
                 at,
-                "needs-newer-version",
+                Code::NeedsNewerVersion,
                 format!("{what}is not part of {}", VERSIONS[self.version.0]),
             );
             self.help(format!("Set apiVersion to {} or later.", VERSIONS[since.0]));
@@ -288,7 +288,7 @@ impl<'r> Checker<'r> {
         if !allowed.contains(&count) {
             self.fail(
                 at,
-                "bad-count",
+                Code::BadCount,
                 format!(
                     "has {count} entries, but must have {} to {}",
                     allowed.start(),
@@ -304,7 +304,7 @@ impl<'r> Checker<'r> {
             Some(items) => self.count(&at, items.len(), allowed),
             None => self.fail(
                 &at,
-                "type-mismatch",
+                Code::TypeMismatch,
                 format!("must be an array, but is {}", at.node.type_name()),
             ),
         }
@@ -315,7 +315,7 @@ impl<'r> Checker<'r> {
         if let Some(at) = at.filter(|at| at.node.as_bool().is_none()) {
             self.fail(
                 &at,
-                "type-mismatch",
+                Code::TypeMismatch,
                 format!("must be true or false, but is {}", at.node.type_name()),
             );
         }
@@ -325,7 +325,7 @@ impl<'r> Checker<'r> {
         if at.node.as_str().is_none() {
             self.fail(
                 at,
-                "type-mismatch",
+                Code::TypeMismatch,
                 format!("must be a string, but is {}", at.node.type_name()),
             );
         }
@@ -338,7 +338,7 @@ impl<'r> Checker<'r> {
         if word.is_none() {
             self.fail(
                 &at,
-                "bad-choice",
+                Code::BadChoice,
                 format!(
                     "must be {}{}",
                     if choices.len() > 1 { "one of " } else { "" },
@@ -352,7 +352,7 @@ impl<'r> Checker<'r> {
     /// Checks `text`, which is the value or the key of `at`.
     pub fn spelled(&mut self, at: &At, text: &str, form: Name) {
         if !form.accepts(text) {
-            self.fail(at, "bad-name", format!("must be {}", form.rule()));
+            self.fail(at, Code::BadName, format!("must be {}", form.rule()));
         }
     }
 
@@ -371,7 +371,7 @@ impl<'r> Checker<'r> {
             };
             let earlier = *first.entry(text).or_insert(at.node);
             if !std::ptr::eq(earlier, at.node) {
-                self.fail(&at, "duplicate", format!("is used twice {among}"));
+                self.fail(&at, Code::Duplicate, format!("is used twice {among}"));
                 self.see("first used here", self.report.place(earlier.origin));
             }
         }
@@ -403,7 +403,7 @@ impl<'r> Checker<'r> {
                 return Some(trimmed);
             }
         };
-        self.fail(at, "bad-text", problem);
+        self.fail(at, Code::BadText, problem);
         None
     }
 
@@ -411,7 +411,7 @@ impl<'r> Checker<'r> {
         if let Some(looks) = credentials::scan(text) {
             self.fail(
                 at,
-                "credential",
+                Code::Credential,
                 format!("looks like a credential: {looks}"),
             );
             self.help("Takosumi refuses such text even in prose. Reword it, or write the value as [REDACTED].");
@@ -445,12 +445,12 @@ impl<'r> Checker<'r> {
         if depth > MAX_FREE_DEPTH {
             return self.fail(
                 at,
-                "too-deep",
+                Code::TooDeep,
                 format!("lies inside more than {MAX_FREE_DEPTH} arrays and objects"),
             );
         }
         if at.node.as_f64().is_some_and(|number| !number.is_finite()) {
-            self.fail(at, "bad-number", "is too large for a double");
+            self.fail(at, Code::BadNumber, "is too large for a double");
         }
         at.node
             .as_str()
@@ -460,7 +460,7 @@ impl<'r> Checker<'r> {
             if let Some(why) = credentials::refused_key(name) {
                 self.fail_name(
                     &member,
-                    "forbidden-key",
+                    Code::ForbiddenKey,
                     format!("cannot be a key in public JSON, because {why}"),
                 );
                 self.withheld.push(member.key.clone());

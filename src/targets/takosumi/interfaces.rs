@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::grammar::{At, Checker, Name};
+use crate::model::Code;
 
 pub fn check(checker: &mut Checker, list: At) {
     let interfaces = checker.list(Some(list), 0..=32);
@@ -44,7 +45,7 @@ pub fn check(checker: &mut Checker, list: At) {
         if first != kind.node {
             checker.fail(
                 &kind,
-                "output-type-conflict",
+                Code::OutputTypeConflict,
                 "differs from the type that this output has elsewhere in the module",
             );
             checker.see("the other use", checker.report.place(first.origin));
@@ -92,7 +93,7 @@ fn spec(checker: &mut Checker, spec: &At) {
     {
         checker.fail(
             &named,
-            "unknown-input",
+            Code::UnknownInput,
             "is not a key of this spec's inputs",
         );
     }

@@ -5,7 +5,7 @@ use super::grammar::{
 };
 use super::{interfaces, requirements};
 use crate::cascade::Loader;
-use crate::model::{KeyPath, Node, Place, Secrecy, Value};
+use crate::model::{Code, KeyPath, Node, Place, Secrecy, Value};
 
 const CANONICAL_PATH: &str =
     "A path is relative, with / between parts, none of them empty, . or .., and at most 1024 long.";
@@ -76,7 +76,7 @@ fn install(checker: &mut Checker, install: &At) -> Option<Node> {
     let is_usable = |path: &str| is_module_path(path) && utf16_length(path) <= 1024;
     for (path, entry) in &modules {
         if !is_usable(path) {
-            checker.fail_name(entry, "bad-module-path", "is not a canonical module path");
+            checker.fail_name(entry, Code::BadModulePath, "is not a canonical module path");
             checker.help(CANONICAL_PATH);
         }
         module(checker, entry);
@@ -88,7 +88,7 @@ fn install(checker: &mut Checker, install: &At) -> Option<Node> {
             if table.get(checker.string(&default)?).is_none() {
                 checker.fail(
                     &default,
-                    "default-module-unknown",
+                    Code::DefaultModuleUnknown,
                     "is not a key of modules, byte for byte",
                 );
                 checker.help(format!(
@@ -117,7 +117,7 @@ fn install(checker: &mut Checker, install: &At) -> Option<Node> {
         (None, _) => {
             checker.fail_name(
                 &table,
-                "default-module-missing",
+                Code::DefaultModuleMissing,
                 "has several entries, and no defaultModule says which to install",
             );
             let upgrade = if checker.version < Version::V2_1 {
@@ -210,14 +210,14 @@ fn input(checker: &mut Checker, input: &At) {
     if let Some(secret) = set("secret").filter(|_| source.is_some_and(|kind| kind != "user")) {
         checker.fail(
             &secret,
-            "secret-needs-user",
+            Code::SecretNeedsUser,
             "can be true only where source.kind is user",
         );
     }
     if let Some(required) = set("required").filter(|_| source == Some("module_default")) {
         checker.fail(
             &required,
-            "required-default",
+            Code::RequiredDefault,
             "cannot be true where source.kind is module_default",
         );
     }
@@ -227,7 +227,7 @@ fn input(checker: &mut Checker, input: &At) {
     if let Some(exposed) = exposed.filter(|_| input.node.str_at("name") == Some("env")) {
         checker.fail(
             &exposed,
-            "env-as-secret",
+            Code::EnvAsSecret,
             "cannot make the plain map env a secret",
         );
     }
@@ -249,7 +249,7 @@ fn features(checker: &mut Checker, module: &At, inputs: &[At]) {
             }) {
                 checker.fail(
                     &name,
-                    "unknown-input",
+                    Code::UnknownInput,
                     "is not the name of one of this module's inputs",
                 );
             }
@@ -277,7 +277,7 @@ fn source_build(checker: &mut Checker, build: &At) {
         if checker.string(at).is_some_and(|path| !is_valid(path)) {
             checker.fail(
                 at,
-                "bad-path",
+                Code::BadPath,
                 "is not a canonical path inside the repository",
             );
             checker.help(CANONICAL_PATH);
@@ -293,7 +293,7 @@ fn source_build(checker: &mut Checker, build: &At) {
                 {
                     checker.fail(
                         &argument,
-                        "bad-text",
+                        Code::BadText,
                         "must have 1 to 4096 characters, none of them NUL",
                     );
                 }

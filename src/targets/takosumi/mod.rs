@@ -18,7 +18,7 @@ use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, Flag, ReadError};
 use crate::formats::{Dialect, sha256};
 use crate::model::{
-    Capability, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Report, Schema,
+    Capability, Code, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Report, Schema,
     Source, Status,
 };
 use module::Module;
@@ -113,7 +113,7 @@ impl Target for Takosumi {
                 Some(module) => compile::check(&mut loader, &layers, &name, module),
                 None => loader.complain(
                     Diagnostic::note(
-                        "not-compiled",
+                        Code::NotCompiled,
                         format!(
                             "the module {} has no .tf file of its own, so the compile checks are skipped",
                             name.bare()
@@ -148,7 +148,7 @@ fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
     if loader.env.is_link(path) {
         loader.complain(
             Diagnostic::fatal(
-                "not-a-file",
+                Code::NotAFile,
                 "the manifest is a symbolic link, and only a regular file counts",
             )
             .at(Place::file(path)),
@@ -167,7 +167,7 @@ fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
             if matches!(error, ReadError::Missing) {
                 loader.complain(
                     Diagnostic::note(
-                        "no-manifest",
+                        Code::NoManifest,
                         "there is no manifest, which is legal: Takosumi offers a generic install",
                     )
                     .at(Place::file(path)),
@@ -182,7 +182,7 @@ fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
     if bytes.len() > MAX_BYTES {
         loader.complain(
             Diagnostic::fatal(
-                "too-large",
+                Code::TooLarge,
                 format!(
                     "the manifest has {} bytes, and the limit is {MAX_BYTES}",
                     bytes.len()
@@ -209,7 +209,7 @@ fn add_option_file(
     if !loader.env.exists(&path) {
         loader.complain(
             Diagnostic::fatal(
-                "missing-file",
+                Code::MissingFile,
                 format!("--{id} names a file that does not exist"),
             )
             .at(Place::file(&path)),

@@ -1,6 +1,7 @@
 //! The parser's rules for `requires`: what a module asks of its host.
 
 use super::grammar::{At, Checker, Name, Version};
+use crate::model::Code;
 
 pub const OIDC: &str = "identity.oidc";
 pub const GENERATED: &str = "secret.generated";
@@ -23,7 +24,7 @@ pub fn check(checker: &mut Checker, module: &At) {
             continue;
         }
         let Some(kind) = entry.get("kind") else {
-            checker.fail(entry, "missing-member", "lacks kind");
+            checker.fail(entry, Code::MissingMember, "lacks kind");
             continue;
         };
         let slots: &[&str] =
@@ -63,7 +64,7 @@ pub fn check(checker: &mut Checker, module: &At) {
         for extra in of_kind(kind).skip(most) {
             checker.fail(
                 extra,
-                "too-many-of-kind",
+                Code::TooManyOfKind,
                 format!("is one {kind} too many: a module may have {most}"),
             );
         }
@@ -93,7 +94,7 @@ fn oidc(checker: &mut Checker, entry: &At) {
     {
         checker.fail(
             &callback,
-            "bad-callback",
+            Code::BadCallback,
             "must start with one /, and have no ?, #, \\, . or .. part",
         );
     }
@@ -108,7 +109,7 @@ fn generated(checker: &mut Checker, entry: &At) {
     {
         checker.fail(
             &bytes,
-            "out-of-range",
+            Code::OutOfRange,
             "must be a whole number from 16 to 64",
         );
     }
@@ -140,7 +141,7 @@ fn deliver<'a>(checker: &mut Checker, deliver: &At<'a>, slots: &[&str]) -> Vec<A
     if deliver.node.is_table() && surfaces.len() != 1 {
         checker.fail(
             deliver,
-            "bad-delivery",
+            Code::BadDelivery,
             "must have either variables or bindings",
         );
     }
@@ -152,7 +153,7 @@ fn deliver<'a>(checker: &mut Checker, deliver: &At<'a>, slots: &[&str]) -> Vec<A
             .as_table()
             .is_some_and(|table| table.is_empty())
         {
-            checker.fail(&surface, "bad-count", "must map at least one slot");
+            checker.fail(&surface, Code::BadCount, "must map at least one slot");
         }
         names.extend(
             slots

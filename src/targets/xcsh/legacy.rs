@@ -7,7 +7,7 @@ use super::{Launch, migrations};
 use crate::cascade::{Loader, OnBroken, by_key};
 use crate::environment::{Environment, ReadError};
 use crate::formats::Dialect;
-use crate::model::{Diagnostic, Layer, LayerId, Node, Origin, Place, Status, Table};
+use crate::model::{Code, Diagnostic, Layer, LayerId, Node, Origin, Place, Status, Table};
 
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 
@@ -56,8 +56,9 @@ pub fn check_database(loader: &mut Loader, launch: &Launch) {
         && !header.is_empty()
         && header != SQLITE_HEADER
     {
-        let diagnostic = Diagnostic::fatal("not-a-database", "agent.db is not an SQLite database")
-            .at(Place::file(path));
+        let diagnostic =
+            Diagnostic::fatal(Code::NotADatabase, "agent.db is not an SQLite database")
+                .at(Place::file(path));
         loader.complain(diagnostic.help("Move it away, and xcsh will make a new one."));
     }
 }

@@ -4,7 +4,7 @@ use super::folders::Folders;
 use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::formats::{Dialect, parse_text};
-use crate::model::{Diagnostic, KeyPath, LayerId, Node, Status, Value};
+use crate::model::{Code, Diagnostic, KeyPath, LayerId, Node, Status, Value};
 use crate::targets::rename;
 
 pub fn migrate(tree: &mut Node, env: &Environment, folders: &Folders) {
@@ -68,7 +68,7 @@ pub fn fails(loader: &mut Loader, tree: &Node, layers: &[LayerId]) -> bool {
         culprit.type_name()
     );
     let diagnostic =
-        Diagnostic::error("migration-fails", message).at(loader.report.place(culprit.origin));
+        Diagnostic::error(Code::MigrationFails, message).at(loader.report.place(culprit.origin));
     loader.complain(
         diagnostic
             .about(KeyPath::dotted("task.isolation"))

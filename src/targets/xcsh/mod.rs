@@ -15,7 +15,7 @@ use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag};
 use crate::formats::Dialect;
-use crate::model::{Capability, Diagnostic, Node, Report};
+use crate::model::{Capability, Code, Diagnostic, Node, Report};
 use edition::Profile;
 use folders::Folders;
 use install::Install;
@@ -91,7 +91,7 @@ impl Target for Xcsh {
             let message = format!(
                 "started in the home folder, xcsh first moves to {moved}, so that is the project"
             );
-            loader.complain(Diagnostic::note("started-in-home", message));
+            loader.complain(Diagnostic::note(Code::StartedInHome, message));
         }
         settings::resolve(&mut loader, &launch);
         if need >= Need::Items {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::Launch;
 use crate::cascade::{Loader, OnBroken, check};
 use crate::formats::Dialect;
-use crate::model::{Diagnostic, Layer, LayerKind, Schema, Severity, Status};
+use crate::model::{Code, Diagnostic, Layer, LayerKind, Schema, Severity, Status};
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     Schema::new(Schema::rows(include_str!(
@@ -56,8 +56,11 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
         .collect();
     if tree.origin.value.is_none() {
         faults.push(
-            Diagnostic::error("not-a-table", "the file is empty, where a table is needed")
-                .at(layer.place(None)),
+            Diagnostic::error(
+                Code::NotATable,
+                "the file is empty, where a table is needed",
+            )
+            .at(layer.place(None)),
         );
     }
     if let Some(first) = faults.first() {

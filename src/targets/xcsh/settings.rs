@@ -6,8 +6,8 @@ use super::{Launch, legacy, migrations, near_misses};
 use crate::cascade::{Loader, OnBroken, by_key, check, merge};
 use crate::formats::{Blank, Dialect};
 use crate::model::{
-    Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, SchemaNode, Severity, Status,
-    Value,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, SchemaNode, Severity,
+    Status, Value,
 };
 
 const JSON: Dialect = Dialect {
@@ -323,7 +323,7 @@ fn check_fatal_values(loader: &mut Loader) {
         {
             let (key, place) = (KeyPath::dotted(key), loader.report.place(node.origin));
             let diagnostic = Diagnostic::fatal(
-                "fatal-value",
+                Code::FatalValue,
                 format!("{key} is {}, which stops xcsh at launch", node.type_name()),
             );
             let file = place

@@ -70,7 +70,7 @@ impl Screen for Problems {
                 problem
                     .key
                     .as_ref()
-                    .map_or_else(|| problem.code.to_owned(), ToString::to_string),
+                    .map_or_else(|| problem.code.to_string(), ToString::to_string),
             ),
             diagnostic::explain(&data.report, problem),
         )

@@ -13,7 +13,7 @@ use super::Launch;
 use super::discovery::Candidate;
 use super::install::TEMPLATES;
 use crate::cascade::Loader;
-use crate::model::{Diagnostic, Part, PartKind, Place, Prompt};
+use crate::model::{Code, Diagnostic, Part, PartKind, Place, Prompt};
 pub use launcher::LauncherFiles;
 use template::Slots;
 
@@ -153,7 +153,7 @@ impl Renderer {
                 "xcsh's template {} cannot be rendered: {message}",
                 template.below_prompts
             );
-            loader.complain(Diagnostic::error("template", &message).at(place));
+            loader.complain(Diagnostic::error(Code::Template, &message).at(place));
             self.error = Some(message);
         }
         let own = Part::new(PartKind::Placeholder, "xcsh's own text", "");

@@ -1,0 +1,204 @@
+//! The kinds of problem that `check` reports.
+
+/// Scripts rely on these names, so one is never changed or given another meaning.
+///
+/// Keep them in alphabetical order. Each comment is one sentence, written for users.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::EnumIter,
+    strum::EnumMessage,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Code {
+    /// An OIDC callback path is not allowed.
+    BadCallback,
+    /// A value is none of the words that its key takes.
+    BadChoice,
+    /// A list has too few or too many elements.
+    BadCount,
+    /// A requirement's way of delivery does not fit its kind.
+    BadDelivery,
+    /// A hook is malformed.
+    BadHook,
+    /// A model reference is not of the form PROVIDER/MODEL.
+    BadModelRef,
+    /// A module's path is not a plain path inside the repository.
+    BadModulePath,
+    /// A name has characters or a form that the target refuses.
+    BadName,
+    /// A number is not one that the target can store.
+    BadNumber,
+    /// A path has a form that the target refuses.
+    BadPath,
+    /// The profile's name is refused.
+    BadProfile,
+    /// A permission rule is malformed, and is dropped.
+    BadRule,
+    /// A scope rule names a path that cannot be used.
+    BadScopeTarget,
+    /// An MCP server's entry is incomplete, and is skipped.
+    BadServer,
+    /// A text is empty, too long, or holds characters that are refused.
+    BadText,
+    /// A workflow file is invalid.
+    BadWorkflow,
+    /// The manifest clashes with the base InstallConfig.
+    BaseConflict,
+    /// Two launch options exclude each other.
+    ConflictingOptions,
+    /// A manifest holds something that looks like a credential.
+    Credential,
+    /// The working folder is outside the agent's scope.
+    CwdOutsideScope,
+    /// A permission rule can never match.
+    DeadRule,
+    /// There are several modules, and none is named as the default.
+    DefaultModuleMissing,
+    /// The default module is not among the modules.
+    DefaultModuleUnknown,
+    /// A key has a dot in its name where nested tables were meant.
+    DottedKey,
+    /// Two entries share a name that must be unique.
+    Duplicate,
+    /// A key is written twice in one table, and only the last counts.
+    DuplicateKey,
+    /// A file is not in an encoding that the target reads.
+    Encoding,
+    /// An input that holds variables is marked as a secret.
+    EnvAsSecret,
+    /// An input for variables does not fit its module.
+    EnvInput,
+    /// A value stops the target at launch.
+    FatalValue,
+    /// A feature names an input that cannot belong to it.
+    FeatureInput,
+    /// A key has a name that the target refuses anywhere.
+    ForbiddenKey,
+    /// The model's settings lack something that no catalog supplies.
+    IncompleteModel,
+    /// A machine-wide file is skipped, because ordinary users could change it.
+    InsecureFile,
+    /// The API key's source does not fit the provider.
+    KeySource,
+    /// A permission rule matches less, or more, than it seems to.
+    LeakyRule,
+    /// A file exceeds one of whyconf's own limits.
+    Limit,
+    /// A character only looks like the syntax that was meant.
+    LookAlike,
+    /// An old key makes the target's migration fail.
+    MigrationFails,
+    /// A file that an option, a variable or a setting names does not exist.
+    MissingFile,
+    /// A folder that a setting names does not exist.
+    MissingFolder,
+    /// A required key is not set.
+    MissingKey,
+    /// A table lacks a required member.
+    MissingMember,
+    /// A requirement lacks a scope that it needs.
+    MissingScope,
+    /// A requirement does not say where one of its values goes.
+    MissingSlot,
+    /// Two forms of environment filter stand in one file.
+    MixedFilters,
+    /// A member needs a newer apiVersion than the manifest declares.
+    NeedsNewerVersion,
+    /// No API key is found.
+    NoApiKey,
+    /// The repository has no manifest.
+    NoManifest,
+    /// A database file holds something else.
+    NotADatabase,
+    /// A path is a link or a folder, where a regular file is needed.
+    NotAFile,
+    /// A file's top level is not a table.
+    NotATable,
+    /// The module has no code, so the checks that need it are skipped.
+    NotCompiled,
+    /// A required value is delivered nowhere.
+    NotDelivered,
+    /// A number is too small or too large.
+    OutOfRange,
+    /// The module lacks an output that the manifest uses.
+    OutputMissing,
+    /// An output that would be published is marked sensitive.
+    OutputSensitive,
+    /// One output is used with two types.
+    OutputTypeConflict,
+    /// The operator's policy forbids this.
+    Policy,
+    /// A project's file sets a key that projects may not set.
+    ProjectKey,
+    /// A key cannot be set on the command line.
+    RefusedKey,
+    /// A value, or a combination of values, is refused.
+    RefusedValue,
+    /// An input is both required and given a default.
+    RequiredDefault,
+    /// A value is outside an administrator's limits, and gives way to another.
+    Requirement,
+    /// A binding has a name that the host keeps for itself.
+    ReservedBinding,
+    /// A secret input does not come from the user.
+    SecretNeedsUser,
+    /// The target leaves the home folder at its start.
+    StartedInHome,
+    /// A file does not parse.
+    Syntax,
+    /// A prompt template cannot be found or rendered.
+    Template,
+    /// A document is nested more deeply than the target allows.
+    TooDeep,
+    /// A file is larger than the target allows.
+    TooLarge,
+    /// A kind of requirement is listed more often than it may be.
+    TooManyOfKind,
+    /// A value has the wrong type.
+    TypeMismatch,
+    /// A name refers to no declared input.
+    UnknownInput,
+    /// The target does not know a key.
+    UnknownKey,
+    /// A table has a member that the target refuses.
+    UnknownMember,
+    /// A model's provider is in no catalog.
+    UnknownProvider,
+    /// A model is in no catalog.
+    UnlistedModel,
+    /// A file cannot be read.
+    Unreadable,
+    /// A value uses a variable that is not set.
+    UnsetVariable,
+    /// The module is outside what the server can compile.
+    UnsupportedModule,
+    /// A file, or part of it, does not count until its folder is trusted.
+    Untrusted,
+    /// An input and its module's variable disagree about a default.
+    VariableDefault,
+    /// The module lacks a variable that the manifest uses.
+    VariableMissing,
+    /// A variable that receives text has another type.
+    VariableNotString,
+    /// An input and its module's variable have different types.
+    VariableType,
+    /// A key is set in a layer where it does not count.
+    WrongLayer,
+}
+
+impl Code {
+    /// The name in JSON and on the command line.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
