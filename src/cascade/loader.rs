@@ -1,18 +1,18 @@
-//! The report under construction, with the steps that every target takes to fill it.
+//! The report under construction.
+//!
+//! A target builds its report through a [`Loader`]. It can look at all that is there so far, and
+//! add to it. Diagnostics and items are never changed or taken back once they have been added.
+//! `layers.rs` has the methods that add layers.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::merge;
 use crate::environment::{Environment, ReadError};
-use crate::formats::{self, Dialect, SyntaxError};
+use crate::formats;
 use crate::model::{
-    Capability, Code, Diagnostic, Item, KeyPath, Layer, LayerId, LayerKind, Level, Node, Origin,
-    Place, Report, Rule, Schema, SecretHints, Source, Status,
+    Capability, Code, Diagnostic, Dialect, FileId, Item, KeyPath, Layer, LayerKind, Level, Node,
+    Origin, Place, Report, Role, Schema, SecretHints, Source,
 };
-
-/// The id of the layer that holds the values being tried out.
-pub const WHAT_IF: &str = "what-if";
 
 /// What a target does about a file that it cannot read or parse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,25 +21,15 @@ pub enum OnBroken {
     Stops,
 }
 
-/// A parsed file that is no layer.
-pub struct Data {
+/// A parsed file that is no layer, such as `.mcp.json`.
+pub struct ParsedFile {
     pub source: Arc<Source>,
     pub root: Node,
 }
 
-impl Data {
-    pub fn place(&self, node: &Node) -> Place {
-        Place::new(&self.source, node.origin.value)
-    }
-
-    pub fn key_place(&self, node: &Node) -> Place {
-        Place::new(&self.source, node.origin.key.or(node.origin.value))
-    }
-}
-
 pub struct Loader<'e> {
     pub env: &'e Environment,
-    pub report: Report,
+    pub(super) report: Report,
 }
 
 impl<'e> Loader<'e> {
@@ -51,7 +41,7 @@ impl<'e> Loader<'e> {
         schema: &'static Schema,
     ) -> Self {
         let about = format!("Built into {target}, for keys that no layer sets.");
-        let defaults = Layer::new("defaults", about)
+        let defaults = Layer::new("defaults", Role::Builtin, about)
             .of_kind(LayerKind::Defaults)
             .holding(schema.defaults());
         let report = Report {
@@ -62,8 +52,8 @@ impl<'e> Loader<'e> {
             home: env.home_folder(),
             schema,
             layers: vec![defaults],
-            writable: None,
-            effective: Node::empty_table(Origin::default()),
+            files: Vec::new(),
+            effective: Arc::new(Node::empty_table(Origin::default())),
             assumed: Node::default(),
             fields: Vec::new(),
             items: Vec::new(),
@@ -74,229 +64,129 @@ impl<'e> Loader<'e> {
         Self { env, report }
     }
 
-    pub fn complain(&mut self, diagnostic: Diagnostic) {
+    /// What has been found so far. It is not masked, and has no fields yet.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    pub fn finish(self) -> Report {
+        self.report
+    }
+
+    /// The effective settings, in a form that does not borrow the loader.
+    pub fn settings(&self) -> Arc<Node> {
+        Arc::clone(&self.report.effective)
+    }
+
+    /// For the first stage only: later ones have drawn conclusions from the settings.
+    pub fn settings_mut(&mut self) -> &mut Node {
+        Arc::make_mut(&mut self.report.effective)
+    }
+
+    pub fn set_settings(&mut self, settings: Node) {
+        self.report.effective = Arc::new(settings);
+    }
+
+    /// Says what the target takes `key` to be while it is unset, where other values decide that.
+    pub fn assume(&mut self, key: &KeyPath, value: Node) {
+        self.report.assumed.put(key, value);
+    }
+
+    /// Says why this version is the one modelled, for a target that has a choice.
+    pub fn explain_version(&mut self, reason: String) {
+        self.report.version_reason = Some(reason);
+    }
+
+    pub fn secret_hints(&mut self) -> &mut SecretHints {
+        &mut self.report.secrets
+    }
+
+    pub fn emit(&mut self, diagnostic: Diagnostic) {
         self.report.diagnostics.push(diagnostic);
     }
 
-    /// The id that the next layer will get.
-    pub fn next_layer(&self) -> LayerId {
-        LayerId(self.report.layers.len() as u32)
+    pub fn emit_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.report.diagnostics.extend(diagnostics);
     }
 
-    /// Gives `layer` an id of its own, and applies `--without`.
-    fn admit(&self, mut layer: Layer) -> Layer {
-        let wanted = layer.id.clone();
-        for number in 2.. {
-            if self.report.layer_named(&layer.id).is_none() {
-                break;
-            }
-            layer.id = format!("{wanted}:{number}");
-        }
-        if layer.is_loaded() && self.env.options.without.contains(&layer.id) {
-            layer.status = Status::Off;
-        }
-        layer
-    }
-
-    /// Adds a layer above all so far.
-    pub fn add(&mut self, layer: Layer) -> LayerId {
-        let layer = self.admit(layer);
-        self.push(layer)
-    }
-
-    fn push(&mut self, layer: Layer) -> LayerId {
-        tracing::debug!(id = layer.id, file = ?layer.file, status = layer.status.word(), "layer");
-        let id = self.next_layer();
-        self.report.layers.push(layer);
-        id
-    }
-
-    /// Adds a layer of values that were given by key, in order.
-    pub fn add_assignments(
-        &mut self,
-        layer: Layer,
-        assignments: &[(KeyPath, Node)],
-    ) -> Option<LayerId> {
-        let origin = Origin::of(self.next_layer());
-        let mut tree = Node::empty_table(origin);
-        for (key, value) in assignments {
-            tree.put(key, value.with_origin(origin));
-        }
-        (!assignments.is_empty()).then(|| self.add(layer.holding(tree)))
-    }
-
-    pub fn add_what_if(&mut self) -> Option<LayerId> {
-        let layer = Layer::new(
-            WHAT_IF,
-            "A value on trial goes above every layer. Nothing is written.",
-        );
-        self.add_assignments(layer, &self.env.options.trials)
-    }
-
-    /// Adds the layer of a file. If it is one that the target would use, its faults are diagnostics.
-    pub fn add_file(
-        &mut self,
-        layer: Layer,
-        path: &Path,
-        dialect: Dialect,
-        on_broken: OnBroken,
-    ) -> LayerId {
-        let error = match self.env.read(path) {
-            Ok(source) => return self.add_source(layer.at(path), source, dialect, on_broken),
-            Err(ReadError::Missing) => {
-                return self.add(Layer {
-                    status: Status::Missing,
-                    ..layer.at(path)
-                });
-            }
-            Err(error) => error,
-        };
-        let mut layer = self.admit(layer.at(path));
-        if layer.is_loaded() {
-            layer.status = Status::Broken(format!("It cannot be read: {error}."));
-            let diagnostic = self.consequence(unreadable(path, &error), on_broken);
-            self.complain(diagnostic);
-        }
-        self.push(layer)
-    }
-
-    pub fn add_source(
-        &mut self,
-        layer: Layer,
-        source: Arc<Source>,
-        dialect: Dialect,
-        on_broken: OnBroken,
-    ) -> LayerId {
-        let mut layer = Layer {
-            source: Some(Arc::clone(&source)),
-            ..self.admit(layer)
-        };
-        let parsed = formats::parse(&source, dialect, self.next_layer()).and_then(|document| {
-            if document.root.is_table() {
-                return Ok(document);
-            }
-            let message = format!(
-                "the top level is {}, where a table is needed",
-                document.root.type_name()
-            );
-            Err(vec![SyntaxError {
-                code: Code::NotATable,
-                message,
-                span: document.root.origin.value.unwrap_or_default(),
-            }])
-        });
-        match parsed {
-            Ok(document) => {
-                let worth_a_word =
-                    layer.is_loaded() && !layer.private && layer.kind != LayerKind::Foreign;
-                for slip in document.slips.into_iter().filter(|_| worth_a_word) {
-                    self.complain(
-                        Diagnostic::warning(slip.code, slip.message)
-                            .at(layer.place(Some(slip.span))),
-                    );
-                }
-                layer.tree = Some(document.root);
-            }
-            Err(errors) if layer.is_loaded() => {
-                for error in errors.iter().rev() {
-                    layer.status = Status::Broken(sentence(&error.message));
-                    layer.fault = Some(error.span);
-                    let diagnostic = Diagnostic::error(error.code, &error.message)
-                        .at(layer.place(Some(error.span)));
-                    self.complain(self.consequence(diagnostic, on_broken));
-                }
-            }
-            Err(_) => {}
-        }
-        self.push(layer)
-    }
-
-    fn consequence(&self, diagnostic: Diagnostic, on_broken: OnBroken) -> Diagnostic {
-        match on_broken {
-            OnBroken::Stops => diagnostic.stopping(),
-            OnBroken::Skips => diagnostic.help(format!(
-                "{} skips this whole file and carries on.",
-                self.report.target
-            )),
+    /// Starts holding diagnostics back, for a caller that knows better how much they matter.
+    pub fn hold_diagnostics(&mut self) -> HeldDiagnostics {
+        HeldDiagnostics {
+            emitted_before: self.report.diagnostics.len(),
         }
     }
 
-    /// Lists a file that looks as if the target would read it, if it exists.
-    pub fn add_near_miss(&mut self, path: &Path, kind: LayerKind, reason: impl Into<String>) {
-        if !self.env.exists(path) || self.report.layer_of_file(path).is_some() {
-            return;
-        }
-        let id = format!("unread:{}", crate::environment::paths::name_of(path));
-        let layer = Layer::new(
-            id,
-            format!("Not a place that {} reads.", self.report.target),
-        )
-        .of_kind(kind)
-        .ignored(reason);
-        match Dialect::by_extension(path).filter(|_| kind != LayerKind::Support) {
-            Some(dialect) => self.add_file(layer, path, dialect, OnBroken::Skips),
-            None => self.add(layer.at(path)),
-        };
+    /// The diagnostics since [`Self::hold_diagnostics`]. They count only if they are emitted again.
+    pub fn release_diagnostics(&mut self, held: HeldDiagnostics) -> Vec<Diagnostic> {
+        self.report.diagnostics.split_off(held.emitted_before)
     }
 
-    /// Changes the values of a layer, as a migration does.
-    pub fn rewrite(&mut self, id: LayerId, change: impl FnOnce(&mut Self, &mut Node)) {
-        if let Some(mut tree) = self.report.layer_mut(id).tree.take() {
-            change(self, &mut tree);
-            self.report.layer_mut(id).tree = Some(tree);
-        }
+    pub fn add_item(&mut self, item: Item) {
+        self.report.items.push(item);
     }
 
-    /// Merges those of `layers` that the target applies, weakest first.
-    pub fn merged(
-        &self,
-        layers: impl IntoIterator<Item = LayerId>,
-        rule_for: &impl Fn(&KeyPath, &Node, &Node) -> Rule,
-    ) -> Node {
-        let mut merged = Node::empty_table(Origin::default());
-        let layers = layers
-            .into_iter()
-            .map(|id| self.report.layer(id))
-            .filter(|layer| layer.is_loaded());
-        for tree in layers.filter_map(Layer::settings) {
-            merge(&mut merged, tree.kept(), rule_for);
-        }
-        merged
+    pub fn add_items(&mut self, items: impl IntoIterator<Item = Item>) {
+        self.report.items.extend(items);
     }
 
     /// Reads a file that may be absent. Any other failure is a diagnostic.
     pub fn read(&mut self, path: &Path) -> Option<Arc<Source>> {
         match self.env.read(path) {
-            Ok(source) => return Some(source),
-            Err(ReadError::Missing | ReadError::Folder) => {}
-            Err(error) => self.complain(unreadable(path, &error)),
+            Ok(source) => Some(source),
+            Err(ReadError::Missing | ReadError::Folder) => None,
+            Err(error) => {
+                self.emit(unreadable(path, &error));
+                None
+            }
         }
-        None
     }
 
-    /// Reads and parses a file that may be absent. Any other failure is a diagnostic.
-    pub fn data(&mut self, path: &Path, dialect: Dialect, on_broken: OnBroken) -> Option<Data> {
+    /// Makes a file citable, and gives the origin for the values that are parsed from it.
+    pub fn register_file(&mut self, source: &Arc<Source>) -> Origin {
+        let id = FileId(self.report.files.len() as u32);
+        self.report.files.push(Arc::clone(source));
+        Origin::in_file(id)
+    }
+
+    /// Reads and parses a file that is no layer, and may be absent. Any other failure is a
+    /// diagnostic.
+    pub fn parse_file(
+        &mut self,
+        path: &Path,
+        dialect: Dialect,
+        on_broken: OnBroken,
+    ) -> Option<ParsedFile> {
         let source = self.read(path)?;
-        match formats::parse(&source, dialect, LayerId::DEFAULTS) {
-            Ok(document) => {
-                return Some(Data {
-                    source,
-                    root: document.root,
-                });
-            }
+        let origin = self.register_file(&source);
+        match formats::parse(&source, dialect, origin) {
+            Ok(document) => Some(ParsedFile {
+                source,
+                root: document.root,
+            }),
             Err(errors) => {
                 for error in errors {
-                    let diagnostic = Diagnostic::error(error.code, error.message)
-                        .at(Place::new(&source, error.span));
-                    self.complain(self.consequence(diagnostic, on_broken));
+                    let place = Place::new(&source, error.span);
+                    let diagnostic = Diagnostic::error(error.code, error.message).at(place);
+                    self.emit_broken(diagnostic, on_broken);
                 }
+                None
             }
         }
-        None
     }
 
-    /// An item for an entry of the effective settings, at the place where it was written.
-    pub fn item_from_settings(
+    /// Emits the error of a broken file, together with what the target does about it.
+    pub(super) fn emit_broken(&mut self, error: Diagnostic, on_broken: OnBroken) {
+        let target = self.report.target;
+        self.emit(match on_broken {
+            OnBroken::Stops => error.stopping(),
+            OnBroken::Skips => {
+                error.help(format!("{target} skips this whole file and carries on."))
+            }
+        });
+    }
+
+    /// An item that is defined by `entry`, at the place where that was written.
+    pub fn item_for_entry(
         &self,
         capability: Capability,
         name: &str,
@@ -304,31 +194,30 @@ impl<'e> Loader<'e> {
         provider: &'static str,
         level: Level,
     ) -> Item {
-        let file = self.report.layer(entry.origin.layer).file.clone();
+        let file = self.report.file_of(entry.origin).map(Path::to_owned);
         Item {
             line: self.report.line(entry.origin),
             definition: Some(entry.clone()),
             ..Item::new(capability, name, provider, level, file)
         }
     }
+
+    /// The level of what a layer's value defines.
+    pub fn level_of(&self, value: &Node) -> Level {
+        self.report.layer(value.origin.layer).role.level()
+    }
 }
 
-fn unreadable(path: &Path, error: &ReadError) -> Diagnostic {
-    let code = if matches!(error, ReadError::TooLarge) {
-        Code::Limit
-    } else {
-        Code::Unreadable
+/// See [`Loader::hold_diagnostics`].
+#[must_use]
+pub struct HeldDiagnostics {
+    emitted_before: usize,
+}
+
+pub(super) fn unreadable(path: &Path, error: &ReadError) -> Diagnostic {
+    let code = match error {
+        ReadError::TooLarge => Code::Limit,
+        _ => Code::Unreadable,
     };
     Diagnostic::error(code, format!("the file cannot be read: {error}")).at(Place::file(path))
-}
-
-fn sentence(message: &str) -> String {
-    let mut letters = message.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .chain(['.'])
-        .collect()
 }

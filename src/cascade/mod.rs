@@ -3,11 +3,15 @@
 mod check;
 mod fields;
 mod first_wins;
+mod layers;
 mod loader;
 mod merge;
+mod steps;
 
 pub use check::{Fault, Violation, check, check_value};
 pub use fields::fields;
 pub use first_wins::first_wins;
-pub use loader::{Data, Loader, OnBroken, WHAT_IF};
+pub use layers::WHAT_IF;
+pub use loader::{HeldDiagnostics, Loader, OnBroken, ParsedFile};
 pub use merge::{by_key, merge};
+pub use steps::{Misplaced, misplaced_keys, rename, rename_old_keys, resolve_paths};

@@ -7,9 +7,9 @@ use serde_json::json;
 use super::args::CheckFormat;
 use super::json::{self as form, Lazy};
 use super::{Context, Failure, Outcome, usage};
+use crate::inspect::Need;
 use crate::model::{CitedRule, Diagnostic, Place, Question, Report, Severity};
 use crate::present::{Line, Tone, answer, diagnostic, printable};
-use crate::targets::Need;
 
 pub fn check(context: &mut Context, format: CheckFormat) -> Outcome {
     let report = context.report(Need::Prompt)?;
@@ -118,11 +118,10 @@ pub fn can(context: &mut Context, words: &str) -> Outcome {
         context.inspector.target = found.target;
         context.detection = Some(found);
     }
-    let found = context.inspector.answer(&question)?;
-    let report = context.report(Need::Values)?;
+    let (report, found) = &context.inspector.answer(&question)?;
     if !context.json {
         context.heading(report)?;
-        return Ok(context.out.lines(&answer::explain(report, &found))?);
+        return Ok(context.out.lines(&answer::explain(report, found))?);
     }
     let rule = |rule: &CitedRule| {
         let place = rule.place.as_ref();

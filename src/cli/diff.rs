@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::json::{self as form, Lazy};
 use super::{Context, Failure, Outcome, usage};
+use crate::inspect::Need;
 use crate::model::Report;
 use crate::present::Line;
 use crate::present::diff::{Change, Side, by_key, by_line};
-use crate::targets::Need;
 
 /// The width that text is laid out for in a pipe.
 const PIPE_COLUMNS: usize = 160;

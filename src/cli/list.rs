@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::json::{self as form, Lazy};
 use super::{Context, Outcome};
+use crate::inspect::Need;
 use crate::model::{Capability, State};
 use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Sight};
 use crate::present::{self, Line, Tone, item, layer};
-use crate::targets::{self, Need};
+use crate::targets::{self};
 
 pub fn layers(context: &mut Context) -> Outcome {
     let report = context.report(Need::Items)?;

@@ -25,9 +25,10 @@ pub use args::Cli;
 use crate::edit::{Refusal, Request};
 use crate::environment::{Disk, Environment, FileSystem};
 use crate::inspect::Inspector;
-use crate::model::{KeyPath, LayerId, Report};
+use crate::inspect::Need;
+use crate::model::{KeyPath, Report};
 use crate::present::{Theme, ThemeError, printable};
-use crate::targets::{self, Detection, Need, UsageError};
+use crate::targets::{self, Detection, UsageError};
 use crate::{demo, tui};
 use args::Command;
 use output::Output;
@@ -40,6 +41,8 @@ enum Failure {
     /// `check` has printed its errors.
     #[error("")]
     FoundErrors,
+    #[error("{0}")]
+    BadArgument(String),
     #[error(transparent)]
     Usage(#[from] UsageError),
     #[error(transparent)]
@@ -53,7 +56,7 @@ enum Failure {
 type Outcome = Result<(), Failure>;
 
 fn usage(message: impl Into<String>) -> Failure {
-    UsageError(message.into()).into()
+    Failure::BadArgument(message.into())
 }
 
 /// What every command works with.
@@ -72,24 +75,7 @@ impl Context {
 
     /// Never freed: the process ends next, and freeing a large report takes a good part of the run.
     fn report_on(&self, need: Need, scope: &KeyPath) -> Result<&'static Report, Failure> {
-        let without = &self.inspector.env.options.without;
-        let report = self.inspector.report_on(
-            if without.is_empty() {
-                need
-            } else {
-                need.max(Need::Items)
-            },
-            scope,
-        )?;
-        if let Some(unknown) = without.iter().find(|id| {
-            report
-                .layer_named(id)
-                .is_none_or(|id| id == LayerId::DEFAULTS)
-        }) {
-            return Err(usage(format!(
-                "--without {unknown}: no layer of that id can be switched off; `whyconf layers` lists them"
-            )));
-        }
+        let report = self.inspector.report_on(need, scope)?;
         Ok(Box::leak(Box::new(report)))
     }
 

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::{Context, Failure, Outcome, json as form};
+use crate::inspect::Need;
 use crate::present::prompt::{Outline, estimated_tokens, remarks};
 use crate::present::{Line, Tone};
-use crate::targets::Need;
 
 pub fn prompt(context: &mut Context, sources: bool) -> Outcome {
     let report = context.report(Need::Prompt)?;

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::args::Export;
 use super::json::{self, Lazy};
 use super::{Context, Failure, Outcome, usage};
+use crate::inspect::Need;
 use crate::model::{KeyPath, LayerKind, Node, Report, Severity, Value};
 use crate::present::{self, Line, Tone, field};
-use crate::targets::Need;
 
 const WIDEST_CELL: usize = 44;
 

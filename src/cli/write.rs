@@ -13,7 +13,20 @@ fn intended(env: &Environment, request: &Request) -> Result<Option<&'static dyn 
     let fitting = targets::detect(env)
         .into_iter()
         .filter(|found| found.target.info().lacked_option(env).is_none());
-    let writable = fitting.filter_map(|found| Some((found.target.writable(env)?, found)));
+    let writable = fitting.filter_map(|found| {
+        Some((
+            edit::Writable::of(
+                &crate::inspect::Inspector {
+                    target: found.target,
+                    env: env.clone(),
+                    reveal: false,
+                }
+                .report(crate::inspect::Need::Values)
+                .ok()?,
+            )?,
+            found,
+        ))
+    });
     let (Request::Set(key, _) | Request::Unset(key)) = request else {
         let edited = writable
             .filter_map(|(file, found)| Some((edit::last_edit(env, &file.path)?, found.target)));
@@ -22,7 +35,7 @@ fn intended(env: &Environment, request: &Request) -> Result<Option<&'static dyn 
             .map(|(_, target)| target));
     };
     // A key that is only a group of others is no sign: it cannot be given a plain value.
-    let takes_key = |file: &targets::Writable| {
+    let takes_key = |file: &edit::Writable| {
         file.schema.knows(key)
             && (matches!(request, Request::Unset(_))
                 || file

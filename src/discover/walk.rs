@@ -58,7 +58,7 @@ impl Walk {
                 "this folder holds more than {MAX_ENTRIES} entries, which is whyconf's limit, \
                  so some are not listed"
             );
-            loader.complain(Diagnostic::error(Code::Limit, message).at(Place::file(root)));
+            loader.emit(Diagnostic::error(Code::Limit, message).at(Place::file(root)));
         }
         walker.files
     }

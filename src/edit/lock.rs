@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::plan::Writable;
 use super::{Refusal, history};
 use crate::environment::Environment;
 use crate::environment::paths::folder_of;
-use crate::targets::Writable;
 
 /// These two are xcsh's own figures.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -17,7 +17,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use history::last_edit;
-pub use plan::{Plan, Request, plan};
+pub use plan::{Plan, Request, Writable, plan};
 pub use value::{complete, parse_value};
 
 use crate::inspect::Inspector;

@@ -5,8 +5,39 @@ use std::path::PathBuf;
 use super::{Refusal, history, store, text, value, wanted};
 use crate::formats::{self, Format};
 use crate::inspect::Inspector;
+use crate::inspect::Need;
 use crate::model::{Diagnostic, KeyPath, LayerId, Loss, Node, Origin, Report, Severity, Source};
-use crate::targets::{Need, Writable};
+
+/// The file of the layer that is edited.
+#[derive(Clone, Debug)]
+pub struct Writable {
+    pub path: PathBuf,
+    pub layer: crate::model::Layer,
+    pub dialect: formats::Dialect,
+    pub schema: &'static crate::model::Schema,
+    pub seed: Option<Node>,
+    pub lock: Option<PathBuf>,
+    pub comment_caveat: Option<&'static str>,
+}
+
+impl Writable {
+    pub fn of(report: &Report) -> Option<Self> {
+        let layer = report.layer(report.global_layer()?);
+        Some(Self {
+            path: layer.file.clone()?,
+            layer: layer.clone(),
+            dialect: layer.dialect?,
+            schema: report.schema,
+            seed: layer.saving.seed.clone(),
+            lock: layer
+                .saving
+                .lock
+                .clone()
+                .map(|crate::model::Lock::Folder(folder)| folder),
+            comment_caveat: layer.saving.comment_caveat,
+        })
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Request {
@@ -65,7 +96,7 @@ impl Plan {
         };
         let unusable = self
             .new
-            .writable
+            .global_layer()
             .is_some_and(|layer| !self.new.layer(layer).is_loaded());
         let mends =
             errors(&self.new).filter(in_file).count() < errors(&self.old).filter(in_file).count();
@@ -82,7 +113,7 @@ impl Plan {
             .fields_under(&self.key)
             .flat_map(|field| &field.losers);
         let dropped = losers.find(|loser| {
-            loser.loss == Loss::Dropped && Some(loser.node.origin.layer) == self.new.writable
+            loser.loss == Loss::Dropped && Some(loser.node.origin.layer) == self.new.global_layer()
         })?;
         dropped.node.note.as_deref().map(str::to_owned)
     }
@@ -96,12 +127,12 @@ fn errors(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 }
 
 pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
+    // This checks `--without`, as every other command does.
+    let shown = inspector.report(Need::Values)?;
     // A what-if is no reason to accept or refuse a real edit.
     let inspector = inspector.without_what_if();
     let (target, env) = (inspector.target, &inspector.env);
-    let file = target
-        .writable(env)
-        .ok_or(Refusal::ReadOnlyTarget(target.info().id))?;
+    let file = Writable::of(&shown).ok_or(Refusal::ReadOnlyTarget(target.info().id))?;
     let before = store::read(env, &file.path)?;
     let (key, after, undoes) = match request {
         Request::Set(key, text) => (
@@ -191,7 +222,9 @@ fn edited(
         .transpose()?;
     let migrate = |tree: &Node| {
         let mut tree = tree.clone();
-        inspector.target.migrate(&inspector.env, &mut tree);
+        inspector
+            .target
+            .migrate(&inspector.env, &file.layer, &mut tree);
         tree.kept()
     };
     let wanted = wanted::data(&written, key, value.as_ref(), file.schema, id, &migrate)?;

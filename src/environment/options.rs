@@ -77,7 +77,8 @@ fn assignment(text: &str) -> Result<(KeyPath, Node), &'static str> {
 }
 
 /// An option that only some targets have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case", prefix = "--")]
 pub enum Flag {
     Set,
     Edition,
@@ -91,12 +92,6 @@ pub enum Flag {
     Base,
     Settings,
     Profile,
-}
-
-impl std::fmt::Display for Flag {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "--{}", format!("{self:?}").to_lowercase())
-    }
 }
 
 impl Options {

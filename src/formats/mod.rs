@@ -9,63 +9,7 @@ mod yaml;
 
 use crate::model::{Code, LayerId, MAX_DEPTH, Node, Origin, Source, Span, Table};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Yaml,
-    Toml,
-    /// Strict JSON.
-    Json,
-    /// JSON with comments, but without trailing commas.
-    Jsonc,
-}
-
-/// Which files without content count as an empty table. YAML and TOML always allow them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blank {
-    Refused,
-    ZeroBytes,
-    WhiteSpace,
-}
-
-/// A format as one program reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dialect {
-    pub format: Format,
-    pub blank: Blank,
-    pub allows_bom: bool,
-    pub allows_invalid_utf8: bool,
-}
-
-impl Dialect {
-    pub const JSON: Self = Self {
-        format: Format::Json,
-        blank: Blank::Refused,
-        allows_bom: true,
-        allows_invalid_utf8: true,
-    };
-    pub const YAML: Self = Self {
-        format: Format::Yaml,
-        ..Self::JSON
-    };
-    pub const TOML: Self = Self {
-        format: Format::Toml,
-        allows_invalid_utf8: false,
-        ..Self::JSON
-    };
-
-    /// For a file that no target reads, where only its name can tell.
-    pub fn by_extension(path: &std::path::Path) -> Option<Self> {
-        match path.extension()?.to_str()? {
-            "yml" | "yaml" => Some(Self::YAML),
-            "toml" => Some(Self::TOML),
-            "json" | "jsonc" => Some(Self {
-                format: Format::Jsonc,
-                ..Self::JSON
-            }),
-            _ => None,
-        }
-    }
-}
+pub use crate::model::{Blank, Dialect, Format};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -112,15 +56,16 @@ impl SyntaxError {
 pub struct Document {
     pub root: Node,
     /// What parses, but hardly as its author meant.
-    pub slips: Vec<SyntaxError>,
+    pub warnings: Vec<SyntaxError>,
 }
 
 /// Reads `source`. A failure has at least one error; TOML can give several.
 pub fn parse(
     source: &Source,
     dialect: Dialect,
-    layer: LayerId,
+    origin: impl Into<Origin>,
 ) -> Result<Document, Vec<SyntaxError>> {
+    let origin = origin.into();
     let text = source.text();
     let not_utf8 = source.invalid_utf8_at.map(|at| SyntaxError {
         code: Code::Encoding,
@@ -140,16 +85,14 @@ pub fn parse(
         }]);
     }
     let mut builder = Builder {
-        layer,
-        slips: Vec::new(),
+        origin,
+        warnings: Vec::new(),
     };
     let root = match (dialect.format, dialect.blank) {
         (Format::Yaml, _) => yaml::parse(text, &mut builder).map_err(|error| vec![error]),
         (Format::Toml, _) => toml::parse(text, &builder),
-        (_, Blank::ZeroBytes) if text.is_empty() => Ok(Node::empty_table(Origin::of(layer))),
-        (_, Blank::WhiteSpace) if text.trim().is_empty() => {
-            Ok(Node::empty_table(Origin::of(layer)))
-        }
+        (_, Blank::ZeroBytes) if text.is_empty() => Ok(Node::empty_table(origin)),
+        (_, Blank::WhiteSpace) if text.trim().is_empty() => Ok(Node::empty_table(origin)),
         (format, _) => json::parse(text, format, &mut builder).map_err(|error| vec![error]),
     };
     // Bad bytes at or before the first error are its likely cause.
@@ -168,7 +111,7 @@ pub fn parse(
     })?;
     Ok(Document {
         root,
-        slips: builder.slips,
+        warnings: builder.warnings,
     })
 }
 
@@ -190,8 +133,8 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// What the three tree builders share.
 struct Builder {
-    layer: LayerId,
-    slips: Vec<SyntaxError>,
+    origin: Origin,
+    warnings: Vec<SyntaxError>,
 }
 
 impl Builder {
@@ -199,9 +142,8 @@ impl Builder {
         Node::new(
             value,
             Origin {
-                layer: self.layer,
-                key: None,
                 value: Some(span.into()),
+                ..self.origin
             },
         )
     }
@@ -213,7 +155,7 @@ impl Builder {
         if let (Some(replaced), Some((name, _))) = (replaced, table.get_index(index)) {
             let message =
                 format!("{name} is written again further down, and only the last one counts");
-            self.slips.push(SyntaxError {
+            self.warnings.push(SyntaxError {
                 code: Code::DuplicateKey,
                 message,
                 span: replaced.origin.key.unwrap_or_default(),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use granit_parser::{Event, Options, Parser, ScalarStyle, StrInput, Tag};
 
 use super::{Builder, SyntaxError, look_alikes};
-use crate::model::{Code, MAX_DEPTH, Node, Origin, Span, Table, Value};
+use crate::model::{Code, MAX_DEPTH, Node, Span, Table, Value};
 
 /// How much aliases may add to a document, counting bytes of text and [`NODE_WEIGHT`] for each value.
 const MAX_ALIAS_GROWTH: usize = 64 << 20;
@@ -40,7 +40,7 @@ pub(super) fn parse(text: &str, builder: &mut Builder) -> Result<Node, SyntaxErr
     }
     Ok(root
         .filter(|root| !root.is_null())
-        .unwrap_or_else(|| Node::empty_table(Origin::of(builder.layer))))
+        .unwrap_or_else(|| Node::empty_table(builder.origin)))
 }
 
 struct Anchored {
@@ -78,7 +78,7 @@ impl<'text> Reader<'text, '_> {
             && let Some(cause) = look_alikes::in_plain_scalar(text)
         {
             let message = format!("this is read as one piece of text: there is {cause}");
-            self.builder.slips.push(SyntaxError {
+            self.builder.warnings.push(SyntaxError {
                 code: Code::LookAlike,
                 message,
                 span,

@@ -1,7 +1,9 @@
+//! A layer: one place that a target takes settings from, or that a user might expect it to.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Node, Place, Source, Span};
+use super::{Dialect, Level, Node, Place, Source, Span};
 
 /// An index into [`super::Report::layers`]. The defaults come first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,24 +17,77 @@ impl LayerId {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Whose layer it is. That decides which keys count in it, and whether whyconf edits it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    /// Part of the target itself.
+    Builtin,
+    /// The user's main file, where an edit goes unless another layer is named.
+    Global,
+    /// Another file of the user's that counts in every project, such as a profile.
+    User,
+    /// A project's file that is meant to be shared through its repository.
+    Project,
+    /// A project's file that is meant to stay out of its repository.
+    Private,
+    /// An option of this launch, or the file that one names.
+    CommandLine,
+    /// Environment variables.
+    Variables,
+    /// An administrator's, or machine-wide.
+    Managed,
+    /// Kept by the agent itself: its state, or an old store that it imports from.
+    AgentState,
+    /// Values that are being tried out in whyconf.
+    WhatIf,
+}
+
+impl Role {
+    pub fn word(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn is_in_project(self) -> bool {
+        matches!(self, Self::Project | Self::Private)
+    }
+
+    /// The level of the items that a layer of this role defines.
+    pub fn level(self) -> Level {
+        match self {
+            Self::Project | Self::Private => Level::Project,
+            Self::Managed => Level::Managed,
+            Self::Builtin
+            | Self::Global
+            | Self::User
+            | Self::CommandLine
+            | Self::Variables
+            | Self::AgentState
+            | Self::WhatIf => Level::User,
+        }
+    }
+}
+
+/// What a layer holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LayerKind {
-    /// Built into the target. A value from here does not count as changed.
+    /// The target's defaults. A value from here does not count as changed.
     Defaults,
-    #[default]
     Settings,
-    /// Written for another program, so its unknown keys are expected.
+    /// Settings that were written for another program, so unknown keys are expected.
     Foreign,
-    /// A file that the target reads for something other than settings.
+    /// Something other than settings, such as a list of trusted folders.
     Support,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
-    #[default]
     Loaded,
     Missing,
+    /// The target passes it over, for this reason.
     Ignored(String),
+    /// The target tries to use it and fails, for this reason.
     Broken(String),
     /// Left out by a what-if.
     Off,
@@ -49,6 +104,7 @@ impl Status {
         }
     }
 
+    /// Why a layer that exists is not used.
     pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Ignored(reason) | Self::Broken(reason) => Some(reason),
@@ -58,74 +114,109 @@ impl Status {
     }
 }
 
-/// One place that a target looks at, or that a user might expect it to.
+/// The lock that the target itself takes before it writes a file.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lock {
+    /// Held by whoever has created this folder.
+    Folder(PathBuf),
+}
+
+/// What an edit of one layer's file must know. Most layers need none of it.
 #[derive(Clone, Debug, Default)]
+pub struct SaveRules {
+    pub lock: Option<Lock>,
+    /// What a new file must start with, because creating it stops the target from reading
+    /// something else.
+    pub seed: Option<Node>,
+    /// Told to the user when the file has comments.
+    pub comment_caveat: Option<&'static str>,
+    /// Why this file is edited only if the user names its layer, although it is the global one.
+    pub must_be_named: Option<String>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Layer {
+    /// The name by which users refer to it. It is unique within a report.
     pub id: String,
+    pub role: Role,
     pub kind: LayerKind,
     pub status: Status,
     /// Why the layer ranks where it does, as a sentence.
     pub about: String,
     pub file: Option<PathBuf>,
+    /// How the target reads the file, if it is one that whyconf can parse and edit.
+    pub dialect: Option<Dialect>,
     pub source: Option<Arc<Source>>,
     /// Where a broken layer fails.
     pub fault: Option<Span>,
-    /// The values, after the target's own migrations. Ignored layers keep theirs, to show what is lost.
+    /// The values, after the target's own migrations. An ignored layer keeps its values, so that
+    /// we can show what is lost.
     pub tree: Option<Node>,
     /// The file holds more than we model, so its text is never displayed.
     pub private: bool,
+    pub saving: SaveRules,
 }
 
 impl Layer {
-    pub fn new(id: impl Into<String>, about: impl Into<String>) -> Self {
+    pub fn new(id: impl Into<String>, role: Role, about: impl Into<String>) -> Self {
         Self {
             id: id.into(),
+            role,
+            kind: LayerKind::Settings,
+            status: Status::Loaded,
             about: about.into(),
-            ..Self::default()
+            file: None,
+            dialect: None,
+            source: None,
+            fault: None,
+            tree: None,
+            private: false,
+            saving: SaveRules::default(),
         }
     }
 
-    pub fn of_kind(self, kind: LayerKind) -> Self {
-        Self { kind, ..self }
+    pub fn of_kind(mut self, kind: LayerKind) -> Self {
+        self.kind = kind;
+        self
     }
 
-    pub fn ignored(self, reason: impl Into<String>) -> Self {
-        Self {
-            status: Status::Ignored(reason.into()),
-            ..self
-        }
+    pub fn ignored(mut self, reason: impl Into<String>) -> Self {
+        self.status = Status::Ignored(reason.into());
+        self
     }
 
-    pub fn at(self, file: &Path) -> Self {
-        Self {
-            file: Some(file.to_owned()),
-            ..self
-        }
+    pub fn at(mut self, file: &Path) -> Self {
+        self.file = Some(file.to_owned());
+        self
     }
 
-    pub fn holding(self, tree: Node) -> Self {
-        Self {
-            tree: Some(tree),
-            ..self
-        }
+    pub fn holding(mut self, tree: Node) -> Self {
+        self.tree = Some(tree);
+        self
     }
 
     pub fn is_loaded(&self) -> bool {
         self.status == Status::Loaded
     }
 
-    /// The tree, if this layer holds settings.
+    /// The tree, if this layer holds settings, whether or not the target uses them.
     pub fn settings(&self) -> Option<&Node> {
-        self.tree
-            .as_ref()
-            .filter(|_| self.kind != LayerKind::Support)
+        if self.kind == LayerKind::Support {
+            return None;
+        }
+        self.tree.as_ref()
     }
 
     /// The tree, if the target uses it.
     pub fn applied(&self) -> Option<&Node> {
-        self.tree.as_ref().filter(|_| self.is_loaded())
+        if !self.is_loaded() {
+            return None;
+        }
+        self.tree.as_ref()
     }
 
+    /// A spot in this layer's text, or with `None` its file as a whole.
     pub fn place(&self, span: Option<Span>) -> Option<Place> {
         match &self.source {
             Some(source) => Some(Place {

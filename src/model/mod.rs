@@ -3,30 +3,38 @@
 mod answer;
 mod code;
 mod diagnostic;
+mod dialect;
 mod field;
+mod file_use;
 mod home;
 mod item;
 mod key;
 mod layer;
+mod origin;
 mod prompt;
 mod report;
 mod schema;
+mod setting;
 mod source;
 mod value;
 
 pub use answer::{Answer, CitedRule, Question, Verdict};
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Severity};
+pub use dialect::{Blank, Dialect, Format};
 pub use field::{Field, Loser, Loss};
+pub use file_use::{FileUse, Reading};
 pub use home::Home;
 pub use item::{Capability, Fix, Item, Level, State};
 pub use key::{KeyError, KeyPath};
-pub use layer::{Layer, LayerId, LayerKind, Status};
+pub use layer::{Layer, LayerId, LayerKind, Lock, Role, SaveRules, Status};
+pub use origin::{FileId, Origin};
 pub use prompt::{Part, PartKind, Prompt, TracedLine, traced_lines};
 pub use report::{Report, SecretHints};
-pub use schema::{Kind, Rule, Schema, SchemaNode, Setting};
+pub use schema::{Rename, Schema, SchemaNode};
+pub use setting::{Exception, Kind, OnInvalid, Rule, Setting};
 pub use source::{MASK, Place, Source, Span};
-pub use value::{Node, Origin, Secrecy, Table, Value};
+pub use value::{Node, Secrecy, Table, Value};
 
 /// The deepest nesting of tables and lists that is read, in any format.
 pub const MAX_DEPTH: usize = 256;

@@ -1,8 +1,11 @@
-use std::path::{Path, PathBuf};
+//! Everything that is known about one target's configuration in one folder.
 
-use super::Home;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use super::{
-    Diagnostic, Field, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Schema, Severity,
+    Diagnostic, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Role,
+    Schema, Severity, Source, Span,
 };
 
 /// What a target knows about secrets beyond their names and looks.
@@ -16,7 +19,6 @@ pub struct SecretHints {
     pub places: Vec<Place>,
 }
 
-/// Everything that is known about one target's configuration in one folder.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub target: &'static str,
@@ -29,10 +31,13 @@ pub struct Report {
     pub schema: &'static Schema,
     /// Weakest first.
     pub layers: Vec<Layer>,
-    /// The layer that edits go to.
-    pub writable: Option<LayerId>,
-    pub effective: Node,
-    /// What the target assumes for unset keys, where that depends on other values. The rest is in the schema.
+    /// The parsed files that are no layers. See [`Origin::file`].
+    pub files: Vec<Arc<Source>>,
+    /// The values that the target ends up using. It is shared, so that a target can keep reading
+    /// it while it adds to the rest of the report.
+    pub effective: Arc<Node>,
+    /// What the target assumes for unset keys, where that depends on other values. The rest is in
+    /// the schema.
     pub assumed: Node,
     /// In the order of the tree, so the fields under one key are neighbours.
     pub fields: Vec<Field>,
@@ -59,10 +64,7 @@ impl Report {
         &self.layers[id.index()]
     }
 
-    pub fn layer_mut(&mut self, id: LayerId) -> &mut Layer {
-        &mut self.layers[id.index()]
-    }
-
+    /// Weakest first.
     pub fn layer_ids(&self) -> impl DoubleEndedIterator<Item = LayerId> + use<> {
         (0..self.layers.len() as u32).map(LayerId)
     }
@@ -71,31 +73,61 @@ impl Report {
         self.layer_ids().find(|&layer| self.layer(layer).id == id)
     }
 
+    /// The layer whose file is spelled exactly so.
     pub fn layer_of_file(&self, file: &Path) -> Option<LayerId> {
         self.layer_ids()
             .find(|&layer| self.layer(layer).file.as_deref() == Some(file))
     }
 
+    /// The layer that edits go to unless another is named. A read-only target has none.
+    pub fn global_layer(&self) -> Option<LayerId> {
+        self.layer_ids()
+            .find(|&layer| self.layer(layer).role == Role::Global)
+    }
+
+    fn source_of(&self, origin: Origin) -> Option<&Arc<Source>> {
+        match origin.file {
+            Some(file) => self.files.get(file.0 as usize),
+            None => self.layer(origin.layer).source.as_ref(),
+        }
+    }
+
+    /// The file that a value was written in, if it was in one.
+    pub fn file_of(&self, origin: Origin) -> Option<&Path> {
+        match origin.file {
+            Some(_) => self.source_of(origin)?.path.as_deref(),
+            None => self.layer(origin.layer).file.as_deref(),
+        }
+    }
+
+    fn place_in(&self, origin: Origin, span: Option<Span>) -> Option<Place> {
+        match origin.file {
+            Some(_) => Some(Place::new(self.source_of(origin)?, span)),
+            None => self.layer(origin.layer).place(span),
+        }
+    }
+
     /// Where the value was written.
     pub fn place(&self, origin: Origin) -> Option<Place> {
-        self.layer(origin.layer).place(origin.value.or(origin.key))
+        self.place_in(origin, origin.value.or(origin.key))
     }
 
     /// Where the value's key was written.
     pub fn key_place(&self, origin: Origin) -> Option<Place> {
-        self.layer(origin.layer).place(origin.key.or(origin.value))
+        self.place_in(origin, origin.key.or(origin.value))
     }
 
     /// The line that a user would look for: that of the key.
     pub fn line(&self, origin: Origin) -> Option<usize> {
-        let source = self.layer(origin.layer).source.as_ref()?;
-        Some(source.line_of(origin.key.or(origin.value)?.start()))
+        let span = origin.key.or(origin.value)?;
+        Some(self.source_of(origin)?.line_of(span.start()))
     }
 
     pub fn field(&self, key: &KeyPath) -> Option<&Field> {
         self.fields.iter().find(|field| field.key == *key)
     }
 
+    /// The field at `prefix`, and all below it.
     pub fn fields_under<'a>(&'a self, prefix: &KeyPath) -> impl Iterator<Item = &'a Field> + Clone {
         self.fields
             .iter()
@@ -119,10 +151,10 @@ impl Report {
 
     /// A path as a user would say it: from the current folder, else from `~`.
     pub fn short(&self, path: &Path) -> String {
+        // From the home folder, `~/.claude` says more than `.claude`.
+        let is_in_a_project = !self.home.real.starts_with(&self.cwd);
         match path.strip_prefix(&self.cwd) {
-            Ok(near) if !near.as_os_str().is_empty() && !self.home.real.starts_with(&self.cwd) => {
-                near.display().to_string()
-            }
+            Ok(near) if is_in_a_project && near != Path::new("") => near.display().to_string(),
             _ => self.short_from_home(path),
         }
     }

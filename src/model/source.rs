@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 pub const MASK: &str = "••••••";
 
 /// A byte range in a [`Source`]. Files are far smaller than 4 GiB.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     start: u32,
     end: u32,

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{KeyPath, LayerId, Rule, Span};
+use super::{KeyPath, Origin, Rule};
 
 pub type Table = indexmap::IndexMap<String, Node, foldhash::fast::RandomState>;
 
@@ -19,24 +19,6 @@ pub enum Value {
     Date(String),
     List(Vec<Node>),
     Table(Box<Table>),
-}
-
-/// Where a value was written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Origin {
-    pub layer: LayerId,
-    pub key: Option<Span>,
-    pub value: Option<Span>,
-}
-
-impl Origin {
-    pub fn of(layer: LayerId) -> Self {
-        Self {
-            layer,
-            key: None,
-            value: None,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

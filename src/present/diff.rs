@@ -47,7 +47,7 @@ impl Side {
             .filter(|id| report.layer(*id).is_loaded())
             .collect();
         let left = report
-            .writable
+            .global_layer()
             .filter(|id| used.contains(id))
             .or(used.len().checked_sub(2).map(|index| used[index]))
             .unwrap_or(LayerId::DEFAULTS);

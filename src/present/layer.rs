@@ -114,7 +114,8 @@ pub fn explain(report: &Report, id: LayerId) -> Vec<Line> {
     );
     lines.extend([Line::new(), Line::new().plain(&layer.about)]);
     lines.extend(
-        (report.writable == Some(id)).then(|| Line::new().dim("Edits are saved to this file.")),
+        (report.global_layer() == Some(id))
+            .then(|| Line::new().dim("Edits are saved to this file.")),
     );
     if layer.kind == LayerKind::Defaults {
         return lines;

@@ -11,7 +11,7 @@ const CONTEXT: usize = 2;
 
 fn source(report: &Report) -> Arc<Source> {
     report
-        .writable
+        .global_layer()
         .and_then(|id| report.layer(id).source.clone())
         .unwrap_or_default()
 }
@@ -82,7 +82,7 @@ pub fn outcome(plan: &Plan) -> Vec<Line> {
     let fields = report.fields_under(key).chain(report.field_holding(key));
     let mut own_losses = fields
         .flat_map(|field| field.losers.iter().map(move |loser| (field, loser)))
-        .filter(|(_, loser)| Some(loser.node.origin.layer) == report.writable);
+        .filter(|(_, loser)| Some(loser.node.origin.layer) == report.global_layer());
     match own_losses.next() {
         Some((field, loser)) => {
             lines.push(match (field::loss(report, field, loser), &field.value) {
@@ -113,7 +113,7 @@ pub fn outcome(plan: &Plan) -> Vec<Line> {
             let other = report
                 .field_holding(key)
                 .and_then(|field| field.value.as_ref())
-                .filter(|node| Some(node.origin.layer) != report.writable);
+                .filter(|node| Some(node.origin.layer) != report.global_layer());
             lines.extend(other.map(|node| {
                 Line::new()
                     .dim("It comes from ")
@@ -125,7 +125,7 @@ pub fn outcome(plan: &Plan) -> Vec<Line> {
     lines.extend(plan.new_errors().map(diagnostic::headline));
     if plan
         .old
-        .writable
+        .global_layer()
         .is_some_and(|id| plan.old.layer(id).source.is_none())
         && plan
             .file

@@ -43,7 +43,7 @@ pub fn mask(report: &mut Report) -> Masker {
                 .extend(found.map(|range| inside_quotes(source, range)));
         }
     }
-    marker.mark(&mut report.effective, "", root, Scope::Open);
+    marker.mark(Arc::make_mut(&mut report.effective), "", root, Scope::Open);
     for definition in report
         .items
         .iter_mut()
@@ -78,7 +78,7 @@ pub fn mask(report: &mut Report) -> Masker {
             )
         });
     }
-    masker.node(&mut report.effective);
+    masker.node(Arc::make_mut(&mut report.effective));
     for diagnostic in &mut report.diagnostics {
         let places = diagnostic
             .place

@@ -217,7 +217,7 @@ impl App {
                 .unwrap_or(key)
         });
         match key {
-            _ if report.writable.is_none() => self.say(format!(
+            _ if report.global_layer().is_none() => self.say(format!(
                 "{} is read-only here. Press o to open the file.",
                 report.target
             )),

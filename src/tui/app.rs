@@ -123,7 +123,7 @@ impl App {
             Event::Done(Outcome::Loaded(result)) => {
                 match result {
                     Ok(data) => self.on_loaded(*data),
-                    Err(error) => self.fail(error.0),
+                    Err(error) => self.fail(error.to_string()),
                 }
                 if std::mem::replace(&mut self.loading, Loading::Idle) == Loading::Outdated {
                     self.reload();

@@ -99,7 +99,7 @@ impl Form {
         let report = &data.report;
         let setting = report.schema.setting(&key);
         let own = report
-            .writable
+            .global_layer()
             .and_then(|id| report.layer(id).tree.as_ref()?.find(&key));
         // What other layers add to a list or a table must not be copied into the user's file.
         let merges = setting.is_some_and(|setting| {
@@ -153,13 +153,14 @@ impl Form {
                 .plain("  ")
                 .then(field::badge(report, now))
         }));
-        form.about.push(match (&form.purpose, report.writable) {
-            (Purpose::Edit(_), Some(id)) => Line::new()
-                .dim("Saves to ")
-                .then(layer::name(report, id))
-                .dim(format!("  {}", layer::file(report, id))),
-            _ => Line::new().dim("It goes above every layer. Nothing is written."),
-        });
+        form.about
+            .push(match (&form.purpose, report.global_layer()) {
+                (Purpose::Edit(_), Some(id)) => Line::new()
+                    .dim("Saves to ")
+                    .then(layer::name(report, id))
+                    .dim(format!("  {}", layer::file(report, id))),
+                _ => Line::new().dim("It goes above every layer. Nothing is written."),
+            });
         if form.choices.is_empty() {
             let as_json = setting.is_some_and(|setting| {
                 !setting.takes(Kind::String)

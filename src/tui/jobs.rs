@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::data::{Data, Subject};
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::Inspector;
+use crate::inspect::Need;
 use crate::model::{KeyPath, Node, Question, Report};
 use crate::present::compare::Matrix;
 use crate::present::{self, Line, Tone};
-use crate::targets::{self, Need, Target, UsageError};
+use crate::targets::{self, Target, UsageError};
 
 /// What the user has chosen to look at: a target, and what-ifs on top of the command line's.
 #[derive(Clone)]
@@ -54,13 +55,12 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
         Job::Plan(request) => Outcome::Planned(edit::plan(&inspector, &request).map(Box::new)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => {
-            let answer = inspector.answer(&question).and_then(|answer| {
-                Ok(present::answer::explain(
-                    &inspector.report(Need::Values)?,
-                    &answer,
-                ))
-            });
-            Outcome::Answered(answer.unwrap_or_else(|error| vec![Line::of(Tone::Error, error.0)]))
+            let answer = inspector
+                .answer(&question)
+                .map(|(report, answer)| present::answer::explain(&report, &answer));
+            Outcome::Answered(
+                answer.unwrap_or_else(|error| vec![Line::of(Tone::Error, error.to_string())]),
+            )
         }
         Job::Reveal(subject) => Outcome::Revealed(reveal(
             Inspector {

@@ -270,7 +270,7 @@ impl Painter<'_, '_> {
                 let applies = |action| match action {
                     Action::Ask => app.data.info.has_permissions,
                     Action::Edit | Action::Unset | Action::Undo => {
-                        app.data.report.writable.is_some()
+                        app.data.report.global_layer().is_some()
                     }
                     _ => true,
                 };

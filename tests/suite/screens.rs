@@ -9,8 +9,8 @@ use crossterm::event::{
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use whyconf::inspect::Inspector;
+use whyconf::inspect::Need;
 use whyconf::present::Theme;
-use whyconf::targets::Need;
 use whyconf::tui::{self, App, Effect, Event, Job, Setup};
 
 use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, snapshot};

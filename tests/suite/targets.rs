@@ -123,7 +123,7 @@ fn each_line_of_insomnias_prompt_is_traced_to_its_template() {
     ]);
     let report = tree
         .inspector("insomnia")
-        .report(whyconf::targets::Need::Prompt)
+        .report(whyconf::inspect::Need::Prompt)
         .unwrap();
     let parts = report.prompt.unwrap().parts;
     let lines = whyconf::model::traced_lines(&parts);

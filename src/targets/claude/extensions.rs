@@ -101,12 +101,9 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
         },
     );
     for (item, header) in &mut invocable {
-        apply_switches(item, header, &loader.report.effective);
+        apply_switches(item, header, &loader.report().effective);
     }
-    loader
-        .report
-        .items
-        .extend(invocable.into_iter().map(|(item, _)| item));
+    loader.add_items(invocable.into_iter().map(|(item, _)| item));
     list_agents(loader, &[&managed[..], &project, &user].concat());
 }
 
@@ -180,7 +177,7 @@ fn list_agents(loader: &mut Loader, folders: &[(PathBuf, Level)]) {
         },
     );
     let denied: HashSet<_> = loader
-        .report
+        .report()
         .effective
         .strings_at("permissions.deny")
         .filter_map(|rule| rule.strip_prefix("Agent(")?.strip_suffix(')'))
@@ -191,5 +188,5 @@ fn list_agents(loader: &mut Loader, folders: &[(PathBuf, Level)]) {
     {
         agent.disable("A deny rule hides it from the model.");
     }
-    loader.report.items.extend(agents);
+    loader.add_items(agents);
 }

@@ -26,8 +26,8 @@ struct Assembly<'a, 'e> {
     prompt: Prompt,
 }
 
-pub fn assemble(loader: &mut Loader, launch: &Launch) {
-    let (env, settings) = (loader.env, &loader.report.effective);
+pub fn assemble(loader: &mut Loader, launch: &Launch) -> Prompt {
+    let (env, settings) = (loader.env, &loader.report().effective);
     let mut excludes = GlobSetBuilder::new();
     for glob in settings
         .strings_at("claudeMdExcludes")
@@ -81,7 +81,7 @@ pub fn assemble(loader: &mut Loader, launch: &Launch) {
         "These files go at the head of the first user message. Files below the current folder load later, on demand."
             .into(),
     );
-    loader.report.prompt = Some(prompt);
+    prompt
 }
 
 impl Assembly<'_, '_> {
@@ -203,7 +203,7 @@ impl Assembly<'_, '_> {
                 },
             );
         }
-        self.loader.report.items.push(item);
+        self.loader.add_item(item);
         for name in file.imports.iter().filter(|_| follows_imports) {
             self.add(&env.expand(name, folder_of(path)), level, hops + 1);
         }
@@ -219,7 +219,7 @@ impl Assembly<'_, '_> {
     }
 
     fn managed_text(&mut self) {
-        let report = &self.loader.report;
+        let report = self.loader.report();
         if let Some(node) = report
             .effective
             .get("claudeMd")
@@ -241,7 +241,7 @@ impl Assembly<'_, '_> {
     }
 
     fn auto_memory(&mut self, launch: &Launch) {
-        let (env, settings) = (self.loader.env, &self.loader.report.effective);
+        let (env, settings) = (self.loader.env, &self.loader.report().effective);
         let project = text_of(launch.repo.as_ref().unwrap_or(&env.cwd))
             .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let folder = settings

@@ -7,9 +7,10 @@ use super::{JSON, SCHEMA, config_folder, state_file, system_folder, validate};
 use crate::cascade::{Loader, OnBroken, merge};
 use crate::environment::FileKind;
 use crate::environment::git::{self, Checkout, Tracking};
-use crate::environment::paths::text_of;
+use crate::environment::paths::{folder_of, text_of};
 use crate::model::{
-    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Rule, Source, Table,
+    Code, Diagnostic, Exception, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Place, Role,
+    Rule, Source, Table,
 };
 
 /// Copied from the state file to the user's settings at start, if those lack them.
@@ -26,7 +27,7 @@ pub enum Scope {
 }
 
 impl Scope {
-    /// The name that the schema uses.
+    /// The id of its layers.
     pub fn word(self) -> &'static str {
         match self {
             Self::User => "user",
@@ -34,6 +35,16 @@ impl Scope {
             Self::Local => "local",
             Self::Flag => "flag",
             Self::Managed => "managed",
+        }
+    }
+
+    pub fn role(self) -> Role {
+        match self {
+            Self::User => Role::Global,
+            Self::Project => Role::Project,
+            Self::Local => Role::Private,
+            Self::Flag => Role::CommandLine,
+            Self::Managed => Role::Managed,
         }
     }
 
@@ -72,30 +83,36 @@ impl Launch {
     ) -> impl DoubleEndedIterator<Item = (&'a Settings, &'a Node)> {
         self.layers
             .iter()
-            .filter_map(|layer| Some((layer, loader.report.layer(layer.id).applied()?)))
+            .filter_map(|layer| Some((layer, loader.report().layer(layer.id).applied()?)))
     }
 
     fn add(&mut self, loader: &mut Loader, scope: Scope, about: &str, path: &Path) {
-        // From the home folder, or through a link, the project's file can be the user's own.
+        // In the home folder, the project's file is the user's own.
         let is_same = |layer: &Layer| {
             layer.file.as_deref().is_some_and(|known| {
-                known.file_name() == path.file_name() && loader.env.same_file(known, path)
+                known.file_name() == path.file_name()
+                    && loader.env.same_file(folder_of(known), folder_of(path))
             })
         };
-        if !loader.report.layers.iter().any(is_same) || scope == Scope::Flag {
+        if !loader.report().layers.iter().any(is_same) || scope == Scope::Flag {
             let on_broken = if scope == Scope::Managed {
                 OnBroken::Stops
             } else {
                 OnBroken::Skips
             };
-            let id = loader.add_file(Layer::new(scope.word(), about), path, JSON, on_broken);
+            let id = loader.add_file(
+                Layer::new(scope.word(), scope.role(), about),
+                path,
+                JSON,
+                on_broken,
+            );
             self.admit(loader, id, scope);
         }
     }
 
     fn admit(&mut self, loader: &mut Loader, id: LayerId, scope: Scope) {
         validate::prepare(loader, id, scope);
-        let layer = loader.report.layer(id);
+        let layer = loader.report().layer(id);
         let is_shared = || {
             scope == Scope::Project
                 || scope == Scope::Local
@@ -126,9 +143,9 @@ impl Launch {
                     Code::Untrusted,
                     format!("{key} of this file is not applied, because the folder is not trusted"),
                 );
-                loader.complain(
+                loader.emit(
                     diagnostic
-                        .at(loader.report.key_place(list.origin))
+                        .at(loader.report().key_place(list.origin))
                         .about(KeyPath::dotted(key))
                         .help("Start Claude Code here and accept its trust question."),
                 );
@@ -155,7 +172,6 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         "Your file is the weakest: every other layer beats it.",
         &config_folder(env).join("settings.json"),
     );
-    loader.report.writable = launch.layers.last().map(|layer| layer.id);
     launch.add(
         loader,
         Scope::Project,
@@ -180,7 +196,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
                 .join(".claude/settings.local.json"),
         );
         let reason = "The shared file is read from the current folder only. Start Claude Code at the repository root to use it.";
-        loader.add_near_miss(
+        loader.add_unread(
             &repo.join(".claude/settings.json"),
             LayerKind::Settings,
             reason,
@@ -210,7 +226,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         .add_what_if()
         .into_iter()
         .for_each(|id| launch.admit(loader, id, Scope::Flag));
-    loader.report.effective = merge_all(loader, &launch);
+    loader.set_settings(merge_all(loader, &launch));
     note_model_variable(loader);
     launch
 }
@@ -222,6 +238,7 @@ fn read_state(loader: &mut Loader) -> Launch {
         private: true,
         ..Layer::new(
             "state",
+            Role::AgentState,
             "Holds trust and MCP servers. Its display keys count where your settings lack them.",
         )
     };
@@ -233,7 +250,7 @@ fn read_state(loader: &mut Loader) -> Launch {
         user_servers: Node::default(),
         entry: Node::default(),
     };
-    let applied = loader.report.layer(id).is_loaded();
+    let applied = loader.report().layer(id).is_loaded();
     loader.rewrite(id, |_, state| {
         if applied {
             launch.user_servers = state.take_at("mcpServers").unwrap_or_default();
@@ -259,7 +276,7 @@ fn add_flag(loader: &mut Loader, launch: &mut Launch) {
     let about = "--settings beats every file but the managed ones.";
     if given.trim().starts_with('{') && given.trim().ends_with('}') {
         let id = loader.add_source(
-            Layer::new("flag", about),
+            Layer::new("flag", Role::CommandLine, about),
             Arc::new(Source::inline(given)),
             JSON,
             OnBroken::Stops,
@@ -268,7 +285,7 @@ fn add_flag(loader: &mut Loader, launch: &mut Launch) {
     }
     let path = loader.env.cwd.join(given);
     if !loader.env.exists(&path) {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::MissingFile,
                 "--settings names a file that does not exist",
@@ -300,14 +317,18 @@ fn merge_all(loader: &Loader, launch: &Launch) -> Node {
                 })
             };
             let from_project = scope_of(upper) == Some(Scope::Project);
-            let keeps_lower = match setting.and_then(|setting| setting.tag_value("merge")) {
-                Some("false-wins") => lower.as_bool() == Some(false),
+            let keeps_lower = match setting.and_then(|setting| setting.exception) {
+                Some(Exception::FalseWins) => lower.as_bool() == Some(false),
                 _ if among_managed => false,
-                Some("true-wins") => lower.as_bool() == Some(true),
-                Some("lowest") => rank(lower) < rank(upper),
-                Some("project-cannot-undo-true") => from_project && lower.as_bool() == Some(true),
-                Some("project-cannot-undo-false") => from_project && lower.as_bool() == Some(false),
-                Some("managed-replaces") if scope_of(upper) == Some(Scope::Managed) => {
+                Some(Exception::TrueWins) => lower.as_bool() == Some(true),
+                Some(Exception::LowestWins) => rank(lower) < rank(upper),
+                Some(Exception::ProjectCannotUndoTrue) => {
+                    from_project && lower.as_bool() == Some(true)
+                }
+                Some(Exception::ProjectCannotUndoFalse) => {
+                    from_project && lower.as_bool() == Some(false)
+                }
+                Some(Exception::ManagedReplaces) if scope_of(upper) == Some(Scope::Managed) => {
                     return Rule::Whole;
                 }
                 _ => false,
@@ -327,7 +348,7 @@ fn merge_all(loader: &Loader, launch: &Launch) -> Node {
         .map(|layer| layer.id)
         .collect();
     let (below, above): (Vec<_>, Vec<_>) = loader
-        .report
+        .report()
         .layer_ids()
         .filter(|id| !managed.contains(id))
         .partition(|id| Some(id) < managed.first());
@@ -346,12 +367,12 @@ fn merge_all(loader: &Loader, launch: &Launch) -> Node {
 }
 
 fn note_model_variable(loader: &mut Loader) {
-    let in_settings = loader.report.effective.truthy_at("env.ANTHROPIC_MODEL");
+    let in_settings = loader.report().effective.truthy_at("env.ANTHROPIC_MODEL");
+    let in_process = loader.env.var("ANTHROPIC_MODEL").is_some();
     if let Some(model) = loader
-        .report
-        .effective
+        .settings_mut()
         .at_mut("model")
-        .filter(|_| in_settings || loader.env.var("ANTHROPIC_MODEL").is_some())
+        .filter(|_| in_settings || in_process)
     {
         let holder = if in_settings {
             "env.ANTHROPIC_MODEL"

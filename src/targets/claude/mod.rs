@@ -15,12 +15,11 @@ mod validate;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
+use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
-use crate::environment::SystemPath;
-use crate::environment::{Environment, Flag};
+use crate::environment::{Environment, Flag, SystemPath};
 use crate::formats::{Blank, Dialect};
-use crate::model::{Answer, Capability, Node, Question, Report, Schema};
+use crate::model::{Answer, Capability, Prompt, Question, Schema};
 
 const VERSION: &str = "2.1.358";
 const JSON: Dialect = Dialect {
@@ -72,40 +71,47 @@ impl Target for Claude {
         }
     }
 
-    fn signs(&self, env: &Environment) -> Signs {
-        Signs {
+    fn markers(&self, env: &Environment) -> Markers {
+        Markers {
             project: detect::in_project(env, &[".claude", "CLAUDE.md"]),
             user: vec![config_folder(env), state_file(env)],
         }
     }
 
-    fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
-        let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
-        let launch = layers::resolve(&mut loader);
-        if need >= Need::Items {
-            servers::list(&mut loader, &launch);
-            extensions::list(&mut loader, &launch);
-            instructions::assemble(&mut loader, &launch);
-        }
-        Ok(loader.report)
+    fn schema(&self, _: &Environment) -> &'static Schema {
+        &SCHEMA
     }
 
-    /// Resolves again, because a report does not say which layers may grant.
-    fn answer(&self, env: &Environment, _: &Report, question: &Question) -> Option<Answer> {
+    fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
         let launch = layers::resolve(&mut loader);
-        Some(permissions::Judge::new(&loader, &launch).answer(question))
-    }
-
-    fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(
-            config_folder(env).join("settings.json"),
-            JSON,
-            &SCHEMA,
+        Ok(Started::new(
+            loader,
+            Stages {
+                launch,
+                prompt: None,
+            },
         ))
     }
+}
 
-    fn migrate(&self, _: &Environment, tree: &mut Node) {
-        validate::rename_aliases(tree);
+struct Stages {
+    launch: layers::Launch,
+    prompt: Option<Prompt>,
+}
+
+impl Resolved for Stages {
+    fn find_items(&mut self, loader: &mut Loader) {
+        servers::list(loader, &self.launch);
+        extensions::list(loader, &self.launch);
+        self.prompt = Some(instructions::assemble(loader, &self.launch));
+    }
+
+    fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
+        self.prompt.take()
+    }
+
+    fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
+        Some(permissions::Judge::new(loader, &self.launch).answer(question))
     }
 }

@@ -89,7 +89,7 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(loader: &'a Loader, launch: &'a Launch) -> Self {
-        let (env, report) = (loader.env, &loader.report);
+        let (env, report) = (loader.env, loader.report());
         let managed_only =
             report.effective.bool_at("allowManagedPermissionRulesOnly") == Some(true);
         let mut judge = Self {

@@ -16,7 +16,7 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
     let exclusive = env.exists(&managed_file).then_some(items.len());
 
     let managed = loader
-        .report
+        .report()
         .effective
         .get("managedMcpServers")
         .cloned()
@@ -52,7 +52,7 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
         },
     );
 
-    let settings = &loader.report.effective;
+    let settings = &loader.report().effective;
     for item in &mut items {
         let is_listed = |key| {
             settings
@@ -80,19 +80,19 @@ pub fn list(loader: &mut Loader, launch: &Launch) {
     }
     for (name, entry) in settings.members_at("mcpServers") {
         let mut misplaced =
-            loader.item_from_settings(Capability::Mcps, name, entry, "settings", Level::User);
+            loader.item_for_entry(Capability::Mcps, name, entry, "settings", Level::User);
         misplaced.invalidate("mcpServers in a settings file does nothing. Put it in .mcp.json, or use claude mcp add.");
         items.push(misplaced);
     }
-    loader.report.items.extend(items);
+    loader.add_items(items);
 }
 
 fn from_file(loader: &mut Loader, path: &Path, provider: &'static str, level: Level) -> Vec<Item> {
-    let Some(data) = loader.data(path, JSON, OnBroken::Skips) else {
+    let Some(data) = loader.parse_file(path, JSON, OnBroken::Skips) else {
         return Vec::new();
     };
     if !data.root.get("mcpServers").is_some_and(Node::is_table) {
-        loader.complain(
+        loader.emit(
             Diagnostic::error(
                 Code::MissingKey,
                 "the file has no mcpServers table, so it gives no server",
@@ -107,7 +107,7 @@ fn from_file(loader: &mut Loader, path: &Path, provider: &'static str, level: Le
                 loader,
                 name,
                 entry,
-                Some(data.key_place(entry)),
+                loader.report().key_place(entry.origin),
                 provider,
                 level,
             )
@@ -128,7 +128,7 @@ fn from_layers(
                 loader,
                 name,
                 entry,
-                loader.report.key_place(entry.origin),
+                loader.report().key_place(entry.origin),
                 provider,
                 level,
             )
@@ -152,14 +152,14 @@ fn server(
         place.as_ref().and_then(|place| place.source.path.clone()),
     );
     let mut entry = written.clone();
-    let from_settings = loader.report.effective.get("env");
+    let from_settings = loader.report().effective.get("env");
     let unset = Expansion::BRACES.apply_to(&mut entry, |name| {
         from_settings
             .and_then(|table| table.get(name)?.as_str())
             .or(loader.env.raw_var(name))
     });
     for (variable, _) in unset {
-        loader.complain(
+        loader.emit(
             Diagnostic::warning(
                 Code::UnsetVariable,
                 format!("the server {name} uses ${variable}, which is not set"),
@@ -187,7 +187,7 @@ fn server(
         let needs =
             "needs a command with a list of strings as args, or a type (http, sse, ws) and a url";
         item.invalidate(format!("It {needs}."));
-        loader.complain(
+        loader.emit(
             Diagnostic::warning(
                 Code::BadServer,
                 format!("the server {name} is skipped: it {needs}"),
@@ -216,7 +216,7 @@ fn check_approval(loader: &Loader, launch: &Launch, server: &mut Item) {
         .rev()
         .find_map(|tree| tree.bool_at("enableAllProjectMcpServers"))
         == Some(true);
-    if [&loader.report.effective, &launch.entry]
+    if [&loader.report().effective, &launch.entry]
         .into_iter()
         .any(|tree| names(tree, "disabledMcpjsonServers"))
     {
@@ -227,9 +227,9 @@ fn check_approval(loader: &Loader, launch: &Launch, server: &mut Item) {
             .any(|tree| names(tree, "enabledMcpjsonServers"))
     {
         let user = loader
-            .report
-            .writable
-            .and_then(|id| loader.report.layer(id).applied());
+            .report()
+            .global_layer()
+            .and_then(|id| loader.report().layer(id).applied());
         let approved: Vec<_> = user
             .iter()
             .flat_map(|tree| tree.strings_at("enabledMcpjsonServers"))

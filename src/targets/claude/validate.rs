@@ -2,30 +2,17 @@
 
 use super::layers::Scope;
 use super::{SCHEMA, hooks, rules};
-use crate::cascade::{Loader, Violation, check};
+use crate::cascade::{Loader, Violation, check, misplaced_keys, rename_old_keys};
 use crate::model::{
-    Code, Diagnostic, KeyPath, Kind, LayerId, Node, Setting, Severity, Status, Value,
+    Code, Diagnostic, KeyPath, Kind, LayerId, Node, OnInvalid, Role, Setting, Severity, Status,
+    Value,
 };
-use crate::targets::rename;
 
 /// Unknown keys stay in these tables, and are stripped from the others.
 const OPEN_TABLES: [&str; 3] = ["permissions", "sandbox", "attribution"];
 
-pub fn rename_aliases(tree: &mut Node) {
-    let aliases: Vec<_> = tree
-        .members()
-        .filter_map(|(name, _)| SCHEMA.root.child(name)?.setting.as_deref())
-        .collect();
-    for (old, new) in aliases
-        .into_iter()
-        .filter_map(|setting| Some((setting.key, setting.tag_value("alias-of")?)))
-    {
-        rename(tree, old, new, |_| {});
-    }
-}
-
 fn normalise(tree: &mut Node) {
-    rename_aliases(tree);
+    rename_old_keys(&SCHEMA, tree);
     for (_, value) in tree.at_mut("env").into_iter().flat_map(Node::members_mut) {
         value.value = value.bare().into();
     }
@@ -51,13 +38,13 @@ pub fn prepare(loader: &mut Loader, id: LayerId, scope: Scope) {
         normalise(tree);
         let mut found = Vec::new();
         drop_malformed_rules(loader, tree, &mut found);
-        hooks::check(&loader.report, tree, &mut found);
+        hooks::check(loader.report(), tree, &mut found);
         for violation in check(&SCHEMA, tree) {
             found.push(settle(loader, tree, &violation, scope));
         }
         drop_keys_of_other_layers(loader, tree, scope, &mut found);
 
-        let layer = loader.report.layer_mut(id);
+        let layer = loader.layer_mut(id);
         if !layer.is_loaded() {
             return;
         }
@@ -87,7 +74,7 @@ pub fn prepare(loader: &mut Loader, id: LayerId, scope: Scope) {
             ));
             layer.fault = error.place.as_ref().and_then(|place| place.span);
         }
-        loader.report.diagnostics.extend(found);
+        loader.emit_all(found);
     });
 }
 
@@ -102,7 +89,7 @@ fn drop_malformed_rules(loader: &Loader, tree: &mut Node, found: &mut Vec<Diagno
         {
             let warn = |code, message: String| {
                 Diagnostic::warning(code, message)
-                    .at(loader.report.place(entry.origin))
+                    .at(loader.report().place(entry.origin))
                     .about(key.child(index))
             };
             match entry
@@ -139,7 +126,7 @@ fn drop_malformed_rules(loader: &Loader, tree: &mut Node, found: &mut Vec<Diagno
 fn settle(loader: &Loader, tree: &mut Node, violation: &Violation, scope: Scope) -> Diagnostic {
     let (key, warning) = (
         &violation.key,
-        violation.diagnostic(&loader.report, Severity::Warning),
+        violation.diagnostic(loader.report(), Severity::Warning),
     );
     let mut lose = |key: &KeyPath, reason: String| {
         tree.find_mut(key)
@@ -167,7 +154,7 @@ fn settle(loader: &Loader, tree: &mut Node, violation: &Violation, scope: Scope)
         })
     };
     let Some((setting, holder)) = rows()
-        .find(|(setting, _)| setting.has_tag("drop-key") || setting.has_tag("coerce"))
+        .find(|(setting, _)| setting.on_invalid.is_some())
         .or_else(own_key)
     else {
         lose(key, format!("{}.", violation.message()));
@@ -176,14 +163,14 @@ fn settle(loader: &Loader, tree: &mut Node, violation: &Violation, scope: Scope)
             ..warning
         };
     };
-    let lost = if setting.has_tag("coerce") {
+    let lost = if setting.on_invalid == Some(OnInvalid::Coerce) {
         key
     } else {
         &holder
     };
     match tree.find_mut(lost) {
         Some(one)
-            if setting.has_tag("coerce")
+            if setting.on_invalid == Some(OnInvalid::Coerce)
                 && *key == holder
                 && setting.takes(Kind::List)
                 && one.as_str().is_some() =>
@@ -206,24 +193,29 @@ fn drop_keys_of_other_layers(
     scope: Scope,
     found: &mut Vec<Diagnostic>,
 ) {
-    tree.walk_mut(&mut |key, node| {
-        let Some(allowed) = SCHEMA
-            .setting(key)
-            .and_then(|setting| setting.tag_value("layers"))
-        else {
-            return;
-        };
-        if !node.dropped && !allowed.split(',').any(|word| word == scope.word()) {
-            let message = format!(
-                "{key} counts only in these layers: {}",
-                allowed.replace(',', ", ")
-            );
-            found.push(
-                Diagnostic::warning(Code::WrongLayer, &message)
-                    .at(loader.report.key_place(node.origin))
-                    .about(key.clone()),
-            );
+    for misplaced in misplaced_keys(&SCHEMA, tree, scope.role()) {
+        let key = misplaced.key;
+        let allowed = SCHEMA.setting(&key).map_or(&[][..], |row| &row.only_in);
+        let names: Vec<&str> = allowed.iter().map(|&role| layer_name(role)).collect();
+        let message = format!("{key} counts only in these layers: {}", names.join(", "));
+        if let Some(node) = tree.find_mut(&key) {
             node.drop_because(format!("{message}."));
         }
-    });
+        let place = loader.report().key_place(misplaced.origin);
+        found.push(
+            Diagnostic::warning(Code::WrongLayer, message)
+                .at(place)
+                .about(key),
+        );
+    }
+}
+
+/// Claude Code's own word for a layer.
+fn layer_name(role: Role) -> &'static str {
+    match role {
+        Role::Global => "user",
+        Role::Private => "local",
+        Role::CommandLine => "flag",
+        other => other.word(),
+    }
 }

@@ -6,7 +6,7 @@ use super::{SCHEMA, trust};
 use crate::cascade::{Loader, OnBroken, check};
 use crate::formats::Dialect;
 use crate::model::{
-    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Origin, Severity, Value,
+    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Origin, Role, Severity, Value,
 };
 
 const BUILT_IN_PROVIDERS: [&str; 4] = ["openai", "ollama", "lmstudio", "amazon-bedrock"];
@@ -91,7 +91,7 @@ pub fn server_and_provider_faults(tree: &Node) -> Vec<Fault> {
 }
 
 pub fn check_merged(loader: &mut Loader) {
-    let (env, report) = (loader.env, &loader.report);
+    let (env, report) = (loader.env, loader.report());
     let settings = &report.effective;
     let invalid = check(&SCHEMA, settings)
         .into_iter()
@@ -171,12 +171,13 @@ pub fn check_merged(loader: &mut Loader) {
             .at(report.place(fault.origin))
             .about(fault.key)
     }));
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
     read_as_codex_does(loader);
 }
 
 fn read_as_codex_does(loader: &mut Loader) {
-    let settings = &mut loader.report.effective;
+    let env = loader.env;
+    let settings = loader.settings_mut();
     if let Some(policy) = settings
         .at_mut("approval_policy")
         .filter(|policy| policy.as_str() == Some("on-failure"))
@@ -204,12 +205,10 @@ fn read_as_codex_does(loader: &mut Loader) {
         }
     }
     if settings.get("sandbox_mode").is_none() {
-        let repository = trust::repository_root(loader.env);
+        let repository = trust::repository_root(env);
         let has_entry = trust::level(
             settings,
-            [loader.env.cwd.as_path()]
-                .into_iter()
-                .chain(repository.as_deref()),
+            [env.cwd.as_path()].into_iter().chain(repository.as_deref()),
         )
         .is_some();
         let mode = Node::new(
@@ -220,8 +219,7 @@ fn read_as_codex_does(loader: &mut Loader) {
             },
             Origin::default(),
         );
-        loader.report.assumed.put_at(
-            "sandbox_mode",
+        loader.assume(&KeyPath::dotted("sandbox_mode"),
             mode.noted("Unset, it is workspace-write once the project has a trust entry, and read-only before."),
         );
     }
@@ -230,6 +228,7 @@ fn read_as_codex_does(loader: &mut Loader) {
 pub fn apply_requirements(loader: &mut Loader) -> LayerId {
     let layer = Layer::new(
         "requirements",
+        Role::Managed,
         "Limits set by an administrator: a value outside them gives way to an allowed one.",
     );
     let path = super::system_folder(loader.env).join("requirements.toml");
@@ -240,7 +239,7 @@ pub fn apply_requirements(loader: &mut Loader) -> LayerId {
         OnBroken::Stops,
     );
     for (key, list) in LIMITED {
-        let report = &loader.report;
+        let report = loader.report();
         let allowed = report
             .layer(id)
             .applied()
@@ -266,8 +265,8 @@ pub fn apply_requirements(loader: &mut Loader) -> LayerId {
                 .about(KeyPath::dotted(key))
                 .see("the limit", report.place(first.origin));
             let forced = first.clone().noted(format!("The first value of {list}."));
-            loader.report.effective.put_at(key, forced);
-            loader.complain(diagnostic);
+            loader.settings_mut().put_at(key, forced);
+            loader.emit(diagnostic);
         }
     }
     id

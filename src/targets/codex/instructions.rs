@@ -11,13 +11,13 @@ use crate::model::{Capability, Item, Level, Node, Part, PartKind, Prompt, State}
 
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
 
-pub fn assemble(loader: &mut Loader) {
+pub fn assemble(loader: &mut Loader) -> Prompt {
     let mut prompt = Prompt::default();
     let from_setting = |loader: &Loader, key: &str| {
-        let node = loader.report.effective.get(key)?;
+        let node = loader.report().effective.get(key)?;
         let (file, line) = (
-            loader.report.layer(node.origin.layer).file.clone(),
-            loader.report.line(node.origin),
+            loader.report().layer(node.origin.layer).file.clone(),
+            loader.report().line(node.origin),
         );
         Some(Part {
             file,
@@ -26,7 +26,7 @@ pub fn assemble(loader: &mut Loader) {
         })
     };
     let named = loader
-        .report
+        .report()
         .effective
         .str_at("model_instructions_file")
         .map(|path| loader.env.cwd.join(path));
@@ -57,7 +57,7 @@ pub fn assemble(loader: &mut Loader) {
         "The AGENTS.md files go in one user message, after the system and developer messages."
             .into(),
     );
-    loader.report.prompt = Some(prompt);
+    prompt
 }
 
 fn item(path: &Path, level: Level) -> Item {
@@ -103,13 +103,13 @@ fn global_file(loader: &mut Loader) -> Option<Part> {
                 ))
             }
         }
-        loader.report.items.push(entry);
+        loader.add_item(entry);
     }
     winner
 }
 
 fn project_files(loader: &mut Loader) -> Vec<Part> {
-    let (env, settings) = (loader.env, &loader.report.effective);
+    let (env, settings) = (loader.env, &loader.report().effective);
     let fallbacks = settings
         .strings_at("project_doc_fallback_filenames")
         .map(str::trim)
@@ -175,8 +175,8 @@ fn project_files(loader: &mut Loader) -> Vec<Part> {
                 });
             }
         }
-        loader.report.items.push(entry);
-        loader.report.items.extend(
+        loader.add_item(entry);
+        loader.add_items(
             losers
                 .iter()
                 .map(|loser| shadowed(loser, Level::Project, path)),

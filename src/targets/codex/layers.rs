@@ -3,24 +3,14 @@
 use std::path::Path;
 
 use super::{SCHEMA, checks, codex_home, trust};
-use crate::cascade::{Loader, OnBroken, by_key, check, merge};
+use crate::cascade::{
+    Loader, OnBroken, by_key, check, merge, misplaced_keys, rename_old_keys, resolve_paths,
+};
 use crate::environment::paths::{self, folder_of, text_of};
 use crate::formats::{Dialect, parse_text};
 use crate::model::{
-    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, LayerKind, Node, Place, Severity,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Role, Severity,
 };
-use crate::targets::rename;
-
-const RENAMED: [(&str, &str); 2] = [
-    (
-        "agents.max_threads",
-        "agents.max_concurrent_threads_per_session",
-    ),
-    (
-        "memories.no_memories_if_mcp_or_web_search",
-        "memories.disable_on_external_context",
-    ),
-];
 
 /// Our schema lacks the rarer members of these, so an unknown one is given the benefit of the doubt.
 const PARTLY_MAPPED: [&str; 3] = ["mcp_servers", "tools", "apps"];
@@ -29,28 +19,32 @@ pub fn resolve(loader: &mut Loader) {
     let env = loader.env;
     let home = codex_home(env);
     if env.os_var("CODEX_HOME").is_some() && !env.is_dir(&home) {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(Code::MissingFile, "CODEX_HOME names no folder")
                 .at(Place::file(&home)),
         );
     }
     add(
         loader,
-        Layer::new("system", "The machine-wide file beats only the defaults."),
+        Layer::new(
+            "system",
+            Role::Managed,
+            "The machine-wide file beats only the defaults.",
+        ),
         &super::system_folder(env).join("config.toml"),
     );
-    let user = add(
+    add(
         loader,
         Layer::new(
             "user",
+            Role::Global,
             "Your file beats the machine-wide one; profiles and trusted projects beat it.",
         ),
         &home.join("config.toml"),
     );
-    loader.report.writable = Some(user);
     match env.options.profile.as_deref() {
         Some(name) if name.is_empty() || name.contains(['.', '/', '\\']) => {
-            loader.complain(
+            loader.emit(
                 Diagnostic::fatal(
                     Code::BadProfile,
                     "Codex takes only a plain name as --profile, without dots",
@@ -60,7 +54,11 @@ pub fn resolve(loader: &mut Loader) {
         }
         Some(name) => drop(add(
             loader,
-            Layer::new("profile", "A profile's file beats your main one."),
+            Layer::new(
+                "profile",
+                Role::User,
+                "A profile's file beats your main one.",
+            ),
             &home.join(format!("{name}.config.toml")),
         )),
         None => {}
@@ -68,7 +66,7 @@ pub fn resolve(loader: &mut Loader) {
 
     // Root and trust are decided by every layer but the project's own, the higher ones included.
     let managed = env.system_path("/etc/codex/managed_config.toml");
-    let mut deciding = loader.merged(loader.report.layer_ids(), &by_key);
+    let mut deciding = loader.merged(loader.report().layer_ids(), &by_key);
     env.options
         .set
         .iter()
@@ -83,7 +81,11 @@ pub fn resolve(loader: &mut Loader) {
     add_projects(loader, &deciding, &home);
 
     if let Some(id) = loader.add_assignments(
-        Layer::new("override", "-c beats every file but the managed one."),
+        Layer::new(
+            "override",
+            Role::CommandLine,
+            "-c beats every file but the managed one.",
+        ),
         &env.options.set,
     ) {
         prepare(loader, id, &env.cwd);
@@ -92,6 +94,7 @@ pub fn resolve(loader: &mut Loader) {
         loader,
         Layer::new(
             "managed",
+            Role::Managed,
             "The administrator's file beats everything, -c included.",
         ),
         &managed,
@@ -99,17 +102,17 @@ pub fn resolve(loader: &mut Loader) {
     if let Some(id) = loader.add_what_if() {
         prepare(loader, id, &env.cwd);
     }
-    loader.add_near_miss(
+    loader.add_unread(
         &home.join("managed_config.toml"),
         LayerKind::Settings,
         "A managed file counts only in /etc/codex.",
     );
 
     settle_environment_filters(loader);
-    loader.report.effective = loader.merged(
-        loader.report.layer_ids(),
+    loader.set_settings(loader.merged(
+        loader.report().layer_ids(),
         &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key),
-    );
+    ));
 }
 
 fn add(loader: &mut Loader, layer: Layer, path: &Path) -> LayerId {
@@ -131,6 +134,7 @@ fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
         }
         let mut layer = Layer::new(
             "project",
+            Role::Project,
             "A trusted folder's file beats yours, and a deeper folder beats the one above it.",
         );
         let level = trust::level(
@@ -155,7 +159,7 @@ fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
                     format!("Codex ignores this file, because its folder {why}"),
                 )
                 .at(Place::file(&path));
-                loader.complain(diagnostic.help(format!(
+                loader.emit(diagnostic.help(format!(
                     "Set {fix} to trusted. The path must match exactly: no ~, parent folder or final slash."
                 )));
             }
@@ -167,7 +171,7 @@ fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
 }
 
 fn drop_barred_keys(loader: &mut Loader, id: LayerId) {
-    if !loader.report.layer(id).is_loaded() {
+    if !loader.report().layer(id).is_loaded() {
         return;
     }
     loader.rewrite(id, |loader, tree| {
@@ -179,49 +183,35 @@ fn drop_barred_keys(loader: &mut Loader, id: LayerId) {
                 Code::ProjectKey,
                 "a project may not switch features.use_xaa on",
             );
-            loader.complain(
+            loader.emit(
                 diagnostic
-                    .at(loader.report.place(switch.origin))
+                    .at(loader.report().place(switch.origin))
                     .about(KeyPath::dotted("features.use_xaa")),
             );
         }
-        let is_barred = |key: &KeyPath| {
-            SCHEMA
-                .setting(key)
-                .is_some_and(|setting| setting.has_tag("no-project"))
-        };
-        tree.walk_mut(&mut |key, node| {
-            if is_barred(key) && !(1..key.len()).any(|length| is_barred(&key.prefix(length))) {
+        for misplaced in misplaced_keys(&SCHEMA, tree, Role::Project) {
+            let key = misplaced.key;
+            if let Some(node) = tree.find_mut(&key) {
                 node.drop_because(
                     "A project may not set this key. Move it to your own config.toml.",
                 );
-                let diagnostic = Diagnostic::warning(
-                    Code::ProjectKey,
-                    format!("a project may not set {key}, so Codex drops it"),
-                );
-                loader.complain(
-                    diagnostic
-                        .at(loader.report.key_place(node.origin))
-                        .about(key.clone())
-                        .help("Move it to your own config.toml."),
-                );
             }
-        });
+            let message = format!("a project may not set {key}, so Codex drops it");
+            let diagnostic = Diagnostic::warning(Code::ProjectKey, message)
+                .at(loader.report().key_place(misplaced.origin))
+                .about(key)
+                .help("Move it to your own config.toml.");
+            loader.emit(diagnostic);
+        }
     });
-}
-
-pub fn rename_old_keys(tree: &mut Node) {
-    RENAMED
-        .into_iter()
-        .for_each(|(old, new)| rename(tree, old, new, |_| {}));
 }
 
 /// What Codex does to each layer alone: renames, unknown keys, and paths.
 fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
-    let layer = loader.report.layer(id);
-    let (applied, from_command_line) = (layer.is_loaded(), layer.id == "override");
+    let layer = loader.report().layer(id);
+    let (applied, from_command_line) = (layer.is_loaded(), layer.role == Role::CommandLine);
     loader.rewrite(id, |loader, tree| {
-        rename_old_keys(tree);
+        rename_old_keys(&SCHEMA, tree);
         if !applied {
             return;
         }
@@ -229,7 +219,7 @@ fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
             .into_iter()
             .partition(|violation| violation.is_unknown());
         for violation in unknown {
-            let diagnostic = violation.diagnostic(&loader.report, Severity::Warning);
+            let diagnostic = violation.diagnostic(loader.report(), Severity::Warning);
             let certain = !PARTLY_MAPPED.iter().any(|table| {
                 violation
                     .key
@@ -237,7 +227,7 @@ fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
                     .first()
                     .is_some_and(|first| first == table)
             });
-            loader.complain(if from_command_line && certain {
+            loader.emit(if from_command_line && certain {
                 diagnostic.stopping()
             } else {
                 diagnostic
@@ -250,34 +240,18 @@ fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
         let kept = tree.kept();
         let valid_alone =
             invalid.is_empty() && checks::server_and_provider_faults(&kept).is_empty();
-        tree.walk_mut(&mut |key, node| {
-            let Some(setting) = SCHEMA.setting(key) else {
-                return;
-            };
-            if from_command_line && setting.has_tag("no-override") {
-                loader.complain(
-                    Diagnostic::fatal(
-                        Code::RefusedKey,
-                        format!("{key} cannot be set on the command line"),
-                    )
-                    .about(key.clone()),
-                );
+        if from_command_line {
+            for misplaced in misplaced_keys(&SCHEMA, tree, Role::CommandLine) {
+                let message = format!("{} cannot be set on the command line", misplaced.key);
+                loader.emit(Diagnostic::fatal(Code::RefusedKey, message).about(misplaced.key));
             }
-            if let Some(written) = node
-                .as_str()
-                .filter(|_| valid_alone && setting.kinds == [Kind::Path])
-            {
-                let absolute = text_of(&loader.env.expand(written, base));
-                node.note = (absolute != written).then(|| {
-                    format!(
-                        "Written as \"{written}\", in a layer whose base is {}.",
-                        loader.report.short(base)
-                    )
-                    .into()
-                });
-                node.value = absolute.into();
-            }
-        });
+        }
+        if valid_alone {
+            let env = loader.env;
+            resolve_paths(loader.report(), tree, base, |written| {
+                env.expand(written, base)
+            });
+        }
     });
 }
 
@@ -285,8 +259,8 @@ fn prepare(loader: &mut Loader, id: LayerId, base: &Path) {
 fn settle_environment_filters(loader: &mut Loader) {
     const POLICY: &str = "shell_environment_policy";
     let (mut filters_above, mut lists_above, mut meeting) = (false, false, Vec::new());
-    for id in loader.report.layer_ids().rev() {
-        if !loader.report.layer(id).is_loaded() {
+    for id in loader.report().layer_ids().rev() {
+        if !loader.report().layer(id).is_loaded() {
             continue;
         }
         loader.rewrite(id, |loader, tree| {
@@ -305,9 +279,9 @@ fn settle_environment_filters(loader: &mut Loader) {
                     Code::MixedFilters,
                     "filters cannot stand in one file with exclude or include_only",
                 );
-                loader.complain(
+                loader.emit(
                     diagnostic
-                        .at(loader.report.place(policy.origin))
+                        .at(loader.report().place(policy.origin))
                         .about(KeyPath::dotted(POLICY)),
                 );
             }

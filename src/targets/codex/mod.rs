@@ -9,12 +9,11 @@ mod trust;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
+use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
-use crate::environment::SystemPath;
-use crate::environment::{Environment, Flag, paths};
-use crate::formats::Dialect;
-use crate::model::{Capability, Node, Report, Schema};
+use crate::environment::{Environment, Flag, SystemPath, paths};
+
+use crate::model::{Capability, LayerId, Prompt, Schema};
 
 const VERSION: &str = "0.177.4";
 
@@ -54,34 +53,44 @@ impl Target for Codex {
         }
     }
 
-    fn signs(&self, env: &Environment) -> Signs {
-        Signs {
+    fn markers(&self, env: &Environment) -> Markers {
+        Markers {
             project: detect::in_project(env, &[".codex"]),
             user: vec![codex_home(env)],
         }
     }
 
-    fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
+    fn schema(&self, _: &Environment) -> &'static Schema {
+        &SCHEMA
+    }
+
+    fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
         layers::resolve(&mut loader);
         checks::check_merged(&mut loader);
         let requirements = checks::apply_requirements(&mut loader);
-        if need >= Need::Items {
-            servers::list(&mut loader, requirements);
-            instructions::assemble(&mut loader);
-        }
-        Ok(loader.report)
-    }
-
-    fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(
-            codex_home(env).join("config.toml"),
-            Dialect::TOML,
-            &SCHEMA,
+        Ok(Started::new(
+            loader,
+            Stages {
+                requirements,
+                prompt: None,
+            },
         ))
     }
+}
 
-    fn migrate(&self, _: &Environment, tree: &mut Node) {
-        layers::rename_old_keys(tree);
+struct Stages {
+    requirements: LayerId,
+    prompt: Option<Prompt>,
+}
+
+impl Resolved for Stages {
+    fn find_items(&mut self, loader: &mut Loader) {
+        servers::list(loader, self.requirements);
+        self.prompt = Some(instructions::assemble(loader));
+    }
+
+    fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
+        self.prompt.take()
     }
 }

@@ -1,20 +1,12 @@
 //! MCP servers and hooks, as items.
 
 use crate::cascade::Loader;
-use crate::model::{Capability, Fix, KeyPath, LayerId, Level, Node};
-
-fn level(loader: &Loader, node: &Node) -> Level {
-    match loader.report.layer(node.origin.layer).id.split(':').next() {
-        Some("project") => Level::Project,
-        Some("system" | "managed") => Level::Managed,
-        _ => Level::User,
-    }
-}
+use crate::model::{Capability, Fix, KeyPath, LayerId, Node};
 
 pub fn list(loader: &mut Loader, requirements: LayerId) {
-    let report = &loader.report;
+    let report = loader.report();
     let item = |capability, name: &str, entry| {
-        loader.item_from_settings(capability, name, entry, "codex", level(loader, entry))
+        loader.item_for_entry(capability, name, entry, "codex", loader.level_of(entry))
     };
     let allowed = report
         .layer(requirements)
@@ -77,5 +69,5 @@ pub fn list(loader: &mut Loader, requirements: LayerId) {
         }
         items.extend(own);
     }
-    loader.report.items.extend(items);
+    loader.add_items(items);
 }

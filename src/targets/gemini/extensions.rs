@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::user_folder;
-use crate::cascade::{Data, Loader, OnBroken};
+use crate::cascade::{Loader, OnBroken, ParsedFile};
 use crate::formats::Dialect;
 use crate::model::{Capability, Item, Level};
 
 pub struct Extension {
     pub folder: PathBuf,
-    pub manifest: Data,
+    pub manifest: ParsedFile,
     /// Why it is not active.
     pub off: Option<String>,
 }
@@ -17,7 +17,7 @@ pub struct Extension {
 pub fn load(loader: &mut Loader) -> Vec<Extension> {
     let env = loader.env;
     let root = user_folder(env).join("extensions");
-    let enablement = loader.data(
+    let enablement = loader.parse_file(
         &root.join("extension-enablement.json"),
         Dialect::JSON,
         OnBroken::Skips,
@@ -25,7 +25,7 @@ pub fn load(loader: &mut Loader) -> Vec<Extension> {
     let mut extensions = Vec::new();
     for entry in env.list(&root) {
         let path = entry.path.join("gemini-extension.json");
-        let Some(manifest) = loader.data(&path, Dialect::JSON, OnBroken::Skips) else {
+        let Some(manifest) = loader.parse_file(&path, Dialect::JSON, OnBroken::Skips) else {
             continue;
         };
         let name = manifest.root.str_at("name").unwrap_or(&entry.name);
@@ -50,7 +50,7 @@ pub fn load(loader: &mut Loader) -> Vec<Extension> {
             off: (!item.is_active()).then(|| item.reason.clone()),
             manifest,
         });
-        loader.report.items.push(item);
+        loader.add_item(item);
     }
     extensions
 }

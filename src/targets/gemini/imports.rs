@@ -42,7 +42,7 @@ pub fn expand(loader: &mut Loader, file: Part, root: &Path, flat: bool) -> Vec<P
             format!("its imports exceed whyconf's limit of {MAX_IMPORTS} files or 64 MiB");
         importer
             .loader
-            .complain(Diagnostic::error(Code::Limit, message).at(Place::file(&top)));
+            .emit(Diagnostic::error(Code::Limit, message).at(Place::file(&top)));
     }
     importer.parts
 }

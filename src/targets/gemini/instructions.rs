@@ -21,8 +21,8 @@ struct Assembly<'a, 'e> {
     prompt: Prompt,
 }
 
-pub fn assemble(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) {
-    let (env, settings) = (loader.env, &loader.report.effective);
+pub fn assemble(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> Prompt {
+    let (env, settings) = (loader.env, &loader.report().effective);
     let owned = |key| settings.strings_at(key).map(|text| text.trim().to_owned());
     let names: indexmap::IndexSet<String> = owned("context.fileName")
         .filter(|name| !name.is_empty())
@@ -81,7 +81,7 @@ pub fn assemble(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) 
         "Files of extensions and of the project go in the first user message. Subfolders' files load later, on demand."
             .into(),
     );
-    loader.report.prompt = Some(prompt);
+    prompt
 }
 
 /// The memory that Gemini keeps for this project, in a folder named in `projects.json` or else after the project's.
@@ -125,7 +125,7 @@ impl Assembly<'_, '_> {
         let path = match setting.to_lowercase().as_str() {
             "" | "0" | "false" => {
                 let reason = "It replaces the built-in prompt only with GEMINI_SYSTEM_MD=1.";
-                self.loader.add_near_miss(
+                self.loader.add_unread(
                     &env.cwd.join(".gemini/system.md"),
                     crate::model::LayerKind::Support,
                     reason,
@@ -143,7 +143,7 @@ impl Assembly<'_, '_> {
                 &path,
                 source.text().trim(),
             )),
-            None => self.loader.complain(
+            None => self.loader.emit(
                 Diagnostic::fatal(
                     Code::MissingFile,
                     "GEMINI_SYSTEM_MD asks for this file, which does not exist",
@@ -180,7 +180,12 @@ impl Assembly<'_, '_> {
                     source.text().trim(),
                 )
             };
-            let flat = self.loader.report.effective.str_at("context.importFormat") == Some("flat");
+            let flat = self
+                .loader
+                .report()
+                .effective
+                .str_at("context.importFormat")
+                == Some("flat");
             let parts = imports::expand(self.loader, own, self.boundary(folder_of(path)), flat);
             let frame = |text| Part::new(PartKind::Builtin, "frame", text);
             self.prompt
@@ -198,6 +203,6 @@ impl Assembly<'_, '_> {
                 path.display()
             )));
         }
-        self.loader.report.items.push(item);
+        self.loader.add_item(item);
     }
 }

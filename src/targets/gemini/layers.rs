@@ -7,7 +7,7 @@ use super::{JSONC, SCHEMA, home, migrations, trust, user_folder};
 use crate::cascade::{Loader, OnBroken, check};
 use crate::environment::Environment;
 use crate::model::{
-    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Rule, Severity, Status,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Place, Role, Rule, Severity, Status,
 };
 
 /// What later steps need to know about this start of Gemini.
@@ -33,12 +33,14 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         loader,
         Layer::new(
             "system-defaults",
+            Role::Managed,
             "Machine-wide defaults beat only the built-in ones.",
         ),
         &system_defaults,
     )];
     let layer = Layer::new(
         "user",
+        Role::Global,
         "Your file beats the defaults; a trusted workspace and the system file beat it.",
     );
     files.push(loader.add_file(
@@ -47,9 +49,12 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         JSONC,
         OnBroken::Stops,
     ));
-    loader.report.writable = files.last().copied();
     // Parsed before trust is known, so a broken one is fatal even where it would be ignored.
-    let layer = Layer::new("workspace", "A trusted folder's file beats yours.");
+    let layer = Layer::new(
+        "workspace",
+        Role::Project,
+        "A trusted folder's file beats yours.",
+    );
     let workspace = (!env.same_file(&env.cwd, &home(env))).then(|| {
         loader.add_file(
             layer,
@@ -61,13 +66,20 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     files.extend(workspace);
     files.push(add_machine_wide(
         loader,
-        Layer::new("system", "The system file beats every other."),
+        Layer::new(
+            "system",
+            Role::Managed,
+            "The system file beats every other.",
+        ),
         &system,
     ));
 
     let early = |loader: &Loader, left_out: Option<LayerId>| {
         let mut settings = loader.merged(
-            loader.report.layer_ids().filter(|id| Some(*id) != left_out),
+            loader
+                .report()
+                .layer_ids()
+                .filter(|id| Some(*id) != left_out),
             &rule,
         );
         Variables::of_process(env).resolve(&mut settings);
@@ -76,16 +88,16 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     let distrust = trust::distrust(loader, &early(loader, workspace));
     if let Some((id, reason)) = workspace
         .zip(distrust.as_ref())
-        .filter(|(id, _)| loader.report.layer(*id).is_loaded())
+        .filter(|(id, _)| loader.report().layer(*id).is_loaded())
     {
-        loader.report.layer_mut(id).status = Status::Ignored(reason.clone());
+        loader.layer_mut(id).status = Status::Ignored(reason.clone());
         let diagnostic = Diagnostic::warning(
             Code::Untrusted,
             "Gemini ignores this file, because its folder is untrusted",
         );
-        loader.complain(
+        loader.emit(
             diagnostic
-                .at(loader.report.layer(id).place(None))
+                .at(loader.report().layer(id).place(None))
                 .help(reason),
         );
     }
@@ -97,7 +109,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         .nearest_with(&env.cwd, ".git")
         .filter(|repo| *repo != env.cwd)
     {
-        loader.add_near_miss(
+        loader.add_unread(
             &repo.join(".gemini/settings.json"),
             LayerKind::Settings,
             "Workspace settings come from the current folder only.",
@@ -107,12 +119,13 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     loader.add_assignments(
         Layer::new(
             "environment",
+            Role::Variables,
             "These variables beat their keys in every file.",
         ),
         &variables.overrides(),
     );
     loader.add_what_if();
-    loader.report.effective = loader.merged(loader.report.layer_ids(), &rule);
+    loader.set_settings(loader.merged(loader.report().layer_ids(), &rule));
     check_merged(loader, distrust.is_some());
     Launch {
         distrust,
@@ -128,7 +141,7 @@ fn add_machine_wide(loader: &mut Loader, mut layer: Layer, path: &Path) -> Layer
         let reason =
             "it and every folder above it must belong to root and be writable by no one else";
         layer = layer.ignored(format!("Gemini skips it: {reason}."));
-        loader.complain(
+        loader.emit(
             Diagnostic::warning(
                 Code::InsecureFile,
                 format!("Gemini skips this file: {reason}"),
@@ -156,21 +169,21 @@ fn prepare(loader: &mut Loader, id: LayerId, variables: &Variables) {
         tree.at_mut("admin")
             .into_iter()
             .for_each(|admin| admin.drop_because("Gemini discards admin from every file."));
-        if !loader.report.layer(id).is_loaded() {
+        if !loader.report().layer(id).is_loaded() {
             return;
         }
         for (name, node) in unset {
-            loader.complain(
+            loader.emit(
                 Diagnostic::note(
                     Code::UnsetVariable,
                     format!("${name} is not set, so it stays as written"),
                 )
-                .at(loader.report.place(node.origin)),
+                .at(loader.report().place(node.origin)),
             );
         }
         for violation in check(&SCHEMA, tree) {
-            let diagnostic = violation.diagnostic(&loader.report, Severity::Warning);
-            loader.complain(if violation.is_unknown() {
+            let diagnostic = violation.diagnostic(loader.report(), Severity::Warning);
+            loader.emit(if violation.is_unknown() {
                 diagnostic
             } else {
                 diagnostic.help("Gemini warns, and uses the value as it is.")
@@ -185,7 +198,7 @@ fn check_merged(loader: &mut Loader, untrusted: bool) {
         .setting(&key)
         .map_or(&[][..], |setting| &setting.choices);
     if let Some(mode) = loader
-        .report
+        .report()
         .effective
         .find(&key)
         .filter(|mode| mode.is_truthy())
@@ -200,7 +213,7 @@ fn check_merged(loader: &mut Loader, untrusted: bool) {
                 } else {
                     "the folder is untrusted"
                 };
-                loader.report.effective.put(
+                loader.settings_mut().put(
                     &key,
                     mode.noted(format!(
                         "Gemini runs in the default mode all the same, because {why}."
@@ -209,19 +222,15 @@ fn check_merged(loader: &mut Loader, untrusted: bool) {
             }
             Some(word) if choices.contains(&word) => {}
             _ => {
-                loader
-                    .report
-                    .diagnostics
-                    .retain(|warning| warning.key.as_ref() != Some(&key));
                 let diagnostic = Diagnostic::fatal(
                     Code::BadChoice,
                     format!("{key} must be one of {}", choices.join(", ")),
                 );
-                loader.complain(diagnostic.at(loader.report.place(mode.origin)).about(key));
+                loader.emit(diagnostic.at(loader.report().place(mode.origin)).about(key));
             }
         }
     }
-    let report = &loader.report;
+    let report = loader.report();
     let listed = report
         .effective
         .items_at("context.includeDirectories")
@@ -243,5 +252,5 @@ fn check_merged(loader: &mut Loader, untrusted: bool) {
                 .about(KeyPath::dotted("context.includeDirectories").child(index))
         })
         .collect();
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
 }

@@ -1,7 +1,7 @@
 //! Old keys, which Gemini moves in each layer before merging.
 
+use crate::cascade::rename;
 use crate::model::{Node, Value};
-use crate::targets::rename;
 
 const NEGATED: [(&str, &str); 4] = [
     ("general.disableAutoUpdate", "general.enableAutoUpdate"),

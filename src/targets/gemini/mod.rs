@@ -12,12 +12,11 @@ mod variables;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
+use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
-use crate::environment::Environment;
-use crate::environment::SystemPath;
+use crate::environment::{Environment, SystemPath};
 use crate::formats::{Dialect, Format};
-use crate::model::{Capability, Node, Report, Schema};
+use crate::model::{Capability, Layer, Node, Prompt, Schema};
 
 const VERSION: &str = "0.72.0";
 const JSONC: Dialect = Dialect {
@@ -66,33 +65,47 @@ impl Target for Gemini {
         }
     }
 
-    fn signs(&self, env: &Environment) -> Signs {
-        Signs {
+    fn markers(&self, env: &Environment) -> Markers {
+        Markers {
             project: detect::in_project(env, &[".gemini", "GEMINI.md"]),
             user: vec![user_folder(env)],
         }
     }
 
-    fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
-        let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
-        let launch = layers::resolve(&mut loader);
-        if need >= Need::Items {
-            let extensions = extensions::load(&mut loader);
-            servers::list(&mut loader, &launch, &extensions);
-            instructions::assemble(&mut loader, &launch, &extensions);
-        }
-        Ok(loader.report)
+    fn schema(&self, _: &Environment) -> &'static Schema {
+        &SCHEMA
     }
 
-    fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(
-            user_folder(env).join("settings.json"),
-            JSONC,
-            &SCHEMA,
+    fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
+        let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
+        let launch = layers::resolve(&mut loader);
+        Ok(Started::new(
+            loader,
+            Stages {
+                launch,
+                prompt: None,
+            },
         ))
     }
 
-    fn migrate(&self, _: &Environment, tree: &mut Node) {
+    fn migrate(&self, _: &Environment, _: &Layer, tree: &mut Node) {
         migrations::rename_old_keys(tree);
+    }
+}
+
+struct Stages {
+    launch: layers::Launch,
+    prompt: Option<Prompt>,
+}
+
+impl Resolved for Stages {
+    fn find_items(&mut self, loader: &mut Loader) {
+        let extensions = extensions::load(loader);
+        servers::list(loader, &self.launch, &extensions);
+        self.prompt = Some(instructions::assemble(loader, &self.launch, &extensions));
+    }
+
+    fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
+        self.prompt.take()
     }
 }

@@ -10,7 +10,7 @@ use crate::model::{Capability, Item, Layer, Level, Node};
 
 pub fn list(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) {
     let path = user_folder(loader.env).join("mcp-server-enablement.json");
-    let switches = loader.data(
+    let switches = loader.parse_file(
         &path,
         Dialect {
             allows_bom: false,
@@ -28,7 +28,7 @@ pub fn list(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) {
         },
     );
 
-    let layers = || loader.report.layers.iter().filter_map(Layer::applied);
+    let layers = || loader.report().layers.iter().filter_map(Layer::applied);
     let lists: Vec<_> = layers()
         .filter_map(|tree| tree.at("mcp.allowed")?.as_list())
         .collect();
@@ -67,19 +67,15 @@ pub fn list(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) {
             item.disable("mcp-server-enablement.json switches it off.");
         }
     }
-    loader.report.items.extend(items);
+    loader.add_items(items);
 }
 
 /// Strongest first.
 fn candidates(loader: &Loader, launch: &Launch, extensions: &[Extension]) -> Vec<Item> {
-    let report = &loader.report;
+    let report = loader.report();
     let item = |name: &str, entry: &Node| {
-        let level = match report.layer(entry.origin.layer).id.as_str() {
-            "workspace" => Level::Project,
-            "system" | "system-defaults" => Level::Managed,
-            _ => Level::User,
-        };
-        loader.item_from_settings(Capability::Mcps, name, entry, "gemini", level)
+        let level = loader.level_of(entry);
+        loader.item_for_entry(Capability::Mcps, name, entry, "gemini", level)
     };
     let mut items = Vec::new();
     if let Some(command) = report
@@ -120,7 +116,7 @@ fn candidates(loader: &Loader, launch: &Launch, extensions: &[Extension]) -> Vec
             );
             off.iter().for_each(|reason| server.disable(reason));
             items.push(Item {
-                line: manifest.key_place(written).line(),
+                line: report.line(written.origin),
                 definition: Some(entry),
                 ..server
             });

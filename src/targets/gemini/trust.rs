@@ -3,7 +3,7 @@
 use super::{JSONC, user_folder};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::paths::{folder_of, normalize};
-use crate::model::{Code, Diagnostic, Layer, LayerKind, Node};
+use crate::model::{Code, Diagnostic, Layer, LayerKind, Node, Role};
 
 /// `None` if the folder is trusted; else why not, and the fix. `settings` leave the workspace layer out.
 pub fn distrust(loader: &mut Loader, settings: &Node) -> Option<String> {
@@ -32,12 +32,13 @@ pub fn distrust(loader: &mut Loader, settings: &Node) -> Option<String> {
         .unwrap_or_else(|| user_folder(env).join("trustedFolders.json"));
     let layer = Layer::new(
         "trust",
+        Role::User,
         "Says which folders are trusted. The longest matching path decides.",
     )
     .of_kind(LayerKind::Support);
     let id = loader.add_file(layer, &path, JSONC, OnBroken::Stops);
 
-    let report = &loader.report;
+    let report = loader.report();
     let (mut faults, mut best) = (Vec::new(), None::<(&str, &str)>);
     for (written, level) in report
         .layer(id)
@@ -77,6 +78,6 @@ pub fn distrust(loader: &mut Loader, settings: &Node) -> Option<String> {
             "The folder is not trusted. Answer Gemini's trust question, or list it as TRUST_FOLDER in {file}."
         )),
     };
-    loader.report.diagnostics.extend(faults);
+    loader.emit_all(faults);
     verdict
 }

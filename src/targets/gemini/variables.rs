@@ -7,7 +7,7 @@ use super::{SCHEMA, home};
 use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::formats::dotenv::{self, Expansion};
-use crate::model::{KeyPath, Kind, Layer, LayerKind, Node, Origin, Value};
+use crate::model::{KeyPath, Kind, Layer, LayerKind, Node, Origin, Role, Value};
 
 pub const EXPANSION: Expansion = Expansion {
     bare: true,
@@ -63,7 +63,7 @@ impl Variables {
         };
         // The layer is given no text: a .env file is all secrets.
         let id = loader.add(
-            Layer::new("dotenv", about)
+            Layer::new("dotenv", Role::Variables, about)
                 .of_kind(LayerKind::Support)
                 .at(&path),
         );
@@ -73,7 +73,7 @@ impl Variables {
             .collect();
         if let Some(source) = loader
             .read(&path)
-            .filter(|_| loader.report.layer(id).is_loaded())
+            .filter(|_| loader.report().layer(id).is_loaded())
         {
             let allowed = dotenv::parse_shell_like(source.text()).filter(|(name, _)| {
                 (trusted || SIGN_IN.contains(name)) && !excluded.contains(name)

@@ -8,7 +8,8 @@ use super::{config_folder, installed};
 use crate::cascade::{Loader, OnBroken};
 use crate::formats::Dialect;
 use crate::model::{
-    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Schema, Severity, Source, Status,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Role, Schema, Severity, Source,
+    Status,
 };
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
@@ -40,7 +41,7 @@ impl Catalogs {
 
     pub fn complete_model(&self, loader: &mut Loader, cascade: &Cascade) {
         let mut model = loader
-            .report
+            .report()
             .effective
             .get("model")
             .cloned()
@@ -52,13 +53,13 @@ impl Catalogs {
         if resolved {
             note_fallbacks(loader, &mut model);
             check_key(loader, &mut model);
-            loader.report.effective.put_at("model", model);
-            spell_out_defaults(&mut loader.report.effective);
+            loader.settings_mut().put_at("model", model);
+            spell_out_defaults(loader.settings_mut());
         }
     }
 
     fn expand(&self, loader: &mut Loader, model: &mut Node, reference: &Node) -> bool {
-        let report = &loader.report;
+        let report = loader.report();
         let about_ref = |diagnostic: Diagnostic| {
             diagnostic
                 .at(report.place(reference.origin))
@@ -69,7 +70,7 @@ impl Catalogs {
             .and_then(|text| text.split_once('/'))
             .filter(|(provider, id)| !provider.is_empty() && !id.is_empty());
         let Some((provider_id, model_id)) = halves else {
-            loader.complain(about_ref(Diagnostic::fatal(
+            loader.emit(about_ref(Diagnostic::fatal(
                 Code::BadModelRef,
                 "model.ref must have the form PROVIDER/MODEL",
             )));
@@ -95,7 +96,7 @@ impl Catalogs {
                     Code::UnknownProvider,
                     format!("the catalog has no provider {provider_id}"),
                 );
-                loader.complain(about_ref(diagnostic.help(format!(
+                loader.emit(about_ref(diagnostic.help(format!(
                     "It has: {}. A providers.toml replaces the built-in list.",
                     known.join(", ")
                 ))));
@@ -135,7 +136,7 @@ impl Catalogs {
             let message = format!(
                 "the catalog does not list the model {model_id}, so it gets the default capability of {provider_id}"
             );
-            loader.complain(about_ref(Diagnostic::warning(Code::UnlistedModel, message)));
+            loader.emit(about_ref(Diagnostic::warning(Code::UnlistedModel, message)));
         }
         true
     }
@@ -144,7 +145,7 @@ impl Catalogs {
 /// The user's catalog if there is one, else the built-in one.
 fn load(loader: &mut Loader, entry: &str, built_in: &str) -> LayerId {
     let env = loader.env;
-    let layer = |id: String, about| Layer::new(id, about).of_kind(LayerKind::Support);
+    let layer = |id: String, about| Layer::new(id, Role::User, about).of_kind(LayerKind::Support);
     let user = layer(
         format!("{entry}s"),
         "Your catalog replaces the built-in one, and fills what the manifests leave unset.",
@@ -156,7 +157,7 @@ fn load(loader: &mut Loader, entry: &str, built_in: &str) -> LayerId {
         OnBroken::Stops,
     );
     if matches!(
-        loader.report.layer(id).status,
+        loader.report().layer(id).status,
         Status::Missing | Status::Off
     ) {
         let own =
@@ -181,10 +182,10 @@ fn load(loader: &mut Loader, entry: &str, built_in: &str) -> LayerId {
                     .into_iter()
                     .for_each(|node| node.dropped = true);
             } else {
-                loader.complain(Diagnostic {
+                loader.emit(Diagnostic {
                     key: None,
                     ..violation
-                        .diagnostic(&loader.report, Severity::Error)
+                        .diagnostic(loader.report(), Severity::Error)
                         .stopping()
                 });
             }
@@ -206,7 +207,7 @@ fn is_complete(loader: &mut Loader, model: &Node, cascade: &Cascade) -> bool {
                 lacking.join(", ")
             ),
         );
-        loader.complain(
+        loader.emit(
             diagnostic
                 .about(KeyPath::dotted("model.ref"))
                 .help("Set model.ref to PROVIDER/MODEL, such as \"anthropic/claude-sonnet-4-6\"."),
@@ -236,8 +237,8 @@ fn note_fallbacks(loader: &mut Loader, model: &mut Node) {
         Some("openai_responses") => "https://api.openai.com/v1",
         _ => "https://generativelanguage.googleapis.com",
     };
-    loader.report.assumed.put_at(
-        "model.base_url",
+    loader.assume(
+        &KeyPath::dotted("model.base_url"),
         Node::new(url, Default::default())
             .noted("Where this scheme connects when no address is set."),
     );
@@ -261,9 +262,12 @@ fn check_key(loader: &mut Loader, model: &mut Node) {
             Some("gemini") => "INSOMNIA_API_KEY_GEMINI",
             _ => "INSOMNIA_API_KEY_OPENAI",
         });
-    let file = model
-        .at("auth.file")
-        .and_then(|node| Some((Path::new(node.as_str()?), loader.report.place(node.origin))));
+    let file = model.at("auth.file").and_then(|node| {
+        Some((
+            Path::new(node.as_str()?),
+            loader.report().place(node.origin),
+        ))
+    });
     let diagnostic = match (loader.env.os_var(variable), file) {
         (Some(_), None) => Diagnostic::note(
             Code::KeySource,
@@ -279,7 +283,7 @@ fn check_key(loader: &mut Loader, model: &mut Node) {
                 Code::KeySource,
                 format!(
                     "the API key comes from {}, as ${variable} is unset",
-                    loader.report.short(path)
+                    loader.report().short(path)
                 ),
             )
             .at(place)
@@ -307,5 +311,5 @@ fn check_key(loader: &mut Loader, model: &mut Node) {
         model.at_mut("auth.kind"),
         &format!("Here {}.", diagnostic.message),
     );
-    loader.complain(diagnostic.about(KeyPath::dotted("model.auth.kind")));
+    loader.emit(diagnostic.about(KeyPath::dotted("model.auth.kind")));
 }

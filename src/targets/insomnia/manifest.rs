@@ -8,8 +8,8 @@ use crate::cascade::{Fault, Loader, OnBroken, Violation, check};
 use crate::environment::paths::{folder_of, text_of};
 use crate::formats::Dialect;
 use crate::model::{
-    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, Node, Origin, Place, Schema, Severity, Source,
-    Status,
+    Code, Diagnostic, KeyPath, Kind, Layer, LayerId, Node, Origin, Place, Role, Schema, Severity,
+    Source, Status,
 };
 
 /// Absent, defaults and all, until a layer mentions them.
@@ -37,30 +37,30 @@ pub fn resolve(loader: &mut Loader) -> Cascade {
         prepare(loader, id, Some(&env.cwd));
     }
     let layers: Vec<_> = loader
-        .report
+        .report()
         .layer_ids()
         .filter(|id| *id >= first)
         .collect();
     cascade.incomplete |= layers
         .iter()
-        .any(|&id| matches!(loader.report.layer(id).status, Status::Broken(_)));
+        .any(|&id| matches!(loader.report().layer(id).status, Status::Broken(_)));
 
     loader.rewrite(LayerId::DEFAULTS, |loader, defaults| {
         for section in OPTIONAL_SECTIONS {
             if !layers
                 .iter()
-                .filter_map(|&id| loader.report.layer(id).applied()?.get(section))
+                .filter_map(|&id| loader.report().layer(id).applied()?.get(section))
                 .any(|table| !table.dropped)
             {
                 defaults.take_at(section);
             }
         }
     });
-    loader.report.effective = loader.merged(
+    loader.set_settings(loader.merged(
         [LayerId::DEFAULTS].into_iter().chain(layers),
         &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key),
-    );
-    spell_out_defaults(&mut loader.report.effective);
+    ));
+    spell_out_defaults(loader.settings_mut());
     if !cascade.incomplete {
         check_required(loader);
     }
@@ -76,7 +76,7 @@ fn layered(loader: &mut Loader) -> Cascade {
         (
             id,
             loader
-                .report
+                .report()
                 .layer(id)
                 .is_loaded()
                 .then(|| folder_of(path).to_owned()),
@@ -84,19 +84,18 @@ fn layered(loader: &mut Loader) -> Cascade {
     };
 
     let path = user_manifest(env);
-    let user;
-    (user, cascade.user) = add(
+    (_, cascade.user) = add(
         loader,
         Layer::new(
             "user",
+            Role::Global,
             "The user manifest beats the defaults; the project and the overlay beat it.",
         ),
         &path,
         folder_of(&path),
     );
-    loader.report.writable = Some(user);
     if env.os_var("INSOMNIA_USER_MANIFEST").is_some() && !env.exists(&path) {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::MissingFile,
                 "INSOMNIA_USER_MANIFEST names a file that does not exist",
@@ -117,14 +116,18 @@ fn layered(loader: &mut Loader) -> Cascade {
     for farther in roots {
         let reason =
             "Only the nearest project manifest is used. It inherits nothing from this one.";
-        loader.add_near_miss(
+        loader.add_unread(
             &farther.join(PROJECT_MANIFEST),
             crate::model::LayerKind::Settings,
             reason,
         );
     }
     let (layer, path) = (
-        Layer::new("project", "The nearest project manifest beats the user's."),
+        Layer::new(
+            "project",
+            Role::Project,
+            "The nearest project manifest beats the user's.",
+        ),
         root.join(PROJECT_MANIFEST),
     );
     if env.is_file(&path) {
@@ -137,7 +140,11 @@ fn layered(loader: &mut Loader) -> Cascade {
     }
 
     if let Some(overlay) = &env.options.overlay {
-        let layer = Layer::new("overlay", "The overlay beats every file.");
+        let layer = Layer::new(
+            "overlay",
+            Role::CommandLine,
+            "The overlay beats every file.",
+        );
         let id = loader.add_source(
             layer,
             Arc::new(Source::inline(overlay)),
@@ -160,7 +167,7 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
         ),
     ];
     for (rival, _) in rivals.iter().filter(|(_, given)| *given) {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::ConflictingOptions,
                 format!("pod refuses --manifest together with {rival}"),
@@ -171,6 +178,7 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
     let id = loader.add_file(
         Layer::new(
             "manifest",
+            Role::CommandLine,
             "With --manifest, this one file is all that is read.",
         ),
         path,
@@ -178,14 +186,14 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
         OnBroken::Stops,
     );
     prepare(loader, id, None);
-    let layer = loader.report.layer(id);
+    let layer = loader.report().layer(id);
     let missing = layer.status == Status::Missing;
     let lacking: Vec<_> = ["pod", "model", "worker", "scope"]
         .into_iter()
         .filter(|name| layer.applied().is_some_and(|tree| tree.get(name).is_none()))
         .collect();
     if missing {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::MissingFile,
                 "--manifest names a file that does not exist",
@@ -196,9 +204,9 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
     for name in lacking {
         let message =
             format!("a file given by --manifest must have a [{name}] table, even an empty one");
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(Code::MissingKey, message)
-                .at(loader.report.layer(id).place(Some(Default::default())))
+                .at(loader.report().layer(id).place(Some(Default::default())))
                 .about(KeyPath::dotted(name)),
         );
     }
@@ -210,12 +218,12 @@ fn single_file(loader: &mut Loader, path: &Path) -> Cascade {
 
 /// Checks one layer alone, drops what `pod` would not take, and joins its paths to `base`.
 fn prepare(loader: &mut Loader, id: LayerId, base: Option<&Path>) {
-    let applied = loader.report.layer(id).is_loaded();
+    let applied = loader.report().layer(id).is_loaded();
     loader.rewrite(id, |loader, tree| {
         for violation in violations(&SCHEMA, tree) {
-            let diagnostic = violation.diagnostic(&loader.report, Severity::Warning);
+            let diagnostic = violation.diagnostic(loader.report(), Severity::Warning);
             if applied {
-                loader.complain(if violation.is_unknown() { diagnostic } else { diagnostic.stopping() });
+                loader.emit(if violation.is_unknown() { diagnostic } else { diagnostic.stopping() });
             }
             let reason = if violation.is_unknown() {
                 "pod does not know this key.".to_owned()
@@ -225,7 +233,7 @@ fn prepare(loader: &mut Loader, id: LayerId, base: Option<&Path>) {
             tree.find_mut(&violation.key).into_iter().for_each(|node| node.drop_because(reason.as_str()));
         }
         let Some(base) = base else { return };
-        let shown = loader.report.short(base);
+        let shown = loader.report().short(base);
         tree.walk_mut(&mut |key, node| {
             let is_path = || SCHEMA.setting(key).is_some_and(|setting| setting.kinds == [Kind::Path]);
             if let Some(written) = node.as_str().filter(|text| Path::new(text).is_relative() && is_path()) {
@@ -287,7 +295,7 @@ pub fn spell_out_defaults(tree: &mut Node) {
 }
 
 fn check_required(loader: &mut Loader) {
-    let (report, effective) = (&loader.report, &loader.report.effective);
+    let (report, effective) = (loader.report(), &loader.report().effective);
     let missing = |key: &str, help: &str| {
         Diagnostic::fatal(Code::MissingKey, format!("no layer sets {key}"))
             .about(KeyPath::dotted(key))
@@ -357,5 +365,5 @@ fn check_required(loader: &mut Loader) {
                     .is_some_and(|(old, new)| old.starts_with(new))
         })
     });
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
 }

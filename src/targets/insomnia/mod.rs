@@ -12,11 +12,11 @@ mod templates;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{Info, Need, Signs, Target, UsageError, Writable};
+use super::{Info, Markers, Resolved, Started, Target, UsageError};
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag};
-use crate::formats::Dialect;
-use crate::model::{Answer, Capability, Question, Report, Schema};
+
+use crate::model::{Answer, Capability, Prompt, Question, Schema};
 use scope::Access;
 
 const VERSION: &str = "4072d35";
@@ -101,41 +101,60 @@ impl Target for Insomnia {
         }
     }
 
-    fn signs(&self, env: &Environment) -> Signs {
+    fn markers(&self, env: &Environment) -> Markers {
         let project = env
             .cwd
             .ancestors()
             .map(|folder| folder.join(PROJECT_MANIFEST))
             .collect();
-        Signs {
+        Markers {
             project,
             user: vec![user_manifest(env)],
         }
     }
 
-    fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
+    fn schema(&self, _: &Environment) -> &'static Schema {
+        &SCHEMA
+    }
+
+    fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         super::check_install(env)?;
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
         let catalogs = catalog::Catalogs::load(&mut loader);
         let cascade = manifest::resolve(&mut loader);
         catalogs.complete_model(&mut loader, &cascade);
         scope::check(&mut loader, &cascade);
-        if need >= Need::Items {
-            permissions::check(&mut loader);
-            prompt::inspect(&mut loader, &cascade);
-        }
-        Ok(loader.report)
+        Ok(Started::new(
+            loader,
+            Stages {
+                cascade,
+                prompt: None,
+            },
+        ))
+    }
+}
+
+struct Stages {
+    cascade: manifest::Cascade,
+    prompt: Option<Prompt>,
+}
+
+impl Resolved for Stages {
+    fn find_items(&mut self, loader: &mut Loader) {
+        permissions::check(loader);
+        self.prompt = Some(prompt::inspect(loader, &self.cascade));
     }
 
-    fn answer(&self, env: &Environment, report: &Report, question: &Question) -> Option<Answer> {
+    fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
+        self.prompt.take()
+    }
+
+    fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
+        let (env, report) = (loader.env, loader.report());
         Some(match question {
             Question::Read(path) => scope::answer(env, report, path, Access::Read),
             Question::Write(path) => scope::answer(env, report, path, Access::Write),
             Question::Run { tool, argument } => permissions::answer(report, tool, argument),
         })
-    }
-
-    fn writable(&self, env: &Environment) -> Option<Writable> {
-        Some(Writable::new(user_manifest(env), Dialect::TOML, &SCHEMA))
     }
 }

@@ -9,7 +9,7 @@ use super::templates::Engine;
 use crate::cascade::{Loader, OnBroken};
 use crate::formats::Dialect;
 use crate::model::{
-    Code, Diagnostic, KeyPath, Layer, LayerKind, Node, Part, PartKind, Place, Source,
+    Code, Diagnostic, KeyPath, Layer, LayerKind, Node, Part, PartKind, Place, Role, Source,
 };
 
 const KEYS: [&str; 10] = [
@@ -42,6 +42,7 @@ pub fn load(
     let layer = |id| {
         Layer::new(
             format!("pack:{id}"),
+            Role::User,
             "A later prompt pack replaces an earlier one's sections by key.",
         )
         .of_kind(LayerKind::Support)
@@ -58,7 +59,7 @@ pub fn load(
         ),
         PartKind::StandIn,
     )];
-    let named = loader.report.effective.at("pod.prompt_pack").cloned();
+    let named = loader.report().effective.at("pod.prompt_pack").cloned();
     let beside = |folder: &Option<std::path::PathBuf>| {
         folder.as_ref().map(|folder| folder.join("prompts.toml"))
     };
@@ -88,14 +89,14 @@ pub fn load(
             Code::MissingFile,
             "pod.prompt_pack names a file that does not exist",
         );
-        loader.complain(
+        loader.emit(
             diagnostic
-                .at(loader.report.place(node.origin))
+                .at(loader.report().place(node.origin))
                 .about(KeyPath::dotted("pod.prompt_pack")),
         );
     }
 
-    let report = &loader.report;
+    let report = loader.report();
     let (mut winners, mut found) = (BTreeMap::<&str, (&Node, PartKind)>::new(), Vec::new());
     for (table, kind) in packs
         .iter()
@@ -157,6 +158,6 @@ pub fn load(
             Err(fault) => found.push(Diagnostic::fatal(Code::Template, fault.message).at(place)),
         }
     }
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
     sections
 }

@@ -153,7 +153,7 @@ fn decide(report: &Report, rules: &[Rule], tool: &str, argument: &str) -> Answer
 }
 
 pub fn check(loader: &mut Loader) {
-    let report = &loader.report;
+    let report = loader.report();
     let rules = rules(report);
     let mut found = Vec::new();
     for (position, rule) in rules.iter().enumerate().take(MAX_COMPARED_RULES) {
@@ -205,7 +205,7 @@ pub fn check(loader: &mut Loader) {
             )));
         }
     }
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
 }
 
 #[cfg(test)]

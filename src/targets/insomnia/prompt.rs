@@ -38,7 +38,7 @@ const MEMORY_TOOLS: [&str; 5] = [
 ];
 
 /// Renders the prompt, as that is the only way to find its faults.
-pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
+pub fn inspect(loader: &mut Loader, cascade: &Cascade) -> Prompt {
     let mut engine = Engine::new(loader.env, cascade);
     let sections = packs::load(loader, cascade, &mut engine);
     residents::discover(loader);
@@ -47,12 +47,12 @@ pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
 
     let generated =
         |label, text: String| (!text.is_empty()).then(|| Part::new(PartKind::Builtin, label, text));
-    let (agents, items) = (agents_md(loader), &loader.report.items);
+    let (agents, items) = (agents_md(loader), &loader.report().items);
     let closing = [
         (
             "working_boundaries_section",
             "scope_summary",
-            generated("the scope", scope::summary(loader.env, &loader.report)),
+            generated("the scope", scope::summary(loader.env, loader.report())),
         ),
         ("agents_md_section", "agents_md", agents),
         (
@@ -98,17 +98,17 @@ pub fn inspect(loader: &mut Loader, cascade: &Cascade) {
             "Parts marked stand-in have whyconf's wording, not insomnia's. --install DIR renders the real ones.".into(),
         );
     }
-    loader.report.prompt = Some(prompt);
+    prompt
 }
 
 fn body(loader: &mut Loader, engine: &Engine, prompt: &mut Prompt) {
     let instruction = loader
-        .report
+        .report()
         .effective
         .at("worker.instruction")
         .cloned()
         .unwrap_or_default();
-    let place = loader.report.place(instruction.origin);
+    let place = loader.report().place(instruction.origin);
     match engine.open(&instruction.bare()) {
         Ok(name) => {
             let fault;
@@ -123,7 +123,7 @@ fn body(loader: &mut Loader, engine: &Engine, prompt: &mut Prompt) {
                 .for_each(|fault| render_fault(loader, prompt, fault, place.clone()));
         }
         Err(fault) => {
-            loader.complain(
+            loader.emit(
                 Diagnostic::fatal(Code::Template, fault.message)
                     .at(fault.place.or(place))
                     .about(KeyPath::dotted("worker.instruction")),
@@ -151,13 +151,13 @@ fn render_fault(loader: &mut Loader, prompt: &mut Prompt, fault: Fault, fallback
         .error
         .get_or_insert_with(|| format!("a template cannot be rendered: {}", fault.message));
     let diagnostic = Diagnostic::error(Code::Template, fault.message).at(fault.place.or(fallback));
-    loader.complain(diagnostic.help(
+    loader.emit(diagnostic.help(
         "pod starts, but fails at its first turn. Templates know date, time, datetime, cwd, language and tools.",
     ));
 }
 
 fn variables(loader: &Loader) -> Value {
-    let (env, manifest) = (loader.env, &loader.report.effective);
+    let (env, manifest) = (loader.env, &loader.report().effective);
     let mut tools = env.options.tools.clone().unwrap_or_else(|| {
         TOOLS
             .iter()
@@ -197,7 +197,7 @@ fn agents_md(loader: &mut Loader) -> Option<Part> {
         .nearest_with(&env.cwd, ".git")
         .filter(|repo| *repo != env.cwd)
     {
-        loader.add_near_miss(
+        loader.add_unread(
             &repo.join("AGENTS.md"),
             LayerKind::Support,
             "AGENTS.md is read from the working folder only.",
@@ -218,7 +218,7 @@ fn agents_md(loader: &mut Loader) -> Option<Part> {
     };
     if let Err(why) = &text {
         item.invalidate(format!("It is left out, because {why}."));
-        loader.complain(
+        loader.emit(
             Diagnostic::warning(
                 Code::Unreadable,
                 format!("AGENTS.md is left out of the prompt, because {why}"),
@@ -226,7 +226,7 @@ fn agents_md(loader: &mut Loader) -> Option<Part> {
             .at(Place::file(&path)),
         );
     }
-    loader.report.items.push(item);
+    loader.add_item(item);
     text.ok()
         .map(|text| Part::from_file("AGENTS.md", &path, text))
 }

@@ -13,7 +13,7 @@ const NOT_RESIDENT: &str =
     "Its front matter lacks model_invokation: true (so spelled), so the prompt does not list it.";
 
 pub fn discover(loader: &mut Loader) {
-    let root = memory_root(loader.env, &loader.report.effective);
+    let root = memory_root(loader.env, &loader.report().effective);
     let mut items = Vec::new();
     if let Some(root) = &root {
         items.extend(
@@ -26,7 +26,7 @@ pub fn discover(loader: &mut Loader) {
         );
     }
     let folders: Vec<_> = loader
-        .report
+        .report()
         .effective
         .strings_at("skills.directories")
         .map(|folder| loader.env.cwd.join(folder))
@@ -59,10 +59,7 @@ pub fn discover(loader: &mut Loader) {
             );
         }
     }
-    loader
-        .report
-        .items
-        .extend(items.into_iter().map(|(item, _)| item));
+    loader.add_items(items.into_iter().map(|(item, _)| item));
 }
 
 /// The `- SLUG: DESCRIPTION` lines for the active items of these capabilities.
@@ -184,7 +181,7 @@ fn workflow(loader: &mut Loader, slug: &str, path: PathBuf) -> (Item, bool) {
         Some(_) => return (item, resident),
     };
     item.invalidate(format!("It stops the start: {flaw}."));
-    loader.complain(
+    loader.emit(
         Diagnostic::fatal(
             Code::BadWorkflow,
             format!("the workflow is invalid: {flaw}"),

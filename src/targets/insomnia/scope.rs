@@ -158,7 +158,7 @@ fn rules(env: &Environment, report: &Report) -> Vec<Rule> {
 }
 
 pub fn check(loader: &mut Loader, cascade: &Cascade) {
-    let (env, report) = (loader.env, &loader.report);
+    let (env, report) = (loader.env, loader.report());
     let rules = rules(env, report);
     let unresolved = rules
         .iter()
@@ -194,7 +194,7 @@ pub fn check(loader: &mut Loader, cascade: &Cascade) {
             );
         }
     }
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
 }
 
 pub fn answer(env: &Environment, report: &Report, path: &str, wanted: Access) -> Answer {

@@ -34,7 +34,7 @@ struct Compiler<'a> {
 }
 
 pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Module) {
-    let (report, nothing) = (&loader.report, Node::default());
+    let (report, nothing) = (loader.report(), Node::default());
     let policy = report
         .effective
         .at("installConfig.policy")
@@ -103,7 +103,7 @@ pub fn check(loader: &mut Loader, layers: &Layers, selected: &Node, module: &Mod
         compiler.conflicts(&root, &interfaces, base);
     }
     let found = compiler.checker.found;
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
 }
 
 impl<'a> Compiler<'a> {

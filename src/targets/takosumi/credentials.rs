@@ -1,7 +1,8 @@
 //! What Takosumi takes for a credential or for the host's authority. Its rules refuse some ordinary prose too.
 
 use super::grammar::is_space;
-use crate::model::{Place, Report, Secrecy, Span};
+use crate::cascade::Loader;
+use crate::model::{Node, Place, Secrecy, Span};
 
 const REDACTED: &str = "[REDACTED]";
 const SCHEME_WORDS: [&str; 4] = ["Bearer", "Basic", "Digest", "Token"];
@@ -260,24 +261,20 @@ fn is_assignment(before: &str, after: &str) -> bool {
 }
 
 /// Masks every string that the scan refuses, wherever it stands: also under an unknown member, or in a broken file.
-pub fn hide_all(report: &mut Report) {
-    let trees = report
-        .layers
-        .iter_mut()
-        .filter_map(|layer| layer.tree.as_mut())
-        .chain([&mut report.effective]);
-    for tree in trees {
+pub fn hide_all(loader: &mut Loader) {
+    let mark = |tree: &mut Node| {
         tree.walk_mut(&mut |_, node| {
             if node.as_str().and_then(scan).is_some() {
                 node.secrecy = Secrecy::Secret;
             }
         });
-    }
-    for source in report
-        .layers
-        .iter()
-        .filter_map(|layer| layer.source.as_ref())
-    {
+    };
+    mark(loader.settings_mut());
+    for id in loader.report().layer_ids() {
+        loader.rewrite(id, |_, tree| mark(tree));
+        let Some(source) = &loader.report().layer(id).source.clone() else {
+            continue;
+        };
         let (text, mut start, mut escaped) = (source.text(), None, false);
         for (at, byte) in text.bytes().chain(*b"\n").enumerate() {
             match (byte, start) {
@@ -289,8 +286,8 @@ pub fn hide_all(report: &mut Report) {
                     let decoded =
                         with_escapes.and_then(|quoted| serde_json::from_str::<String>(quoted).ok());
                     if scan(decoded.as_deref().unwrap_or(&text[from..at])).is_some() {
-                        report
-                            .secrets
+                        loader
+                            .secret_hints()
                             .places
                             .push(Place::new(source, Span::from(from..at)));
                     }

@@ -50,7 +50,7 @@ pub fn assemble(
 ) {
     let mut shares = Shares::default();
     let modules = loader
-        .report
+        .report()
         .layer(layers.proposal)
         .applied()
         .and_then(|document| document.at("install.modules"));
@@ -76,9 +76,10 @@ pub fn assemble(
             .for_each(|build| shares.proposal.put_at("sourceBuild", build.clone()));
     }
     if let Some(module) = module {
-        let layer = loader.report.layer_mut(layers.variables);
+        let env = loader.env;
+        let layer = loader.layer_mut(layers.variables);
         layer.file = Some(module.folder.clone());
-        layer.status = if loader.env.options.without.contains(&layer.id) {
+        layer.status = if env.options.without.contains(&layer.id) {
             Status::Off
         } else {
             Status::Loaded
@@ -116,7 +117,7 @@ pub fn assemble(
             Rule::ByKey
         }
     };
-    loader.report.effective = loader.merged(loader.report.layer_ids(), &rule);
+    loader.set_settings(loader.merged(loader.report().layer_ids(), &rule));
 }
 
 fn key_the_base(base: &mut Node) {
@@ -184,7 +185,7 @@ impl Shares {
         if let Some((kind, path)) = variable.kind.zip(variable.place.path()) {
             let note = format!(
                 "The variable's type, from {}:{}.",
-                loader.report.short(path),
+                loader.report().short(path),
                 variable.place.line().unwrap_or(1)
             );
             self.variables.put(

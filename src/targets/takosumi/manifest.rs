@@ -12,7 +12,7 @@ const CANONICAL_PATH: &str =
 
 /// Reports every fault, trims the text that is stored trimmed, and gives the selected module's name.
 pub fn check(loader: &mut Loader, document: &mut Node) -> Option<Node> {
-    let mut checker = Checker::new(&loader.report);
+    let mut checker = Checker::new(loader.report());
     let root = At {
         node: document,
         key: KeyPath::default(),
@@ -38,7 +38,7 @@ pub fn check(loader: &mut Loader, document: &mut Node) -> Option<Node> {
         withheld,
         ..
     } = checker;
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
     for key in trimmed {
         if let Some(Node {
             value: Value::Text(text),
@@ -55,11 +55,8 @@ pub fn check(loader: &mut Loader, document: &mut Node) -> Option<Node> {
         value.walk_mut(&mut |_, node| {
             if node.as_str().is_some() || node.as_f64().is_some() {
                 node.secrecy = Secrecy::Secret;
-                loader
-                    .report
-                    .secrets
-                    .places
-                    .extend::<Option<Place>>(loader.report.place(node.origin));
+                let place: Option<Place> = loader.report().place(node.origin);
+                loader.secret_hints().places.extend(place);
             }
         });
     }

@@ -13,12 +13,12 @@ mod terraform;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::{Info, Need, Signs, Target, UsageError, Writable};
+use super::{Info, Markers, Resolved, Started, Target, UsageError};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, Flag, ReadError};
 use crate::formats::{Dialect, sha256};
 use crate::model::{
-    Capability, Code, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Report, Schema,
+    Capability, Code, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Role, Schema,
     Source, Status,
 };
 use module::Module;
@@ -59,14 +59,18 @@ impl Target for Takosumi {
         }
     }
 
-    fn signs(&self, env: &Environment) -> Signs {
-        Signs {
+    fn markers(&self, env: &Environment) -> Markers {
+        Markers {
             project: vec![repository(env).join(MANIFEST)],
             user: Vec::new(),
         }
     }
 
-    fn load(&self, env: &Environment, _: Need) -> Result<Report, UsageError> {
+    fn schema(&self, _: &Environment) -> &'static Schema {
+        &SCHEMA
+    }
+
+    fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
         let root = repository(env);
         // The manifest says which module to read, yet ranks above it, so the module's layer is filled in later.
@@ -74,13 +78,14 @@ impl Target for Takosumi {
             status: Status::Missing,
             ..Layer::new(
                 "module",
+                Role::Project,
                 "The module's variables give the types that the manifest leaves out.",
             )
         });
         let (proposal, digest) = add_manifest(&mut loader, &root.join(MANIFEST));
         let mut selected = None;
         loader.rewrite(proposal, |loader, document| {
-            if loader.report.layer(proposal).is_loaded() {
+            if loader.report().layer(proposal).is_loaded() {
                 selected = manifest::check(loader, document);
                 list_modules(loader, document, root, selected.as_ref());
             }
@@ -111,7 +116,7 @@ impl Target for Takosumi {
         if let Some(name) = selected {
             match &module {
                 Some(module) => compile::check(&mut loader, &layers, &name, module),
-                None => loader.complain(
+                None => loader.emit(
                     Diagnostic::note(
                         Code::NotCompiled,
                         format!(
@@ -119,34 +124,35 @@ impl Target for Takosumi {
                             name.bare()
                         ),
                     )
-                    .at(loader.report.place(name.origin)),
+                    .at(loader.report().place(name.origin)),
                 ),
             }
-            loader.report.effective.put_at("selectedModule", name);
+            loader.settings_mut().put_at("selectedModule", name);
         }
         if let Some(digest) = digest {
             loader
-                .report
-                .effective
+                .settings_mut()
                 .put_at("digest", Node::new(digest, Origin::of(proposal)));
         }
-        credentials::hide_all(&mut loader.report);
-        Ok(loader.report)
-    }
-
-    fn writable(&self, _: &Environment) -> Option<Writable> {
-        None
+        credentials::hide_all(&mut loader);
+        Ok(Started::new(loader, Finished))
     }
 }
+
+/// Takosumi has no prompt, and its modules are known once the manifest has been checked.
+struct Finished;
+
+impl Resolved for Finished {}
 
 /// Adds the manifest's layer, and gives the digest of its bytes.
 fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
     let layer = Layer::new(
         "manifest",
+        Role::Project,
         "The repository's proposal beats compiled defaults, but never the base or the policy.",
     );
     if loader.env.is_link(path) {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::NotAFile,
                 "the manifest is a symbolic link, and only a regular file counts",
@@ -165,7 +171,7 @@ fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
         Ok(bytes) => bytes,
         Err(error) => {
             if matches!(error, ReadError::Missing) {
-                loader.complain(
+                loader.emit(
                     Diagnostic::note(
                         Code::NoManifest,
                         "there is no manifest, which is legal: Takosumi offers a generic install",
@@ -180,7 +186,7 @@ fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
         }
     };
     if bytes.len() > MAX_BYTES {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::TooLarge,
                 format!(
@@ -207,7 +213,7 @@ fn add_option_file(
 ) -> Option<LayerId> {
     let path = loader.env.cwd.join(given.as_ref()?);
     if !loader.env.exists(&path) {
-        loader.complain(
+        loader.emit(
             Diagnostic::fatal(
                 Code::MissingFile,
                 format!("--{id} names a file that does not exist"),
@@ -215,7 +221,12 @@ fn add_option_file(
             .at(Place::file(&path)),
         );
     }
-    Some(loader.add_file(Layer::new(id, about), &path, Dialect::JSON, OnBroken::Stops))
+    Some(loader.add_file(
+        Layer::new(id, Role::CommandLine, about),
+        &path,
+        Dialect::JSON,
+        OnBroken::Stops,
+    ))
 }
 
 fn list_modules(loader: &mut Loader, document: &Node, root: &Path, selected: Option<&Node>) {
@@ -227,7 +238,7 @@ fn list_modules(loader: &mut Loader, document: &Node, root: &Path, selected: Opt
             Level::Project,
             root.join(MANIFEST),
         );
-        item.line = loader.report.line(module.origin);
+        item.line = loader.report().line(module.origin);
         match selected {
             Some(selected) if selected.as_str() == Some(name) => {
                 item.reason = selected.note.as_deref().unwrap_or_default().to_owned()
@@ -235,6 +246,6 @@ fn list_modules(loader: &mut Loader, document: &Node, root: &Path, selected: Opt
             Some(_) => item.disable("Another module is selected. This one must still be valid."),
             None => item.disable("No module can be selected."),
         }
-        loader.report.items.push(item);
+        loader.add_item(item);
     }
 }

@@ -78,10 +78,7 @@ impl Profile {
     pub fn schema(&'static self) -> &'static Schema {
         self.schema.get_or_init(|| {
             let mut rows = Schema::rows(include_str!("../../../resources/schemas/xcsh.json"));
-            rows.retain(|row| {
-                row.tag_value("edition")
-                    .is_none_or(|edition| edition == self.name)
-            });
+            rows.retain(|row| row.edition.is_none_or(|edition| edition == self.name));
             if self.all_providers_on {
                 let row = rows.iter_mut().find(|row| row.key == "disabledProviders");
                 row.into_iter()

@@ -14,10 +14,24 @@ pub struct Folders {
     /// The folder of `config.yml`.
     pub agent: PathBuf,
     pub database: PathBuf,
-    /// The working folder, once xcsh has left the home folder.
-    pub project: PathBuf,
+
     /// What Bun loads from `.env` files before xcsh starts.
     early: HashMap<String, String>,
+}
+
+/// Started in the home folder, xcsh moves to a temporary one.
+pub fn instead_of_home(env: &Environment) -> Option<PathBuf> {
+    if !env.is_home(&env.cwd) {
+        return None;
+    }
+    let own = env.home.join("tmp");
+    if env.is_dir(&own) {
+        return Some(own);
+    }
+    Some(
+        env.path_var("TMPDIR")
+            .unwrap_or_else(|| env.system_path("/tmp")),
+    )
 }
 
 impl Folders {
@@ -48,19 +62,11 @@ impl Folders {
         let data = var("XDG_DATA_HOME").map(|data| env.cwd.join(data).join("xcsh"));
         let data = data.filter(|data| agent == root.join("agent") && env.exists(data));
         let database = data.as_ref().unwrap_or(&agent).join("agent.db");
-        let project = match env.home.join("tmp") {
-            _ if !env.is_home(&env.cwd) => env.cwd.clone(),
-            own if env.is_dir(&own) => own,
-            _ => env
-                .path_var("TMPDIR")
-                .unwrap_or_else(|| env.system_path("/tmp")),
-        };
         Self {
             root,
             config_name,
             agent,
             database,
-            project,
             early,
         }
     }

@@ -4,10 +4,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Launch, migrations};
-use crate::cascade::{Loader, OnBroken, by_key};
+use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, ReadError};
 use crate::formats::Dialect;
-use crate::model::{Code, Diagnostic, Layer, LayerId, Node, Origin, Place, Status, Table};
+use crate::model::{Code, Diagnostic, Layer, LayerId, Node, Origin, Place, Role, Status, Table};
 
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 
@@ -16,7 +16,7 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> [LayerId; 2] {
     let about = "With no config.yml, xcsh imports this file as its global layer at the next start.";
     let path = launch.folders.agent.join("settings.json");
     let json = loader.add_file(
-        Layer::new("legacy:json", about),
+        Layer::new("legacy:json", Role::AgentState, about),
         &path,
         Dialect::JSON,
         OnBroken::Skips,
@@ -25,7 +25,7 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> [LayerId; 2] {
     let about =
         "With no config.yml, xcsh imports the rows of this database over the old settings.json.";
     let path = &launch.folders.database;
-    let mut layer = Layer::new("legacy:db", about).at(path);
+    let mut layer = Layer::new("legacy:db", Role::AgentState, about).at(path);
     if loader.env.is_file(path) {
         match read_rows(loader.env, path, Origin::of(loader.next_layer())) {
             Ok(rows) => layer.tree = Some(rows),
@@ -41,12 +41,6 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> [LayerId; 2] {
     layers
 }
 
-/// The content of the `config.yml` that the import would write.
-pub fn imported(loader: &mut Loader, launch: &Launch) -> Node {
-    let layers = add_layers(loader, launch);
-    loader.merged(layers, &by_key)
-}
-
 /// xcsh opens the database at every start, whether or not it imports from it.
 pub fn check_database(loader: &mut Loader, launch: &Launch) {
     let path = &launch.folders.database;
@@ -59,7 +53,7 @@ pub fn check_database(loader: &mut Loader, launch: &Launch) {
         let diagnostic =
             Diagnostic::fatal(Code::NotADatabase, "agent.db is not an SQLite database")
                 .at(Place::file(path));
-        loader.complain(diagnostic.help("Move it away, and xcsh will make a new one."));
+        loader.emit(diagnostic.help("Move it away, and xcsh will make a new one."));
     }
 }
 

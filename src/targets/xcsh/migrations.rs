@@ -1,11 +1,10 @@
 //! The changes that xcsh makes, in memory, to keys of older releases.
 
 use super::folders::Folders;
-use crate::cascade::Loader;
+use crate::cascade::{Loader, rename};
 use crate::environment::Environment;
 use crate::formats::{Dialect, parse_text};
 use crate::model::{Code, Diagnostic, KeyPath, LayerId, Node, Status, Value};
-use crate::targets::rename;
 
 pub fn migrate(tree: &mut Node, env: &Environment, folders: &Folders) {
     rename(tree, "queueMode", "steeringMode", |_| {});
@@ -68,14 +67,14 @@ pub fn fails(loader: &mut Loader, tree: &Node, layers: &[LayerId]) -> bool {
         culprit.type_name()
     );
     let diagnostic =
-        Diagnostic::error(Code::MigrationFails, message).at(loader.report.place(culprit.origin));
-    loader.complain(
+        Diagnostic::error(Code::MigrationFails, message).at(loader.report().place(culprit.origin));
+    loader.emit(
         diagnostic
             .about(KeyPath::dotted("task.isolation"))
             .help("Set task.isolation.mode instead."),
     );
     for &id in layers {
-        let layer = loader.report.layer_mut(id);
+        let layer = loader.layer_mut(id);
         if layer.is_loaded() {
             layer.status = Status::Broken(format!(
                 "A plain value at task.isolation makes xcsh drop {lost}."

@@ -11,11 +11,13 @@ mod near_misses;
 mod prompt;
 mod settings;
 
-use super::{Info, Need, Signs, Target, UsageError, Writable, detect};
+use std::path::PathBuf;
+
+use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag};
-use crate::formats::Dialect;
-use crate::model::{Capability, Code, Diagnostic, Node, Report};
+
+use crate::model::{Capability, Code, Diagnostic, Layer, Node, Prompt, Schema};
 use edition::Profile;
 use folders::Folders;
 use install::Install;
@@ -37,15 +39,6 @@ impl Launch {
             folders: Folders::new(env),
             install,
         }
-    }
-
-    fn loader<'e>(&self, env: &'e Environment) -> Loader<'e> {
-        Loader::new(
-            env,
-            Xcsh.info().id,
-            self.profile.name,
-            self.profile.schema(),
-        )
     }
 }
 
@@ -71,61 +64,78 @@ impl Target for Xcsh {
         }
     }
 
-    fn signs(&self, env: &Environment) -> Signs {
+    fn markers(&self, env: &Environment) -> Markers {
         let folders = Folders::new(env);
-        Signs {
+        Markers {
             project: detect::in_project(env, &[".xcsh", "XCSH.md"]),
             user: vec![folders.agent, folders.root],
         }
     }
 
-    fn load(&self, env: &Environment, need: Need) -> Result<Report, UsageError> {
+    fn schema(&self, env: &Environment) -> &'static Schema {
+        Profile::choose(env, Install::find(env).as_ref()).schema()
+    }
+
+    fn moves_to(&self, env: &Environment) -> Option<PathBuf> {
+        folders::instead_of_home(env)
+    }
+
+    fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         super::check_install(env)?;
-        let launch = Launch::new(env);
-        let mut started_in = env.clone();
-        started_in.cwd.clone_from(&launch.folders.project);
-        let mut loader = launch.loader(&started_in);
-        loader.report.version_reason = Some(launch.profile.reason(env, launch.install.as_ref()));
-        if started_in.cwd != env.cwd {
-            let moved = loader.report.short(&started_in.cwd);
+        // The install and the folders are settled before xcsh leaves the home folder.
+        let launch = Launch::new(&env.in_folder(env.started_in.clone()));
+        let mut loader = Loader::new(
+            env,
+            self.info().id,
+            launch.profile.name,
+            launch.profile.schema(),
+        );
+        loader.explain_version(launch.profile.reason(env, launch.install.as_ref()));
+        if env.cwd != env.started_in {
+            let moved = loader.report().short(&env.cwd);
             let message = format!(
                 "started in the home folder, xcsh first moves to {moved}, so that is the project"
             );
-            loader.complain(Diagnostic::note(Code::StartedInHome, message));
+            loader.emit(Diagnostic::note(Code::StartedInHome, message));
         }
         settings::resolve(&mut loader, &launch);
-        if need >= Need::Items {
-            models::inspect(&mut loader, &launch);
-            let found = discovery::discover(&mut loader, &launch);
-            let launcher_files = prompt::LauncherFiles::find(&mut loader, &launch);
-            if need == Need::Prompt {
-                loader.report.prompt = Some(prompt::render(
-                    &mut loader,
-                    &launch,
-                    &found,
-                    &launcher_files,
-                ));
-            }
-            loader.report.items = found.into_iter().map(|candidate| candidate.item).collect();
-            near_misses::list_for_items(&mut loader, &launcher_files);
-        }
-        Ok(loader.report)
+        Ok(Started::new(
+            loader,
+            Stages {
+                launch,
+                found: Vec::new(),
+                launcher_files: Default::default(),
+            },
+        ))
     }
 
-    fn writable(&self, env: &Environment) -> Option<Writable> {
-        let launch = Launch::new(env);
-        let path = launch.folders.config();
-        Some(Writable {
-            seed: (!env.exists(&path)).then(|| legacy::imported(&mut launch.loader(env), &launch)),
-            lock: Some(launch.folders.agent.join("config.yml.lock")),
-            comment_caveat: Some(
-                "xcsh drops all comments from this file the next time it saves a setting itself.",
-            ),
-            ..Writable::new(path, Dialect::YAML, launch.profile.schema())
-        })
-    }
-
-    fn migrate(&self, env: &Environment, tree: &mut Node) {
+    fn migrate(&self, env: &Environment, _: &Layer, tree: &mut Node) {
         migrations::migrate(tree, env, &Folders::new(env));
+    }
+}
+
+struct Stages {
+    launch: Launch,
+    found: Vec<discovery::Candidate>,
+    launcher_files: prompt::LauncherFiles,
+}
+
+impl Resolved for Stages {
+    fn find_items(&mut self, loader: &mut Loader) {
+        models::inspect(loader, &self.launch);
+        self.found = discovery::discover(loader, &self.launch);
+        self.launcher_files = prompt::LauncherFiles::find(loader, &self.launch);
+        let mut items: Vec<_> = self.found.iter().map(|found| found.item.clone()).collect();
+        near_misses::list_for_items(loader, &mut items, &self.launcher_files);
+        loader.add_items(items);
+    }
+
+    fn render_prompt(&mut self, loader: &mut Loader) -> Option<Prompt> {
+        Some(prompt::render(
+            loader,
+            &self.launch,
+            &self.found,
+            &self.launcher_files,
+        ))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::Launch;
 use crate::cascade::{Loader, OnBroken, check};
 use crate::formats::Dialect;
-use crate::model::{Code, Diagnostic, Layer, LayerKind, Schema, Severity, Status};
+use crate::model::{Code, Diagnostic, Layer, LayerKind, Role, Schema, Severity, Status};
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     Schema::new(Schema::rows(include_str!(
@@ -18,7 +18,7 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
         launch.folders.agent.join("models.yml"),
         launch.folders.agent.join("models.json"),
     );
-    let layer = |id, about| Layer::new(id, about).of_kind(LayerKind::Support);
+    let layer = |id, about| Layer::new(id, Role::User, about).of_kind(LayerKind::Support);
     let about =
         "Custom model providers. It is checked as a whole; on a fault xcsh starts without it.";
     let mut id = loader.add_file(
@@ -27,8 +27,8 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
         Dialect::YAML,
         OnBroken::Skips,
     );
-    if loader.report.layer(id).status != Status::Missing {
-        loader.add_near_miss(
+    if loader.report().layer(id).status != Status::Missing {
+        loader.add_unread(
             &json,
             LayerKind::Support,
             "It is imported only while there is no models.yml.",
@@ -43,7 +43,7 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
         );
     }
 
-    let layer = loader.report.layer(id);
+    let layer = loader.report().layer(id);
     let Some(tree) = layer.applied() else { return };
     let violations = check(&SCHEMA, tree)
         .into_iter()
@@ -51,7 +51,7 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
     let mut faults: Vec<_> = violations
         .map(|violation| Diagnostic {
             key: None,
-            ..violation.diagnostic(&loader.report, Severity::Error)
+            ..violation.diagnostic(loader.report(), Severity::Error)
         })
         .collect();
     if tree.origin.value.is_none() {
@@ -64,11 +64,11 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
         );
     }
     if let Some(first) = faults.first() {
-        let layer = loader.report.layer_mut(id);
+        let layer = loader.layer_mut(id);
         layer.status = Status::Broken(format!("It fails xcsh's check: {}.", first.message));
         layer.fault = first.place.as_ref().and_then(|place| place.span);
     }
-    loader.report.diagnostics.extend(
+    loader.emit_all(
         faults
             .into_iter()
             .map(|fault| fault.help("xcsh starts without any of your custom models.")),

@@ -3,7 +3,7 @@
 use super::Launch;
 use super::prompt::LauncherFiles;
 use crate::cascade::Loader;
-use crate::model::{Capability, LayerKind, State};
+use crate::model::{Capability, Item, LayerKind, State};
 
 /// More would bury the real layers. The Providers screen lists every item.
 const MAX_LISTED_SKILLS: usize = 20;
@@ -12,7 +12,7 @@ pub fn list_for_settings(loader: &mut Loader, launch: &Launch) {
     let (cwd, folders) = (&loader.env.cwd, &launch.folders);
     let global = format!(
         "Global settings are read from {} only, under exactly that name.",
-        loader.report.short(&folders.config())
+        loader.report().short(&folders.config())
     );
     let misplaced = [
         folders.agent.join("config.yaml"),
@@ -23,7 +23,7 @@ pub fn list_for_settings(loader: &mut Loader, launch: &Launch) {
         .into_iter()
         .chain([folders.native_user().join("config.yml")])
     {
-        loader.add_near_miss(&path, LayerKind::Settings, &global);
+        loader.add_unread(&path, LayerKind::Settings, &global);
     }
     if loader.env.is_dir(&cwd.join(".xcsh")) {
         for name in [
@@ -33,7 +33,7 @@ pub fn list_for_settings(loader: &mut Loader, launch: &Launch) {
             "settings.local.json",
         ] {
             let reason = "In a project, xcsh reads settings from .xcsh/settings.json only.";
-            loader.add_near_miss(&cwd.join(".xcsh").join(name), LayerKind::Settings, reason);
+            loader.add_unread(&cwd.join(".xcsh").join(name), LayerKind::Settings, reason);
         }
     }
     for (name, reason) in [
@@ -50,7 +50,7 @@ pub fn list_for_settings(loader: &mut Loader, launch: &Launch) {
             "xcsh does not look in .pi. Its own folder is .xcsh.",
         ),
     ] {
-        loader.add_near_miss(&cwd.join(name), LayerKind::Foreign, reason);
+        loader.add_unread(&cwd.join(name), LayerKind::Foreign, reason);
     }
     if let Some(repo) = loader
         .env
@@ -59,7 +59,7 @@ pub fn list_for_settings(loader: &mut Loader, launch: &Launch) {
     {
         let reason =
             "Project settings come from the working folder alone, not from the repository root.";
-        loader.add_near_miss(
+        loader.add_unread(
             &repo.join(".xcsh/settings.json"),
             LayerKind::Settings,
             reason,
@@ -67,7 +67,7 @@ pub fn list_for_settings(loader: &mut Loader, launch: &Launch) {
     }
 }
 
-pub fn list_for_items(loader: &mut Loader, launcher: &LauncherFiles) {
+pub fn list_for_items(loader: &mut Loader, items: &mut [Item], launcher: &LauncherFiles) {
     let env = loader.env;
     let mut misses = Vec::new();
     for name in ["CLAUDE.md", "AGENTS.md", ".cursorrules"] {
@@ -82,7 +82,7 @@ pub fn list_for_items(loader: &mut Loader, launcher: &LauncherFiles) {
             "xcsh does not look in .pi. Its own folder is .xcsh.".to_owned(),
         ));
     }
-    for item in &mut loader.report.items {
+    for item in items.iter_mut() {
         if item.capability == Capability::SystemPrompt
             && item.is_active()
             && !launcher.selects_custom_template()
@@ -91,9 +91,7 @@ pub fn list_for_items(loader: &mut Loader, launcher: &LauncherFiles) {
             misses.extend(item.file.clone().map(|file| (file, item.reason.clone())));
         }
     }
-    let skills = loader
-        .report
-        .items
+    let skills = items
         .iter()
         .filter(|item| item.capability == Capability::Skills && item.state == State::Invalid);
     misses.extend(
@@ -102,6 +100,6 @@ pub fn list_for_items(loader: &mut Loader, launcher: &LauncherFiles) {
             .filter_map(|item| Some((item.file.clone()?, item.reason.clone()))),
     );
     for (path, reason) in misses {
-        loader.add_near_miss(&path, LayerKind::Support, reason);
+        loader.add_unread(&path, LayerKind::Support, reason);
     }
 }

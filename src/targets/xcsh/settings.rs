@@ -6,8 +6,8 @@ use super::{Launch, legacy, migrations, near_misses};
 use crate::cascade::{Loader, OnBroken, by_key, check, merge};
 use crate::formats::{Blank, Dialect};
 use crate::model::{
-    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Node, Origin, SchemaNode, Severity,
-    Status, Value,
+    Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Lock, Node, Origin, Role, SaveRules,
+    SchemaNode, Severity, Status, Value,
 };
 
 const JSON: Dialect = Dialect {
@@ -67,17 +67,17 @@ pub fn resolve(loader: &mut Loader, launch: &Launch) {
     let overrides = overrides(loader, launch);
     merge(&mut merged, loader.merged(overrides, &by_key), &by_key);
 
-    let schema = loader.report.schema;
-    let defaults = loader.report.layer(LayerId::DEFAULTS).tree.as_ref();
-    loader.report.effective = look_up(&schema.root, Some(merged), defaults).unwrap_or_default();
+    let schema = loader.report().schema;
+    let defaults = loader.report().layer(LayerId::DEFAULTS).tree.as_ref();
+    loader.set_settings(look_up(&schema.root, Some(merged), defaults).unwrap_or_default());
     // A list that loses still says which names its own file holds secrets under.
     let listed = loader
-        .report
+        .report()
         .layers
         .iter()
         .filter_map(Layer::settings)
         .flat_map(|tree| tree.strings_at("xcsh.sensitiveKeys"));
-    loader.report.secrets.names = listed.map(str::to_owned).collect();
+    loader.secret_hints().names = listed.map(str::to_owned).collect();
 
     check_layers(loader);
     check_fatal_values(loader);
@@ -88,17 +88,30 @@ pub fn resolve(loader: &mut Loader, launch: &Launch) {
 fn global(loader: &mut Loader, launch: &Launch) -> Node {
     let config = launch.folders.config();
     let mut layers = Vec::new();
+    let mut saving = SaveRules {
+        lock: Some(Lock::Folder(launch.folders.agent.join("config.yml.lock"))),
+        comment_caveat: Some(
+            "xcsh drops all comments from this file the next time it saves a setting itself.",
+        ),
+        ..SaveRules::default()
+    };
     if !loader.env.exists(&config) {
         let imported = legacy::add_layers(loader, launch);
+        saving.seed = Some(loader.merged(imported, &by_key));
         legacy::migrate_again(loader, launch, imported);
         layers.extend(imported);
     }
     let layer = Layer::new(
         "global",
+        Role::Global,
         "The global file beats the defaults, and every project file beats it.",
     );
-    let id = loader.add_file(layer, &config, Dialect::YAML, OnBroken::Skips);
-    loader.report.writable = Some(id);
+    let id = loader.add_file(
+        Layer { saving, ..layer },
+        &config,
+        Dialect::YAML,
+        OnBroken::Skips,
+    );
     migrate_layer(loader, launch, id);
     layers.push(id);
     loader.merged(layers, &by_key)
@@ -106,7 +119,7 @@ fn global(loader: &mut Loader, launch: &Launch) -> Node {
 
 pub fn migrate_layer(loader: &mut Loader, launch: &Launch, id: LayerId) {
     loader.rewrite(id, |loader, tree| {
-        if loader.report.layer(id).is_loaded() {
+        if loader.report().layer(id).is_loaded() {
             migrations::fails(loader, tree, &[id]);
         }
         migrations::migrate(tree, loader.env, &launch.folders);
@@ -132,16 +145,18 @@ fn project(loader: &mut Loader, launch: &Launch) -> Node {
         } else {
             &about
         };
-        let layer = |level| Layer::new(format!("{level}:{}", file.provider), about).of_kind(kind);
+        let layer = |role: Role| {
+            Layer::new(format!("{}:{}", role.word(), file.provider), role, about).of_kind(kind)
+        };
         let user_exists =
-            loader.env.exists(&file.user) && loader.report.layer_of_file(&file.user).is_none();
+            loader.env.exists(&file.user) && loader.report().layer_of_file(&file.user).is_none();
         if file.provider == "codex" {
-            layers.extend(user_exists.then(|| add_codex(loader, layer("user"), &file.user)));
-            layers.push(add_codex(loader, layer("project"), &path));
+            layers.extend(user_exists.then(|| add_codex(loader, layer(Role::User), &file.user)));
+            layers.push(add_codex(loader, layer(Role::Project), &path));
             continue;
         }
         if user_exists {
-            let twin = layer("user").ignored(
+            let twin = layer(Role::User).ignored(
                 "xcsh finds user-level settings files but merges only project ones. Global settings go in config.yml.",
             );
             loader.add_file(
@@ -155,11 +170,11 @@ fn project(loader: &mut Loader, launch: &Launch) -> Node {
             );
         }
         if loader
-            .report
+            .report()
             .layer_of_file(&path)
             .is_none_or(|id| !layers.contains(&id))
         {
-            layers.push(loader.add_file(layer("project"), &path, JSON, OnBroken::Skips));
+            layers.push(loader.add_file(layer(Role::Project), &path, JSON, OnBroken::Skips));
         }
     }
 
@@ -175,7 +190,7 @@ fn project(loader: &mut Loader, launch: &Launch) -> Node {
 /// xcsh takes a whole Codex file for one of its own records, so only one that is shaped like a record counts.
 fn add_codex(loader: &mut Loader, layer: Layer, path: &std::path::Path) -> LayerId {
     let id = loader.add_file(layer, path, Dialect::TOML, OnBroken::Skips);
-    let layer = loader.report.layer_mut(id);
+    let layer = loader.layer_mut(id);
     if let Some(tree) = layer.applied() {
         match tree.get("data").filter(|data| {
             data.is_table() && tree.truthy_at("path") && tree.str_at("level") == Some("project")
@@ -200,7 +215,7 @@ fn mark_losses_to_migration(
 ) {
     let plain_theme = |id: &&LayerId| {
         loader
-            .report
+            .report()
             .layer(**id)
             .applied()
             .and_then(|tree| tree.get("theme"))
@@ -222,7 +237,7 @@ fn mark_losses_to_migration(
             {
                 theme.drop_because(format!(
                     "{} sets theme to a plain value, which replaces all of it.",
-                    loader.report.layer(by).id
+                    loader.report().layer(by).id
                 ));
             }
         });
@@ -245,12 +260,17 @@ fn overrides(loader: &mut Loader, launch: &Launch) -> Vec<LayerId> {
     .filter_map(role)
     .collect();
     let given = loader.add_assignments(
-        Layer::new("override", "A runtime override beats every file."),
+        Layer::new(
+            "override",
+            Role::CommandLine,
+            "A runtime override beats every file.",
+        ),
         &loader.env.options.set,
     );
     let from_variables = loader.add_assignments(
         Layer::new(
             "environment",
+            Role::Variables,
             "At launch these variables override single model roles.",
         ),
         &roles,
@@ -281,7 +301,7 @@ fn look_up(rows: &SchemaNode, written: Option<Node>, default: Option<&Node>) -> 
 }
 
 fn check_layers(loader: &mut Loader) {
-    let report = &loader.report;
+    let report = loader.report();
     let mut found = Vec::new();
     for layer in report
         .layers
@@ -305,7 +325,7 @@ fn check_layers(loader: &mut Loader) {
             }
         }
     }
-    loader.report.diagnostics.extend(found);
+    loader.emit_all(found);
 }
 
 fn check_fatal_values(loader: &mut Loader) {
@@ -315,25 +335,18 @@ fn check_fatal_values(loader: &mut Loader) {
         "task.disabledAgents",
         "skills.customDirectories",
     ] {
-        let Some(node) = loader.report.effective.at(key) else {
+        let Some(node) = loader.report().effective.at(key) else {
             continue;
         };
         if node.is_null()
             || key == "disabledProviders" && !matches!(node.value, Value::List(_) | Value::Text(_))
         {
-            let (key, place) = (KeyPath::dotted(key), loader.report.place(node.origin));
+            let (key, place) = (KeyPath::dotted(key), loader.report().place(node.origin));
             let diagnostic = Diagnostic::fatal(
                 Code::FatalValue,
                 format!("{key} is {}, which stops xcsh at launch", node.type_name()),
             );
-            let file = place
-                .as_ref()
-                .and_then(|place| place.path().map(ToOwned::to_owned));
-            loader.report.diagnostics.retain(|lesser| {
-                lesser.key.as_ref() != Some(&key)
-                    || lesser.place.as_ref().and_then(|place| place.path()) != file.as_deref()
-            });
-            loader.complain(
+            loader.emit(
                 diagnostic
                     .at(place)
                     .about(key)

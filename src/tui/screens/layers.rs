@@ -97,6 +97,6 @@ impl Screen for Layers {
     }
 
     fn start(&self, data: &Data) -> usize {
-        data.report.writable.map_or(0, LayerId::index)
+        data.report.global_layer().map_or(0, LayerId::index)
     }
 }

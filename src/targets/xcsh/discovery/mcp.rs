@@ -240,7 +240,7 @@ impl Discovery<'_, '_> {
             if entry.is_scalar() && flavour.non_table == NonTable::Skipped {
                 candidate.item.invalidate("Its entry is not a table.");
             }
-            candidate.item.line = data.key_place(written).line();
+            candidate.item.line = self.loader.report().line(written.origin);
             candidate.item.definition = Some(entry);
             self.found.push(Candidate {
                 flaw: candidate.flaw.or(server.flaw()),
@@ -278,7 +278,7 @@ impl Discovery<'_, '_> {
             .flat_map(|data| data.root.items_at("disabledServers"))
             .filter_map(Node::as_str)
             .collect();
-        let list = self.loader.report.short(&list);
+        let list = self.loader.report().short(&list);
         let (project_on, browser_on) = (
             self.settings.truthy_at("mcp.enableProjectConfig"),
             self.settings.truthy_at("browser.enabled"),

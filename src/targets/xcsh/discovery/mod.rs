@@ -98,19 +98,19 @@ impl Candidate {
 struct Discovery<'a, 'e> {
     loader: &'a mut Loader<'e>,
     launch: &'a Launch,
-    settings: Node,
+    settings: Arc<Node>,
     variables: Variables,
     repo: Option<&'e Path>,
     plugin_roots: Vec<plugins::Root>,
     /// Files that several providers read are parsed, and complained about, once.
-    parsed: HashMap<PathBuf, Option<Arc<crate::cascade::Data>>>,
+    parsed: HashMap<PathBuf, Option<Arc<crate::cascade::ParsedFile>>>,
     found: Vec<Candidate>,
 }
 
 pub fn discover(loader: &mut Loader, launch: &Launch) -> Vec<Candidate> {
     let env = loader.env;
     let mut discovery = Discovery {
-        settings: std::mem::take(&mut loader.report.effective),
+        settings: loader.settings(),
         variables: launch.folders.variables(env),
         repo: env.nearest_with(&env.cwd, ".git"),
         plugin_roots: Vec::new(),
@@ -132,7 +132,7 @@ pub fn discover(loader: &mut Loader, launch: &Launch) -> Vec<Candidate> {
     discovery.filter_modules();
     discovery.filter_the_rest();
     discovery.drop_repeats();
-    discovery.loader.report.effective = discovery.settings;
+
     discovery.found
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::document::Document;
 use super::providers::{At, Naming, Provider, Row, Scanner};
 use super::{Candidate, Content, Discovery, RuleFile};
-use crate::cascade::{Data, OnBroken};
+use crate::cascade::{OnBroken, ParsedFile};
 use crate::environment::FileKind;
 use crate::environment::paths::{self, folder_of, name_of};
 use crate::formats::{Blank, Dialect, parse_text};
@@ -66,7 +66,7 @@ fn strip_any<'a>(name: &'a str, endings: &[&str]) -> &'a str {
 impl Discovery<'_, '_> {
     pub(super) fn run_provider(&mut self, provider: &Provider) {
         let start = self.found.len();
-        let reported = self.loader.report.diagnostics.len();
+        let held = self.loader.hold_diagnostics();
         let mut servers_failed = false;
         // Most providers have no folder at all, and one look says so for all their rows.
         let mut absent: Vec<(PathBuf, bool)> = Vec::new();
@@ -93,6 +93,7 @@ impl Discovery<'_, '_> {
                     !self.run_scanner(*capability, spot, &spot.folder.join(below), *scanner);
             }
         }
+        let mut faults = self.loader.release_diagnostics(held);
         // xcsh never opens the files of a provider that is off, so their faults cost it nothing.
         if self
             .settings
@@ -100,7 +101,7 @@ impl Discovery<'_, '_> {
             .iter()
             .any(|off| off.as_str() == Some(provider.id))
         {
-            for fault in &mut self.loader.report.diagnostics[reported..] {
+            for fault in &mut faults {
                 fault.severity = Severity::Note;
                 fault.help = Some(format!(
                     "This matters only once the provider {} is switched on.",
@@ -108,6 +109,7 @@ impl Discovery<'_, '_> {
                 ));
             }
         }
+        self.loader.emit_all(faults);
         for candidate in self.found[start..]
             .iter_mut()
             .filter(|candidate| servers_failed && candidate.is_active(Capability::Mcps))
@@ -251,7 +253,7 @@ impl Discovery<'_, '_> {
     }
 
     /// A JSON or TOML file that may be absent or empty.
-    pub(super) fn data(&mut self, path: &Path) -> Option<Arc<Data>> {
+    pub(super) fn data(&mut self, path: &Path) -> Option<Arc<ParsedFile>> {
         if let Some(known) = self.parsed.get(path) {
             return known.clone();
         }
@@ -266,24 +268,24 @@ impl Discovery<'_, '_> {
                 ..Dialect::JSON
             }
         };
-        let reported = self.loader.report.diagnostics.len();
+        let held = self.loader.hold_diagnostics();
         let data = self
             .loader
-            .data(path, dialect, OnBroken::Skips)
+            .parse_file(path, dialect, OnBroken::Skips)
             .map(Arc::new);
         let is_settings_layer = self
             .loader
-            .report
+            .report()
             .layer_of_file(path)
-            .is_some_and(|id| self.loader.report.layer(id).fault.is_some());
-        if is_settings_layer {
-            self.loader.report.diagnostics.truncate(reported);
-        }
+            .is_some_and(|id| self.loader.report().layer(id).fault.is_some());
+        let mut faults = self.loader.release_diagnostics(held);
         // Claude's state file holds far more than servers, so none of its text is shown.
-        let places = self.loader.report.diagnostics[reported..]
-            .iter_mut()
-            .filter_map(|diagnostic| diagnostic.place.as_mut());
-        places.for_each(|place| place.quotable = !path.ends_with(".claude.json"));
+        for place in faults.iter_mut().filter_map(|fault| fault.place.as_mut()) {
+            place.quotable = !path.ends_with(".claude.json");
+        }
+        if !is_settings_layer {
+            self.loader.emit_all(faults);
+        }
         self.parsed.insert(path.to_owned(), data.clone());
         data
     }
@@ -452,7 +454,7 @@ impl Discovery<'_, '_> {
                     .item
                     .invalidate("An entry needs a name and a host.");
             }
-            candidate.item.line = data.key_place(&entry).line();
+            candidate.item.line = self.loader.report().line(entry.origin);
             candidate.item.definition = Some(entry);
             self.found.push(candidate);
         }

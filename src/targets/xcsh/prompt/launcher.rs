@@ -7,6 +7,7 @@ use crate::cascade::Loader;
 use crate::environment::paths::name_of;
 use crate::model::{Layer, LayerKind, Part, Source};
 
+#[derive(Default)]
 pub struct LauncherFiles {
     system: Option<Arc<Source>>,
     append: Option<Arc<Source>>,
@@ -64,6 +65,7 @@ fn first(loader: &mut Loader, launch: &Launch, name: &str) -> Option<Arc<Source>
     let winner = existing.next()?;
     let layer = Layer::new(
         format!("prompt:{name}"),
+        loader.role_by_place(&winner),
         format!("The launcher takes the first {name} that exists: project roots, then user roots."),
     );
     let layer = layer.of_kind(LayerKind::Support);
@@ -71,10 +73,10 @@ fn first(loader: &mut Loader, launch: &Launch, name: &str) -> Option<Arc<Source>
     for loser in existing {
         loader.add(layer.clone().at(&loser).ignored(format!(
             "The launcher finds {} first.",
-            loader.report.short(&winner)
+            loader.report().short(&winner)
         )));
     }
     loader
         .read(&winner)
-        .filter(|source| !source.text().is_empty() && loader.report.layer(chosen).is_loaded())
+        .filter(|source| !source.text().is_empty() && loader.report().layer(chosen).is_loaded())
 }

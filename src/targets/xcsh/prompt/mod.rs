@@ -153,7 +153,7 @@ impl Renderer {
                 "xcsh's template {} cannot be rendered: {message}",
                 template.below_prompts
             );
-            loader.complain(Diagnostic::error(Code::Template, &message).at(place));
+            loader.emit(Diagnostic::error(Code::Template, &message).at(place));
             self.error = Some(message);
         }
         let own = Part::new(PartKind::Placeholder, "xcsh's own text", "");

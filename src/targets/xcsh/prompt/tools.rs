@@ -88,7 +88,7 @@ pub fn list(loader: &Loader, found: &[Candidate], process: &Variables) -> Vec<St
     if let Some(given) = &loader.env.options.tools {
         return given.clone();
     }
-    let settings = &loader.report.effective;
+    let settings = &loader.report().effective;
     let mode = match process.get("PI_PY").map(str::to_lowercase).as_deref() {
         Some("0" | "bash") => "bash-only",
         Some("1" | "py") => "ipy-only",

@@ -11,9 +11,8 @@ use super::clean_up::Blocks;
 use super::template::Slots;
 use super::{facts, tools};
 use crate::cascade::Loader;
-use crate::environment::Environment;
 use crate::environment::paths::{folder_of, name_of, text_of};
-use crate::environment::{FileKind, Listed};
+use crate::environment::{Environment, FileKind, Listed};
 use crate::model::{Capability, Node, Part};
 
 const NESTED_LIMIT: usize = 200;
@@ -143,7 +142,7 @@ pub fn gather(
         }
     }
 
-    let settings = &loader.report.effective;
+    let settings = &loader.report().effective;
     let intent_tracing =
         settings.truthy_at("tools.intentTracing") || process.flag("PI_INTENT_TRACING");
     let date = env.now.strftime("%Y-%m-%d").to_string();
@@ -210,7 +209,7 @@ fn nested_files(env: &Environment) -> Vec<String> {
 
 /// The summary of earlier conversations in this folder, cut to its budget.
 pub fn memory_summary(loader: &mut Loader, launch: &Launch) -> Option<Part> {
-    let settings = &loader.report.effective;
+    let settings = &loader.report().effective;
     let tokens = settings
         .at("memories.summaryInjectionTokenLimit")
         .and_then(Node::as_f64)

@@ -1,0 +1,63 @@
+//! File formats, as each program reads them.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Yaml,
+    Toml,
+    /// Strict JSON.
+    Json,
+    /// JSON with comments, but without trailing commas.
+    Jsonc,
+}
+
+/// Which JSON files without content count as an empty table. YAML and TOML always allow them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blank {
+    Refused,
+    ZeroBytes,
+    WhiteSpace,
+}
+
+/// A format, with one program's habits in reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub format: Format,
+    pub blank: Blank,
+    pub allows_bom: bool,
+    pub allows_invalid_utf8: bool,
+}
+
+impl Dialect {
+    pub const JSON: Self = Self {
+        format: Format::Json,
+        blank: Blank::Refused,
+        allows_bom: true,
+        allows_invalid_utf8: true,
+    };
+    pub const JSONC: Self = Self {
+        format: Format::Jsonc,
+        ..Self::JSON
+    };
+    pub const YAML: Self = Self {
+        format: Format::Yaml,
+        ..Self::JSON
+    };
+    pub const TOML: Self = Self {
+        format: Format::Toml,
+        allows_invalid_utf8: false,
+        ..Self::JSON
+    };
+
+    /// For a file that no target reads, where only its name can tell.
+    pub fn by_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "yml" | "yaml" => Some(Self::YAML),
+            "toml" => Some(Self::TOML),
+            "json" | "jsonc" => Some(Self::JSONC),
+            _ => None,
+        }
+    }
+}
