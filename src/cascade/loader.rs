@@ -11,7 +11,7 @@ use crate::environment::{Environment, ReadError};
 use crate::formats;
 use crate::model::{
     Capability, Code, Diagnostic, Dialect, FileId, Item, KeyPath, Layer, LayerKind, Level, Node,
-    Origin, Place, Report, Role, Schema, SecretHints, Source,
+    Origin, Part, Place, Report, Role, Schema, SecretHints, Source,
 };
 
 /// What a target does about a file that it cannot read or parse.
@@ -200,6 +200,16 @@ impl<'e> Loader<'e> {
             definition: Some(entry.clone()),
             ..Item::new(capability, name, provider, level, file)
         }
+    }
+
+    /// The prompt text that a setting holds, if it is a string.
+    pub fn part_from_setting(&self, key: &str) -> Option<Part> {
+        let node = self.report.effective.at(key)?;
+        Some(Part::from_value(
+            key,
+            self.report.place(node.origin),
+            node.as_str()?,
+        ))
     }
 
     /// The level of what a layer's value defines.

@@ -29,7 +29,7 @@ pub use item::{Capability, Fix, Item, Level, State};
 pub use key::{KeyError, KeyPath};
 pub use layer::{Layer, LayerId, LayerKind, Lock, Role, SaveRules, Status};
 pub use origin::{FileId, Origin};
-pub use prompt::{Part, PartKind, Prompt, TracedLine, traced_lines};
+pub use prompt::{Message, MessageRole, Part, PartKind, Prompt, TracedLine, traced_lines};
 pub use report::{Report, SecretHints};
 pub use schema::{Rename, Schema, SchemaNode};
 pub use setting::{Exception, Kind, OnInvalid, Rule, Setting};

@@ -1,4 +1,9 @@
+//! The text that a model is given, with the source of every line.
+
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+
+use super::{Place, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PartKind {
@@ -23,61 +28,172 @@ impl PartKind {
     }
 }
 
+/// In whose name a message reaches the model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum MessageRole {
+    #[default]
+    System,
+    Developer,
+    User,
+}
+
+impl MessageRole {
+    pub fn word(self) -> &'static str {
+        self.into()
+    }
+}
+
 /// A stretch of the prompt with one source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Part {
     pub text: String,
     pub kind: PartKind,
+    /// That of the message that it is in. [`Prompt::push`] sets it.
+    pub role: MessageRole,
     pub label: String,
     pub file: Option<PathBuf>,
-    /// The line of `file` on which the text starts.
-    pub line: Option<usize>,
-    /// What the target cut from this text.
+    /// For each line of `text`, the line of `file` that it comes from. It ends early if the last
+    /// lines come from nowhere, as the blank line before the next part does.
+    pub lines: Vec<usize>,
+    /// What the target cut from this text, as a sentence.
     pub cut: Option<String>,
 }
 
 impl Part {
+    /// A text that comes from no file.
     pub fn new(kind: PartKind, label: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             text: text.into(),
             kind,
+            role: MessageRole::default(),
             label: label.into(),
             file: None,
-            line: None,
+            lines: Vec::new(),
             cut: None,
-        }
-    }
-
-    pub fn from_file(label: impl Into<String>, file: &Path, text: impl Into<String>) -> Self {
-        Self {
-            file: Some(file.to_owned()),
-            line: Some(1),
-            ..Self::new(PartKind::User, label, text)
         }
     }
 
     /// Stands for text of `target` that is described by `what`.
     pub fn placeholder(target: &str, what: &str) -> Self {
-        Self::new(
-            PartKind::Placeholder,
-            what,
-            format!("[{target}'s own text: {what}]"),
-        )
+        let text = format!("[{target}'s own text: {what}]");
+        Self::new(PartKind::Placeholder, what, text)
     }
 
-    /// The same source, with other text.
+    /// The user's `file` from its very beginning. Trim or slice the part, not the text, so that
+    /// the line numbers follow.
+    pub fn from_file(label: impl Into<String>, file: &Path, text: impl Into<String>) -> Self {
+        let mut part = Self::new(PartKind::User, label, text);
+        part.file = Some(file.to_owned());
+        part.starting_at(1)
+    }
+
+    /// The stretches of a file that are left after the target has cut something out, joined.
+    pub fn from_ranges(label: impl Into<String>, source: &Source, kept: &[Range<usize>]) -> Self {
+        let mut part = Self::new(PartKind::User, label, "");
+        part.file.clone_from(&source.path);
+        for range in kept {
+            let mut at = range.start;
+            let stretch = source.text().get(range.clone()).unwrap_or_default();
+            for piece in stretch.split_inclusive('\n') {
+                let starts_a_line = part.text.is_empty() || part.text.ends_with('\n');
+                if starts_a_line {
+                    part.lines.push(source.line_of(at));
+                }
+                part.text.push_str(piece);
+                at += piece.len();
+            }
+        }
+        part
+    }
+
+    /// A text that the target has decoded from `place`, such as a quoted string or a folded
+    /// description. A line that is not found there as it stands counts as the line before it, so
+    /// all of `"one\ntwo"` in a JSON file comes from one line.
+    pub fn from_value(
+        label: impl Into<String>,
+        place: Option<Place>,
+        text: impl Into<String>,
+    ) -> Self {
+        let mut part = Self::new(PartKind::User, label, text);
+        let Some(Place { source, span, .. }) = place else {
+            return part;
+        };
+        part.file.clone_from(&source.path);
+        let (Some(span), Some(_)) = (span, &source.path) else {
+            return part;
+        };
+        let mut rest = span.range();
+        let mut line = source.line_of(span.start());
+        for wanted in part.text.split('\n').map(str::trim) {
+            // Looking only a little ahead keeps this linear, however much was rewritten.
+            let horizon = rest.end.min(rest.start + 2 * wanted.len() + 1024);
+            let horizon = source.text().floor_char_boundary(horizon);
+            let ahead = source.text().get(rest.start..horizon).unwrap_or_default();
+            if let Some(offset) = ahead.find(wanted)
+                && !wanted.is_empty()
+            {
+                line = source.line_of(rest.start + offset);
+                rest.start += offset + wanted.len();
+            }
+            part.lines.push(line);
+        }
+        part
+    }
+
+    /// Says that the text's lines follow one another in its file, from `first` on.
+    pub fn starting_at(mut self, first: usize) -> Self {
+        let count = self.text.lines().count().max(1);
+        self.lines = (first..first + count).collect();
+        self
+    }
+
+    pub fn first_line(&self) -> Option<usize> {
+        self.lines.first().copied()
+    }
+
+    /// The same source and line numbers, for a text whose lines are where this one's are.
     pub fn with_text(&self, text: impl Into<String>) -> Self {
+        self.derived(text.into(), self.lines.clone())
+    }
+
+    /// One line of this part's file, or none of them, with this text.
+    pub fn with_line(&self, text: impl Into<String>, line: Option<usize>) -> Self {
+        self.derived(text.into(), Vec::from_iter(line))
+    }
+
+    /// Some bytes of the text, with their line numbers.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let text = self.text.get(range.clone()).unwrap_or_default();
+        let before = self.text.get(..range.start).unwrap_or_default();
+        let lines = self.lines.iter().skip(before.matches('\n').count());
+        let lines = lines.take(text.lines().count().max(1)).copied().collect();
+        self.derived(text.to_owned(), lines)
+    }
+
+    /// Without the white space at either end.
+    pub fn trimmed(&self) -> Self {
+        let start = self.text.len() - self.text.trim_start().len();
+        self.slice(start..start + self.text.trim().len())
+    }
+
+    fn derived(&self, text: String, lines: Vec<usize>) -> Self {
         Self {
-            text: text.into(),
+            text,
+            kind: self.kind,
+            role: self.role,
             label: self.label.clone(),
             file: self.file.clone(),
+            lines,
             cut: self.cut.clone(),
-            ..*self
         }
     }
 }
 
-/// The text that the model is given, as a run of parts with nothing between them.
+/// What the model is given before the user's first words.
+///
+/// It is kept as one run of parts with nothing between them, because that is how it is read and
+/// searched. Neighbours with one role form a [`Message`].
 #[derive(Clone, Debug, Default)]
 pub struct Prompt {
     pub parts: Vec<Part>,
@@ -85,6 +201,13 @@ pub struct Prompt {
     pub notes: Vec<String>,
     /// Why the target could not render it. `parts` then holds what could be rendered.
     pub error: Option<String>,
+    /// That of the parts that are added next.
+    pub role: MessageRole,
+}
+
+pub struct Message<'p> {
+    pub role: MessageRole,
+    pub parts: &'p [Part],
 }
 
 impl Prompt {
@@ -92,20 +215,40 @@ impl Prompt {
         self.parts.iter().map(|part| part.text.as_str()).collect()
     }
 
+    pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        let runs = self.parts.chunk_by(|one, next| one.role == next.role);
+        runs.map(|parts| Message {
+            role: parts[0].role,
+            parts,
+        })
+    }
+
+    /// The parts that are added from now on belong to a message of this role.
+    pub fn begin_message(&mut self, role: MessageRole) {
+        self.role = role;
+    }
+
+    /// Adds a part straight after the last.
+    pub fn push(&mut self, mut part: Part) {
+        part.role = self.role;
+        self.parts.push(part);
+    }
+
+    /// Adds a part after a blank line.
+    pub fn paragraph(&mut self, part: Part) {
+        if let Some(last) = self.parts.last_mut() {
+            while !last.text.ends_with("\n\n") {
+                last.text.push('\n');
+            }
+        }
+        self.push(part);
+    }
+
     /// Adds text to the last part.
     pub fn append(&mut self, text: &str) {
         if let Some(last) = self.parts.last_mut() {
             last.text.push_str(text);
         }
-    }
-
-    /// Adds a part after a blank line.
-    pub fn paragraph(&mut self, part: Part) {
-        let breaks = self.parts.last().map_or(2, |last| {
-            last.text.bytes().rev().take_while(|&b| b == b'\n').count()
-        });
-        self.append(&"\n".repeat(2usize.saturating_sub(breaks)));
-        self.parts.push(part);
     }
 }
 
@@ -123,26 +266,69 @@ pub fn traced_lines(parts: &[Part]) -> Vec<TracedLine> {
     let mut lines: Vec<TracedLine> = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         for (offset, piece) in part.text.split('\n').enumerate() {
-            let traced = TracedLine {
+            let line = part.lines.get(offset).copied();
+            // A part's first piece goes on with the line that the part before it left open.
+            if offset == 0
+                && let Some(open) = lines.last_mut()
+            {
+                let brings_users_text =
+                    part.kind == PartKind::User && parts[open.part].kind != PartKind::User;
+                if open.text.is_empty() || brings_users_text {
+                    open.part = index;
+                    open.line = line;
+                }
+                open.text.push_str(piece);
+                continue;
+            }
+            lines.push(TracedLine {
                 text: piece.to_owned(),
                 part: index,
-                line: part.line.map(|first| first + offset),
-            };
-            match lines.last_mut().filter(|_| offset == 0) {
-                Some(open)
-                    if open.text.is_empty()
-                        || part.kind == PartKind::User
-                            && parts[open.part].kind != PartKind::User =>
-                {
-                    *open = TracedLine {
-                        text: std::mem::take(&mut open.text) + &traced.text,
-                        ..traced
-                    };
-                }
-                Some(open) => open.text.push_str(&traced.text),
-                None => lines.push(traced),
-            }
+                line,
+            });
         }
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::model::Span;
+
+    fn source(text: &str) -> Arc<Source> {
+        Arc::new(Source::new(Some("/f".into()), text.into()))
+    }
+
+    #[test]
+    fn lines_after_a_cut_keep_their_numbers() {
+        let file = source("\none\n<!--\ntwo\n-->\ntwo\n");
+        let part = Part::from_ranges("f", &file, &[0..5, 18..22]).trimmed();
+        assert_eq!(part.text, "one\ntwo");
+        assert_eq!(part.lines, [2, 6]);
+    }
+
+    #[test]
+    fn a_decoded_value_is_traced_to_the_lines_that_spell_it() {
+        let lines = |written: &str| {
+            let place = Place::new(&source(written), Span::from(1..written.len()));
+            Part::from_value("key", Some(place), "one\ntwo").lines
+        };
+        assert_eq!(lines("\n\"one\\ntwo\""), [2, 2]);
+        assert_eq!(lines("\n'''\none\ntwo'''"), [3, 4]);
+    }
+
+    #[test]
+    fn the_blank_line_between_parts_comes_from_no_line() {
+        let mut prompt = Prompt::default();
+        prompt.paragraph(Part::from_file("f", Path::new("/f"), "one\n"));
+        prompt.begin_message(MessageRole::User);
+        prompt.paragraph(Part::from_file("g", Path::new("/g"), "\ntwo").trimmed());
+        let traced = traced_lines(&prompt.parts);
+        let lines: Vec<_> = traced.iter().map(|traced| traced.line).collect();
+        assert_eq!(lines, [Some(1), None, Some(2)]);
+        let roles: Vec<_> = prompt.messages().map(|message| message.role).collect();
+        assert_eq!(roles, [MessageRole::System, MessageRole::User]);
+    }
 }

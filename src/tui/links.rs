@@ -107,7 +107,10 @@ impl App {
                         parts
                             .find(|part| file.is_some() && part.file == *file)
                             .and_then(|part| {
-                                Some((Tab::Prompt, Subject::Line(part.file.clone()?, part.line)))
+                                Some((
+                                    Tab::Prompt,
+                                    Subject::Line(part.file.clone()?, part.first_line()),
+                                ))
                             })
                     }
                 }

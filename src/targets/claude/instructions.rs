@@ -11,7 +11,7 @@ use super::memory_file::MemoryFile;
 use super::{config_folder, system_folder};
 use crate::cascade::Loader;
 use crate::environment::paths::{folder_of, name_of, text_of};
-use crate::model::{Capability, Item, Level, Part, PartKind, Prompt, State};
+use crate::model::{Capability, Item, Level, MessageRole, Part, PartKind, Prompt, State};
 
 const MAX_HOPS: usize = 4;
 const MEMORY_LINES: usize = 200;
@@ -64,6 +64,7 @@ pub fn assemble(loader: &mut Loader, launch: &Launch) -> Prompt {
         .prompt
         .paragraph(Part::placeholder("Claude Code", "its system prompt"));
 
+    assembly.prompt.begin_message(MessageRole::User);
     assembly.add(&system_folder(env).join("CLAUDE.md"), Level::Managed, 0);
     assembly.managed_text();
     assembly.rules(&system_folder(env).join(".claude/rules"), Level::Managed);
@@ -181,11 +182,12 @@ impl Assembly<'_, '_> {
             item.deactivate(State::Shadowed, "The same file is loaded already.");
         }
         let follows_imports = item.is_active();
+        let part = Part::from_ranges("", &source, &file.kept).trimmed();
         if capability == Capability::Rules && file.scoped {
             item.disable(
                 "Its front matter has paths, so it is held back until a matching file is touched.",
             );
-        } else if file.text.is_empty() {
+        } else if part.text.is_empty() {
             item.invalidate("It is empty.");
         }
         if item.is_active() {
@@ -197,9 +199,9 @@ impl Assembly<'_, '_> {
             self.print(
                 &text_of(path),
                 Part {
-                    line: Some(file.line),
+                    label,
                     cut: file.cut,
-                    ..Part::from_file(label, path, file.text)
+                    ..part
                 },
             );
         }
@@ -215,28 +217,15 @@ impl Assembly<'_, '_> {
             "heading",
             format!("[contents of {heading}]\n"),
         ));
-        self.prompt.parts.push(part);
+        self.prompt.push(part);
     }
 
     fn managed_text(&mut self) {
-        let report = self.loader.report();
-        if let Some(node) = report
-            .effective
-            .get("claudeMd")
-            .filter(|node| node.is_truthy() && self.off.is_none())
+        if let Some(part) = self.loader.part_from_setting("claudeMd")
+            && !part.text.is_empty()
+            && self.off.is_none()
         {
-            let (file, line) = (
-                report.layer(node.origin.layer).file.clone(),
-                report.line(node.origin),
-            );
-            self.print(
-                "the managed setting claudeMd",
-                Part {
-                    file,
-                    line,
-                    ..Part::new(PartKind::User, "claudeMd", node.bare())
-                },
-            );
+            self.print("the managed setting claudeMd", part);
         }
     }
 

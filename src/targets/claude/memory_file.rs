@@ -5,9 +5,8 @@ use crate::model::Node;
 use crate::targets::markdown::{mentions, without_comments};
 
 pub struct MemoryFile {
-    pub text: String,
-    /// The line of the file on which `text` starts.
-    pub line: usize,
+    /// The stretches of the file that reach the model.
+    pub kept: Vec<std::ops::Range<usize>>,
     /// What was cut, as a sentence.
     pub cut: Option<String>,
     /// Its front matter ties it to certain paths.
@@ -27,7 +26,7 @@ impl MemoryFile {
         let front = FrontMatter::split(whole);
         let body = front.as_ref().map_or(whole, |front| front.body);
         // `prose` is the text that imports are looked for in: without code blocks and comments.
-        let (mut text, mut prose, mut comments) = (String::new(), String::new(), false);
+        let (mut kept, mut prose, mut comments) = (Vec::new(), String::new(), false);
         let (mut fence, mut after_blank, mut in_list) = (None, true, false);
         let mut rest = body;
         while let Some(line) = rest.split_inclusive('\n').next() {
@@ -51,7 +50,8 @@ impl MemoryFile {
             } else {
                 marker
             };
-            text.push_str(line);
+            let start = whole.len() - rest.len();
+            kept.push(start..start + line.len());
             prose.push_str(if is_code { "\n" } else { line });
             after_blank = content.is_empty() || is_code;
             if !content.is_empty() && !is_indented {
@@ -76,14 +76,11 @@ impl MemoryFile {
             (true, false) => Some("front matter"),
             (false, comments) => comments.then_some("block comments"),
         };
-        let first = text.trim().lines().next().unwrap_or_default();
-        let start = whole.len() - body.len() + body.find(first).unwrap_or(0);
         Self {
-            line: whole[..start].matches('\n').count() + 1,
+            kept,
             cut: cut.map(|cut| format!("Claude Code cuts this file's {cut}.")),
             scoped: front.is_some_and(|front| is_scoped(&front.parse_leniently())),
             imports: imports.filter(|name| !name.is_empty()).collect(),
-            text: text.trim().to_owned(),
         }
     }
 }

@@ -7,51 +7,45 @@ use serde_json::json;
 use super::{codex_home, trust};
 use crate::cascade::Loader;
 use crate::environment::paths::{self, name_of};
-use crate::model::{Capability, Item, Level, Node, Part, PartKind, Prompt, State};
+use crate::model::{Capability, Item, Level, MessageRole, Node, Part, PartKind, Prompt, State};
 
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
 
 pub fn assemble(loader: &mut Loader) -> Prompt {
     let mut prompt = Prompt::default();
-    let from_setting = |loader: &Loader, key: &str| {
-        let node = loader.report().effective.get(key)?;
-        let (file, line) = (
-            loader.report().layer(node.origin.layer).file.clone(),
-            loader.report().line(node.origin),
-        );
-        Some(Part {
-            file,
-            line,
-            ..Part::new(PartKind::User, key, node.as_str()?)
-        })
-    };
     let named = loader
         .report()
         .effective
         .str_at("model_instructions_file")
         .map(|path| loader.env.cwd.join(path));
     let base = named.and_then(|path| {
-        Some(Part::from_file(
-            "model_instructions_file",
-            &path,
-            loader.env.read(&path).ok()?.text().trim(),
-        ))
+        Some(
+            Part::from_file(
+                "model_instructions_file",
+                &path,
+                loader.env.read(&path).ok()?.text(),
+            )
+            .trimmed(),
+        )
     });
     prompt.paragraph(
-        base.or_else(|| from_setting(loader, "instructions"))
+        base.or_else(|| loader.part_from_setting("instructions"))
             .unwrap_or_else(|| Part::placeholder("Codex", "the model's base instructions")),
     );
-    from_setting(loader, "developer_instructions")
+    prompt.begin_message(MessageRole::Developer);
+    loader
+        .part_from_setting("developer_instructions")
         .into_iter()
         .for_each(|part| prompt.paragraph(part));
     prompt.paragraph(Part::placeholder("Codex", "skills and permissions"));
 
+    prompt.begin_message(MessageRole::User);
     let (global, project) = (global_file(loader), project_files(loader));
     let separator = (global.is_some() && !project.is_empty())
         .then(|| Part::new(PartKind::Builtin, "separator", "--- project-doc ---"));
     for part in global.into_iter().chain(separator).chain(project) {
         prompt.append("\n\n");
-        prompt.parts.push(part);
+        prompt.push(part);
     }
     prompt.notes.push(
         "The AGENTS.md files go in one user message, after the system and developer messages."
@@ -96,11 +90,9 @@ fn global_file(loader: &mut Loader) -> Option<Part> {
             Some(first) => entry = shadowed(&path, Level::User, first),
             None if source.text().trim().is_empty() => entry.invalidate("It is blank."),
             None => {
-                winner = Some(Part::from_file(
-                    "global instructions",
-                    &path,
-                    source.text_with_bom().trim(),
-                ))
+                winner = Some(
+                    Part::from_file("global instructions", &path, source.text_with_bom()).trimmed(),
+                )
             }
         }
         loader.add_item(entry);

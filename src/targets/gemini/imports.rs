@@ -80,15 +80,9 @@ impl Importer<'_, '_> {
 
     /// `chain` holds the files that lead to this one, and this one.
     fn in_place(&mut self, part: &Part, chain: &mut Vec<PathBuf>) {
-        let (mut at, mut line) = (0, part.line);
-        let mut own_text = |end: usize, next: usize| {
-            let own = Part {
-                line,
-                ..part.with_text(&part.text[at..end])
-            };
-            (at, line) = (next, line.map(|line| line + own.text.matches('\n').count()));
-            own
-        };
+        let mut at = 0;
+        let mut own_text =
+            |end: usize, next: usize| part.slice(std::mem::replace(&mut at, next)..end);
         for (range, path) in imports_of(part)
             .into_iter()
             .filter(|_| chain.len() <= MAX_DEPTH)
@@ -122,8 +116,9 @@ impl Importer<'_, '_> {
 
     fn after(&mut self, part: Part, seen: &mut HashSet<PathBuf>, depth: usize) {
         let imports = imports_of(&part);
-        self.parts
-            .push(part.with_text(format!("{}\n\n", part.text.trim())));
+        let mut own = part.trimmed();
+        own.text.push_str("\n\n");
+        self.parts.push(own);
         for (_, path) in imports
             .into_iter()
             .rev()

@@ -11,7 +11,7 @@ use crate::environment::Environment;
 use crate::environment::paths::{self, folder_of, name_of, text_of};
 use crate::formats::{Dialect, parse_text};
 use crate::model::{
-    Capability, Code, Diagnostic, Item, Level, Part, PartKind, Place, Prompt, State,
+    Capability, Code, Diagnostic, Item, Level, MessageRole, Part, PartKind, Place, Prompt, State,
 };
 
 struct Assembly<'a, 'e> {
@@ -47,6 +47,7 @@ pub fn assemble(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) 
     {
         assembly.add(&path, Level::User, None);
     }
+    assembly.prompt.begin_message(MessageRole::User);
     for extension in extensions {
         let own: Vec<_> = extension
             .manifest
@@ -138,11 +139,9 @@ impl Assembly<'_, '_> {
             _ => env.expand(setting, &env.cwd),
         };
         match self.loader.read(&path) {
-            Some(source) => self.prompt.paragraph(Part::from_file(
-                "system prompt",
-                &path,
-                source.text().trim(),
-            )),
+            Some(source) => self
+                .prompt
+                .paragraph(Part::from_file("system prompt", &path, source.text()).trimmed()),
             None => self.loader.emit(
                 Diagnostic::fatal(
                     Code::MissingFile,
@@ -171,15 +170,12 @@ impl Assembly<'_, '_> {
         } else if source.text().trim().is_empty() {
             item.invalidate("It is blank.");
         } else {
-            let line = source.line_of(source.text().len() - source.text().trim_start().len());
-            let own = Part {
-                line: Some(line),
-                ..Part::from_file(
-                    format!("{} instructions", level.word()),
-                    path,
-                    source.text().trim(),
-                )
-            };
+            let own = Part::from_file(
+                format!("{} instructions", level.word()),
+                path,
+                source.text(),
+            )
+            .trimmed();
             let flat = self
                 .loader
                 .report()
@@ -190,15 +186,15 @@ impl Assembly<'_, '_> {
             let frame = |text| Part::new(PartKind::Builtin, "frame", text);
             self.prompt
                 .paragraph(frame(format!("--- Context from: {} ---\n", path.display())));
-            self.prompt
-                .parts
-                .extend(parts.into_iter().filter(|part| !part.text.is_empty()));
+            for part in parts.into_iter().filter(|part| !part.text.is_empty()) {
+                self.prompt.push(part);
+            }
             self.prompt
                 .parts
                 .last_mut()
                 .into_iter()
                 .for_each(|last| last.text = format!("{}\n", last.text.trim_end()));
-            self.prompt.parts.push(frame(format!(
+            self.prompt.push(frame(format!(
                 "--- End of Context from: {} ---",
                 path.display()
             )));

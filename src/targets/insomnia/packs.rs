@@ -149,7 +149,7 @@ pub fn load(
                 Section {
                     part: Part {
                         file,
-                        line,
+                        lines: Vec::from_iter(line),
                         ..Part::new(kind, key, "")
                     },
                     place,

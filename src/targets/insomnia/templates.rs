@@ -287,7 +287,14 @@ impl Engine {
                 };
             lines.insert(name, end_line);
             match parts.last_mut() {
-                Some(part) if last == Some((name, line, is_printed)) => part.text.push_str(&text),
+                Some(part) if last == Some((name, line, is_printed)) => {
+                    if part.file.is_some() && !is_printed && source.is_some() {
+                        let breaks = text.matches('\n').count();
+                        part.lines
+                            .extend((1..=breaks).map(|offset| end_line.min(line + offset)));
+                    }
+                    part.text.push_str(&text);
+                }
                 _ => parts.push(match source {
                     Some(source) => {
                         let kind = if source.path.is_none() {
@@ -299,7 +306,11 @@ impl Engine {
                         };
                         Part {
                             file: source.path.clone(),
-                            line: source.path.as_ref().map(|_| line),
+                            lines: if source.path.is_some() {
+                                (line..=end_line).collect()
+                            } else {
+                                Vec::new()
+                            },
                             ..Part::new(kind, name, text)
                         }
                     }

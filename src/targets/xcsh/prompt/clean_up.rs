@@ -8,23 +8,20 @@ use crate::model::{Part, traced_lines};
 pub fn parts(parts: &[Part]) -> Vec<Part> {
     let traced = traced_lines(parts);
     let mut cleaned: Vec<Part> = Vec::new();
-    let mut previous = None;
     for (index, text) in lines(traced.iter().map(|line| line.text.as_str())) {
-        let (source, line) = (&parts[traced[index].part], traced[index].line);
-        // A dropped line starts a new part, so that line numbers stay true.
-        let continues = previous == Some((&source.label, &source.file, line));
-        previous = Some((&source.label, &source.file, line.map(|line| line + 1)));
-        cleaned
-            .last_mut()
-            .into_iter()
-            .for_each(|last| last.text.push('\n'));
-        match cleaned.last_mut() {
-            Some(last) if continues => last.text.push_str(&text),
-            _ => cleaned.push(Part {
-                line,
-                ..source.with_text(text)
-            }),
+        let source = &parts[traced[index].part];
+        let line = traced[index].line;
+        if let Some(last) = cleaned.last_mut() {
+            last.text.push('\n');
+            let has_same_source = last.label == source.label && last.file == source.file;
+            let next_line = last.lines.last().map(|previous| previous + 1);
+            if has_same_source && line == next_line {
+                last.text.push_str(&text);
+                last.lines.extend(line);
+                continue;
+            }
         }
+        cleaned.push(source.with_line(text, line));
     }
     cleaned
 }

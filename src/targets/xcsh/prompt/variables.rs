@@ -61,11 +61,9 @@ pub fn gather(
         let Content::Text { source, .. } = &file.content else {
             return None;
         };
-        let line = source.line_of(source.text().len() - source.text().trim_start().len());
-        Some(vec![Part {
-            line: Some(line),
-            ..Part::from_file(name_of(file.path()), file.path(), source.text().trim())
-        }])
+        Some(vec![
+            Part::from_file(name_of(file.path()), file.path(), source.text()).trimmed(),
+        ])
     });
     let discovered = discovered
         .filter(|parts| !printed.iter().any(|text| text.contains(&blocks(parts))))
@@ -114,10 +112,9 @@ pub fn gather(
         };
         let (name, path) = (&candidate.item.name, text_of(candidate.path()));
         let mut slot = |text: &str, line| {
-            slots.add(vec![Part {
-                line: Some(line),
-                ..Part::from_file(format!("rule {name}"), candidate.path(), text)
-            }])
+            slots.add(vec![
+                Part::from_file(format!("rule {name}"), candidate.path(), text).starting_at(line),
+            ])
         };
         match rule.role {
             Some(Role::AlwaysApply)
@@ -224,7 +221,7 @@ pub fn memory_summary(loader: &mut Loader, launch: &Launch) -> Option<Part> {
     let source = settings
         .truthy_at("memories.enabled")
         .then(|| loader.read(&path))??;
-    let mut part = Some(Part::from_file("memory", &path, source.text().trim()))
+    let mut part = Some(Part::from_file("memory", &path, source.text()).trimmed())
         .filter(|part| !part.text.is_empty())?;
     let units: Vec<u16> = part.text.encode_utf16().collect();
     let budget = (tokens * 4.0) as usize;
