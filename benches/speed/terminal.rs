@@ -1,15 +1,18 @@
 //! The TUI in a pseudo-terminal, timed from a key to the end of the frame that answers it.
 
-use std::error::Error;
 use std::io::{Read, Write};
 use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
+use crate::subjects::Subject;
 use crate::trees::Tree;
+use crate::{BINARY, Result};
 
 /// Ends a synchronised update, and so each frame.
 const FRAME_END: &[u8] = b"\x1b[?2026l";
+const ESCAPE: &str = "\x1b";
+const CONTROL_C: &[u8] = b"\x03";
 const SIZE: PtySize = PtySize {
     rows: 45,
     cols: 160,
@@ -17,7 +20,9 @@ const SIZE: PtySize = PtySize {
     pixel_height: 0,
 };
 
+/// A running TUI. It is told to quit when this is dropped.
 pub struct Terminal {
+    started: Instant,
     child: Box<dyn Child + Send + Sync>,
     keyboard: Box<dyn Write + Send>,
     display: Box<dyn Read + Send>,
@@ -26,68 +31,86 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Also gives the time to the first frame on which everything is loaded.
-    pub fn start(tree: &Tree, words: &[&str]) -> Result<(Self, Duration), Box<dyn Error>> {
-        let pair = portable_pty::native_pty_system().openpty(SIZE)?;
-        let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
-        command.env_clear();
+    pub fn start(tree: &Tree, subject: &Subject) -> Result<Self> {
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(subject.arguments());
         command.cwd(tree.project());
-        tree.variables()
-            .iter()
-            .for_each(|(name, value)| command.env(name, value));
-        let (keyboard, display) = (pair.master.take_writer()?, pair.master.try_clone_reader()?);
+        command.env_clear();
+        for (name, value) in tree.variables() {
+            command.env(name, value);
+        }
+
+        let pair = portable_pty::native_pty_system().openpty(SIZE)?;
+        let keyboard = pair.master.take_writer()?;
+        let display = pair.master.try_clone_reader()?;
         let parser = vt100::Parser::new(SIZE.rows.try_into()?, SIZE.cols.try_into()?, 0);
         let started = Instant::now();
-        let mut terminal = Self {
-            child: pair.slave.spawn_command(command)?,
+        let child = pair.slave.spawn_command(command)?;
+        Ok(Self {
+            started,
+            child,
             keyboard,
             display,
             parser,
             _master: pair.master,
-        };
-        drop(pair.slave);
+        })
+    }
+
+    /// Waits for the first frame on which everything is loaded, and gives its time since the start.
+    pub fn first_full_frame(&mut self) -> Result<Duration> {
         loop {
-            let drawn = terminal.frame()?;
-            if !terminal.parser.screen().contents().contains("loading…") {
-                return Ok((terminal, drawn - started));
+            let drawn = self.next_frame()?;
+            if !self.shows("loading…") {
+                return Ok(drawn - self.started);
             }
         }
     }
 
-    fn frame(&mut self) -> Result<Instant, Box<dyn Error>> {
-        let (mut bytes, mut buffer) = (Vec::new(), [0; 1 << 14]);
-        while !bytes.ends_with(FRAME_END) {
-            match self.display.read(&mut buffer)? {
-                0 => return Err("the TUI has ended".into()),
-                length => bytes.extend(&buffer[..length]),
-            }
-        }
-        let drawn = Instant::now();
-        self.parser.process(&bytes);
-        Ok(drawn)
-    }
-
-    /// Reads past the frames of the reload that follows the first load, so that each later frame answers a key.
-    pub fn settled(mut self) -> Result<Self, Box<dyn Error>> {
+    /// Reads past the first load and the reload that follows it, so that each later frame answers
+    /// a key. The help is opened as a marker: once it shows, no earlier frame is left to read.
+    pub fn settle(&mut self) -> Result<()> {
+        self.first_full_frame()?;
         std::thread::sleep(Duration::from_secs(2));
         self.press("?")?;
-        while !self.parser.screen().contents().contains("Keys on the") {
-            self.frame()?;
+        while !self.shows("Keys on the") {
+            self.next_frame()?;
         }
-        self.press("\x1b")?;
-        Ok(self)
+        self.press(ESCAPE)?;
+        Ok(())
     }
 
-    pub fn press(&mut self, key: &str) -> Result<Duration, Box<dyn Error>> {
+    /// Gives the time from the key to the end of the next frame.
+    pub fn press(&mut self, key: &str) -> Result<Duration> {
         let pressed = Instant::now();
         self.keyboard.write_all(key.as_bytes())?;
-        Ok(self.frame()? - pressed)
+        Ok(self.next_frame()? - pressed)
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.parser.screen().contents().contains(text)
+    }
+
+    /// Reads a frame, and gives the moment at which its last byte came.
+    fn next_frame(&mut self) -> Result<Instant> {
+        let mut frame = Vec::new();
+        let mut buffer = [0; 16 * 1024];
+        while !frame.ends_with(FRAME_END) {
+            let length = self.display.read(&mut buffer)?;
+            if length == 0 {
+                return Err("the TUI has ended".into());
+            }
+            frame.extend(&buffer[..length]);
+        }
+        let drawn = Instant::now();
+        self.parser.process(&frame);
+        Ok(drawn)
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        let _ = self.keyboard.write_all(b"\x03");
+        let _ = self.keyboard.write_all(CONTROL_C);
+        // The TUI cannot end while its output is unread.
         let _ = std::io::copy(&mut self.display, &mut std::io::sink());
         let _ = self.child.wait();
     }
