@@ -13,6 +13,7 @@ mod commands;
 mod edits;
 #[cfg(unix)]
 mod faults;
+mod json;
 mod properties;
 mod screens;
 mod secrets;

@@ -1,0 +1,197 @@
+//! What scripts rely on: the members that `docs/commands.md` lists, and those of past releases.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::tree::{Tree, elements};
+
+/// A command on the demo, with the members of its object and of the objects inside it.
+struct Documented {
+    line: &'static str,
+    members: &'static str,
+    /// A member that holds an object or a list of them, and the members of each.
+    inner: &'static [(&'static str, &'static str)],
+}
+
+const FIELD: &str = "key pointer value origin overridden";
+const LAYER: &str = "id file status reason wins loses";
+const ITEM: &str = "capability name provider level file line state reason shadowed_by fix";
+const DIAGNOSTIC: &str =
+    "severity code message file line column pointer help related fatal from_launcher";
+const PART: &str = "kind label file line bytes estimated_tokens cut text";
+const TARGET: &str = "id version version_reason detected reason chosen";
+const EXPLAIN: &str = "target version fields items layers file";
+const DIFF: &str = "target version left right rows";
+
+const READING_COMMANDS: &[Documented] = &[
+    Documented {
+        line: "show",
+        members: "target version ok effective layers fields unused items diagnostics",
+        inner: &[
+            ("layers", LAYER),
+            ("fields", FIELD),
+            ("unused", "key pointer overridden"),
+            ("items", ITEM),
+            ("diagnostics", DIAGNOSTIC),
+        ],
+    },
+    Documented {
+        line: "explain compaction.enabled",
+        members: EXPLAIN,
+        inner: &[("fields", FIELD), ("fields", "rule")],
+    },
+    Documented {
+        line: "explain standup",
+        members: EXPLAIN,
+        inner: &[("items", ITEM)],
+    },
+    Documented {
+        line: "explain CLAUDE.md",
+        members: EXPLAIN,
+        inner: &[("layers", LAYER), ("file", "path read reason")],
+    },
+    Documented {
+        line: "layers",
+        members: "target version layers",
+        inner: &[("layers", LAYER)],
+    },
+    Documented {
+        line: "items",
+        members: "target version items",
+        inner: &[("items", ITEM)],
+    },
+    Documented {
+        line: "check",
+        members: "target version ok diagnostics",
+        inner: &[("diagnostics", DIAGNOSTIC)],
+    },
+    Documented {
+        line: "diff",
+        members: DIFF,
+        inner: &[("rows", "key change left right")],
+    },
+    Documented {
+        line: "diff global effective --text",
+        members: DIFF,
+        inner: &[("rows", "change left right left_line right_line")],
+    },
+    Documented {
+        line: "prompt",
+        members: "target version text parts notes error",
+        inner: &[("parts", PART)],
+    },
+    Documented {
+        line: "-t claude can run Bash git push",
+        members: "target version verdict certain reason decided_by lost",
+        inner: &[],
+    },
+    Documented {
+        line: "compare",
+        members: "agents rows",
+        inner: &[("rows", "capability name file agents")],
+    },
+    Documented {
+        line: "targets",
+        members: "targets",
+        inner: &[("targets", TARGET)],
+    },
+];
+
+/// Asserts that `value` is an object with these members, or a list of one or more such objects.
+#[track_caller]
+fn assert_members(line: &str, value: &Value, members: &str) {
+    let objects = match value {
+        Value::Array(objects) => objects.as_slice(),
+        object => std::slice::from_ref(object),
+    };
+    assert!(!objects.is_empty(), "{line}: no object has {members}");
+    for object in objects {
+        for member in members.split(' ') {
+            assert!(
+                object.get(member).is_some(),
+                "{line}: no {member} in {object}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_reading_command_takes_json() {
+    let tree = Tree::new(&[]);
+    for command in READING_COMMANDS {
+        let printed = tree.json(&format!("--demo {}", command.line));
+        assert_members(command.line, &printed, command.members);
+        for (name, members) in command.inner {
+            assert_members(command.line, &printed[name], members);
+        }
+    }
+}
+
+#[test]
+fn a_field_says_where_its_winner_and_its_losers_are() {
+    let line = "--demo explain compaction.enabled";
+    let explained = Tree::new(&[]).json(line);
+    let field = &elements(&explained["fields"])[0];
+    assert_members(line, &field["origin"], "layer file line");
+    assert_members(line, &field["overridden"], "layer file line value");
+}
+
+#[test]
+fn every_writing_command_takes_json() {
+    let tree = Tree::new(&[]);
+    let members = "target version file key changed written effective diff notes";
+    for line in ["set topK 3", "unset topK", "undo"] {
+        let printed = tree.json(line);
+        assert_members(line, &printed, members);
+        assert_eq!(printed["written"], true, "{line}");
+    }
+}
+
+/// Adds a line such as `.layers[].id is a string` for `value` and for everything inside it.
+fn describe(path: &str, value: &Value, descriptions: &mut BTreeSet<String>) {
+    descriptions.insert(format!("{path} is there"));
+    // What lies below these is the user's data, and no member of ours.
+    let holds_settings = [".effective", ".value", ".definition"];
+    if holds_settings.iter().any(|name| path.ends_with(name)) {
+        return;
+    }
+    let kind = match value {
+        Value::Null => return,
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(elements) => {
+            for element in elements {
+                describe(&format!("{path}[]"), element, descriptions);
+            }
+            "a list"
+        }
+        Value::Object(members) => {
+            for (name, member) in members {
+                describe(&format!("{path}.{name}"), member, descriptions);
+            }
+            "an object"
+        }
+    };
+    descriptions.insert(format!("{path} is {kind}"));
+}
+
+#[test]
+fn show_still_prints_every_member_that_the_first_release_did() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/show-0.1.0");
+    let tree = Tree::new(&[]);
+    let mut released = BTreeSet::new();
+    let mut current = BTreeSet::new();
+    for target in ["xcsh", "insomnia", "takosumi", "claude"] {
+        let saved = fs::read(fixtures.join(format!("{target}.json"))).unwrap();
+        describe("", &serde_json::from_slice(&saved).unwrap(), &mut released);
+        let printed = tree.json(&format!("--demo -t {target} show"));
+        describe("", &printed, &mut current);
+    }
+    assert!(released.contains(".fields[].overridden[].line is a number"));
+    let lost: Vec<_> = released.difference(&current).collect();
+    assert!(lost.is_empty(), "no longer true: {lost:#?}");
+}
