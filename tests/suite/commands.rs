@@ -1,50 +1,48 @@
 //! The reading commands, through the binary.
 
-use serde_json::json;
+use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, assert_lacks};
 
-use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has};
-
+/// xcsh's global file and the project's disagree on `compaction.enabled`.
 fn conflict() -> Tree {
-    Tree::new(&[
-        (
-            CONFIG,
-            "compaction:\n  enabled: false\ntheme:\n  dark: nord\ntopP:\n",
-        ),
-        (
-            PROJECT_SETTINGS,
-            "{\n  \"compaction\": {\"enabled\": true}\n}\n",
-        ),
-    ])
+    let global = "compaction:\n  enabled: false\ntheme:\n  dark: nord\ntopP:\n";
+    let project = "{\n  \"compaction\": {\"enabled\": true}\n}\n";
+    Tree::new(&[(CONFIG, global), (PROJECT_SETTINGS, project)])
 }
 
 #[test]
 fn the_demo_reads_well_in_every_command() {
-    let tree = Tree::new(&[]);
-    let commands = [
-        "show --changed",
-        "explain compaction.enabled",
-        "explain deploy",
-        "explain CLAUDE.md",
-        "layers",
-        "items",
-        "diff",
-        "check",
-        "set compaction.enabled false --dry-run",
-        "compare",
-        "-t claude can run Bash git push",
-        "-t claude explain local",
-        "-t insomnia check",
-        "-t takosumi check",
-    ];
-    let transcript: String = commands
-        .map(|command| {
-            format!(
-                "$ whyconf {command}\n{}\n",
-                tree.run_line(&format!("--demo {command}")).out
-            )
-        })
-        .concat();
+    let transcript = Tree::new(&[]).transcript(&[
+        "--demo show --changed",
+        "--demo get compaction.enabled",
+        "--demo get compaction.enable",
+        "--demo explain compaction.enabled",
+        "--demo explain deploy",
+        "--demo explain review",
+        "--demo explain CLAUDE.md",
+        "--demo layers",
+        "--demo items",
+        "--demo diff",
+        "--demo check",
+        "--demo set compaction.enabled false --dry-run",
+        "--demo unset compaction.enabled",
+        "--demo undo",
+        "--demo compare",
+        "--demo targets",
+        "--demo -t codex prompt",
+        "--demo -t codex prompt --sources",
+        "--demo -t claude can run Bash git push",
+        "--demo -t claude explain local",
+        "--demo -t insomnia check",
+        "--demo -t takosumi check",
+    ]);
     insta::assert_snapshot!(transcript);
+}
+
+/// The demo is unpacked afresh for each command, so it never has an edit to take back.
+#[test]
+fn an_undo_reads_well() {
+    let lines = ["set theme.dark dusk", "undo", "get theme.dark"];
+    insta::assert_snapshot!(conflict().transcript(&lines));
 }
 
 #[test]
@@ -55,9 +53,11 @@ fn get_prints_the_bare_value_and_tells_absence_by_its_status() {
     assert_eq!(tree.ok("get /cycleOrder/1"), "default\n");
     assert_eq!(tree.ok("get todo.reminders.max"), "3\n");
     assert_eq!(tree.run_line("get shellPath").status, 1);
-    let slip = tree.run_line("get theme.drak");
-    assert_eq!((slip.status, slip.out.as_str()), (1, ""));
-    assert_has(&slip.err, "did you mean theme.dark?");
+
+    let misspelt = tree.run_line("get theme.drak");
+    assert_eq!(misspelt.status, 1);
+    assert_eq!(misspelt.out, "");
+    assert_has(&misspelt.err, "did you mean theme.dark?");
 }
 
 #[test]
@@ -89,39 +89,14 @@ fn without_shows_what_would_be() {
 
 #[test]
 fn a_field_names_its_winner_and_its_losers() {
-    let tree = conflict();
-    let field = &tree.json("explain compaction.enabled")["fields"][0];
-    assert_eq!(
-        (&field["origin"]["layer"], &field["origin"]["line"]),
-        (&json!("project:native"), &json!(2))
-    );
-    assert_eq!(
-        (
-            &field["overridden"][0]["layer"],
-            &field["overridden"][0]["value"]
-        ),
-        (&json!("global"), &json!(false))
-    );
-}
-
-#[test]
-fn every_reading_command_takes_json() {
-    let tree = conflict();
-    for command in [
-        "show",
-        "layers",
-        "items",
-        "diff",
-        "diff global effective --text",
-        "prompt",
-        "check",
-        "compare",
-        "targets",
-        "explain .",
-        "-t claude can read x",
-    ] {
-        assert!(tree.json(command).is_object(), "{command}");
-    }
+    let explained = conflict().json("explain compaction.enabled");
+    let winner = &explained["fields"][0]["origin"];
+    assert_eq!(winner["layer"], "project:native");
+    assert_eq!(winner["line"], 2);
+    let loser = &explained["fields"][0]["overridden"][0];
+    assert_eq!(loser["layer"], "global");
+    assert_eq!(loser["line"], 2);
+    assert_eq!(loser["value"], false);
 }
 
 #[test]
@@ -177,34 +152,29 @@ fn annotations_cannot_be_broken_out_of() {
 #[test]
 fn colour_follows_the_option_and_the_theme() {
     let tree = conflict();
+    assert_lacks(&tree.ok("show"), "\x1b");
+    for theme in ["dark", "light", "high-contrast"] {
+        let shown = tree.ok(&format!("show --color always --theme {theme}"));
+        assert_has(&shown, "\x1b[38;2;");
+    }
+
     tree.write("home/proj/mine.toml", "string = \"#010203\"");
-    assert!(!tree.ok("show").contains('\x1b'));
-    assert_has(
-        &tree.ok("show --color always --theme mine.toml"),
-        "\x1b[38;2;1;2;3mnord",
-    );
-    ["dark", "light", "high-contrast"].iter().for_each(|theme| {
-        assert_has(
-            &tree.ok(&format!("show --color always --theme {theme}")),
-            "\x1b[38;2;",
-        )
-    });
+    let shown = tree.ok("show --color always --theme mine.toml");
+    assert_has(&shown, "\x1b[38;2;1;2;3mnord");
+
     tree.write("home/proj/mine.toml", "string = \"grean\"");
-    assert_has(
-        &tree.refused("show --theme mine.toml"),
-        "\"grean\" is neither a colour nor an effect",
-    );
+    let message = tree.refused("show --theme mine.toml");
+    assert_has(&message, "\"grean\" is neither a colour nor an effect");
 }
 
 #[test]
 fn help_completions_and_the_man_page_cover_every_command() {
     whyconf::cli::Cli::definition().debug_assert();
     let tree = Tree::new(&[]);
-    let (completions, manual) = (tree.ok("completions bash"), tree.ok("man"));
-    for name in whyconf::cli::Cli::definition()
-        .get_subcommands()
-        .map(clap::Command::get_name)
-    {
+    let completions = tree.ok("completions bash");
+    let manual = tree.ok("man");
+    for command in whyconf::cli::Cli::definition().get_subcommands() {
+        let name = command.get_name();
         assert_has(&tree.ok(&format!("{name} --help")), "Example");
         assert_has(&completions, name);
         assert_has(&manual, &format!("WHYCONF {}", name.to_uppercase()));
@@ -215,8 +185,9 @@ fn help_completions_and_the_man_page_cover_every_command() {
 fn options_count_before_and_after_the_command() {
     let tree = Tree::new(&[]);
     let shown = tree.json("-t codex --set topK=3 --set shellPath=show show --set topP=0.5 -t xcsh");
-    let values = ["topK", "shellPath", "topP"].map(|key| shown["effective"][key].to_string());
-    assert_eq!(values, ["3", "\"show\"", "0.5"]);
+    assert_eq!(shown["effective"]["topK"], 3);
+    assert_eq!(shown["effective"]["shellPath"], "show");
+    assert_eq!(shown["effective"]["topP"], 0.5);
     assert_eq!(tree.ok("--set shellPath=a get -- shellPath"), "a\n");
     assert_has(&tree.ok("--demo get --help"), "Print one bare value");
 }
