@@ -8,7 +8,7 @@ use super::args::Export;
 use super::json::{self, Lazy};
 use super::{Context, Failure, Outcome, usage};
 use crate::inspect::Need;
-use crate::model::{KeyPath, LayerKind, Node, Report, Severity, Value};
+use crate::model::{KeyPath, LayerKind, MASK, Node, Report, Severity, Value};
 use crate::present::{self, Line, Tone, field};
 
 const WIDEST_CELL: usize = 44;
@@ -29,6 +29,12 @@ fn no_such_key(report: &Report, key: &KeyPath) -> Failure {
 pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
     let report = context.report_on(Need::Values, key)?;
     let value = report.value(key).ok_or_else(|| no_such_key(report, key))?;
+    // A script would take the mask for the value, and might write it back.
+    if !context.inspector.reveal && value.bare().contains(MASK) {
+        return Err(usage(format!(
+            "{key} holds a secret; --reveal prints it, and `whyconf show {key}` masks it"
+        )));
+    }
     // Standard output stays bare, and a script's log stays quiet.
     if context.detection.is_some() && io::stderr().is_terminal() {
         let _ = writeln!(io::stderr(), "({})", report.target);

@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use crate::cascade::check_value;
-use crate::model::{KeyPath, Kind, Node, Origin, Schema, Setting};
+use crate::model::{KeyPath, Kind, MASK, Node, Origin, Schema, Setting};
 
 /// Reads `text` as the type that `key` takes.
 pub fn parse_value(schema: &Schema, key: &KeyPath, text: &str) -> Result<Node, Refusal> {
@@ -34,6 +34,12 @@ pub fn parse_value(schema: &Schema, key: &KeyPath, text: &str) -> Result<Node, R
         }
         (_, Err(_)) => as_text,
     };
+    if value.bare().contains(MASK) {
+        return Err(Refusal::BadValue(format!(
+            "the value holds {MASK}, which stands for a secret and would replace it; \
+             --reveal prints the real value"
+        )));
+    }
     match check_value(schema, key, &value).first() {
         Some(violation) => Err(Refusal::BadValue(violation.message())),
         None => Ok(value),

@@ -1,6 +1,9 @@
 //! `.env` files, and references to variables inside strings.
 
+use std::ops::Range;
+
 use crate::model::{Node, Secrecy};
+use crate::secrets::expansion_is_secret;
 
 /// The `KEY=VALUE` lines, trimmed, with one pair of enclosing quotes removed.
 pub fn parse(text: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -54,6 +57,8 @@ struct Expanded {
     text: String,
     /// The variables whose values went in.
     used: Vec<String>,
+    /// Where in `text` the value of each of those is.
+    inserted: Vec<Range<usize>>,
     /// The references that stay as written.
     unset: Vec<String>,
 }
@@ -77,8 +82,11 @@ impl Expansion {
             };
             let expanded = self.apply(written, &lookup);
             unset.extend(expanded.unset.into_iter().map(|name| (name, node.clone())));
-            if !expanded.used.is_empty() {
+            let mut insertions = expanded.used.iter().zip(expanded.inserted);
+            if insertions.any(|(name, range)| expansion_is_secret(name, &expanded.text, range)) {
                 node.secrecy = Secrecy::Secret;
+            }
+            if !expanded.used.is_empty() {
                 node.note = Some(
                     format!(
                         "Expanded from the environment: ${}.",
@@ -121,7 +129,11 @@ impl Expansion {
                 !(value.is_empty() && self.empty_takes_fallback && fallback.is_some())
             });
             match value {
-                Some(_) => out.used.push(name.to_owned()),
+                Some(value) => {
+                    out.used.push(name.to_owned());
+                    out.inserted
+                        .push(out.text.len()..out.text.len() + value.len());
+                }
                 None if fallback.is_none() && !name.is_empty() => out.unset.push(name.to_owned()),
                 None => {}
             }

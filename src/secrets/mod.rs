@@ -1,24 +1,25 @@
 //! The one place where secrets are masked. A report passes through here before any view, export or log sees it.
 
+mod credentials;
+mod harmless;
 mod known;
+mod looks;
+mod marker;
+mod masker;
 mod names;
 mod text;
+mod values;
+mod words;
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::model::{
-    Answer, Kind, MASK, Node, Place, Report, SchemaNode, Secrecy, Source, Span, Value,
-};
-use known::Known;
+use crate::model::{Place, Report, Source, Span};
+pub use credentials::{expansion_is_secret, likely_credentials};
+use marker::{Marker, Scope};
+pub use masker::Masker;
 use text::Style;
-
-/// Knows the secrets of one report.
-pub struct Masker {
-    known: Known,
-}
 
 /// Masks every value, file and text of `report`. Its fields are made afterwards, from the masked trees.
 pub fn mask(report: &mut Report) -> Masker {
@@ -112,158 +113,5 @@ fn inside_quotes(source: &Source, range: Range<usize>) -> Range<usize> {
     match source.text().as_bytes().get(range.clone()) {
         Some([b'"', .., b'"'] | [b'\'', .., b'\'']) => range.start + 1..range.end - 1,
         _ => range,
-    }
-}
-
-impl Masker {
-    /// The secrets of `text` and the ranges in `found`, sorted and joined.
-    fn ranges(&self, text: &str, style: Style, mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
-        found.extend(text::secrets(text, style));
-        found.extend(self.known.find(text));
-        found.retain(|range| !range.is_empty());
-        found.sort_unstable_by_key(|range| range.start);
-        found.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
-        });
-        found
-    }
-
-    pub fn text(&self, text: &mut String) {
-        let ranges = self.ranges(text, Style::Prose, Vec::new());
-        if ranges.is_empty() {
-            return;
-        }
-        let (mut masked, mut at) = (String::new(), 0);
-        for range in ranges {
-            masked.push_str(text.get(at..range.start).unwrap_or_default());
-            masked.push_str(MASK);
-            // Line breaks stay, so that the lines below keep their numbers.
-            masked.extend(text.get(range.clone()).unwrap_or_default().matches('\n'));
-            at = range.end;
-        }
-        *text = masked + text.get(at..).unwrap_or_default();
-    }
-
-    pub fn answer(&self, answer: &mut Answer) {
-        self.text(&mut answer.reason);
-        answer
-            .decided_by
-            .iter_mut()
-            .chain(&mut answer.lost)
-            .for_each(|rule| self.text(&mut rule.text));
-    }
-
-    fn node(&self, node: &mut Node) {
-        if let Some(note) = &mut node.note {
-            let mut text = note.to_string();
-            self.text(&mut text);
-            *note = text.into();
-        }
-        let masked = match &mut node.value {
-            Value::List(items) => return items.iter_mut().for_each(|item| self.node(item)),
-            Value::Table(table) => return table.values_mut().for_each(|member| self.node(member)),
-            _ if node.secrecy == Secrecy::Secret => MASK.to_owned(),
-            Value::Text(text) if !self.ranges(text, Style::Prose, Vec::new()).is_empty() => {
-                let mut masked = text.clone();
-                self.text(&mut masked);
-                masked
-            }
-            _ => return,
-        };
-        let mut hasher = DefaultHasher::new();
-        node.bare().hash(&mut hasher);
-        node.secrecy = Secrecy::Masked(hasher.finish() as u32);
-        node.value = masked.into();
-    }
-}
-
-/// What the tables above a value say about it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Scope {
-    Open,
-    /// Under a name such as `credentials`: strings that the schema does not know are secret.
-    Suspect,
-    /// Under `env`, `headers` or a secret row: every value is secret.
-    Secret,
-}
-
-/// Finds the values that are secret by their place, before any is replaced.
-struct Marker<'a> {
-    names: &'a [String],
-    values: Vec<String>,
-    spans: Vec<Span>,
-}
-
-impl Marker<'_> {
-    fn mark(&mut self, node: &mut Node, name: &str, rows: Option<&SchemaNode>, scope: Scope) {
-        let setting = rows.and_then(|rows| rows.setting.as_deref());
-        let secret_row = setting.is_some_and(|setting| setting.secret);
-        match &mut node.value {
-            Value::Null | Value::Bool(_) => {}
-            Value::Table(table) => {
-                let scope = match name {
-                    _ if secret_row
-                        || names::is_secret_table(name)
-                        || name == "environment" && rows.is_none() =>
-                    {
-                        Scope::Secret
-                    }
-                    _ if names::is_suspect_table(name) => scope.max(Scope::Suspect),
-                    _ => scope,
-                };
-                for (name, member) in table.iter_mut() {
-                    self.mark(member, name, rows.and_then(|rows| rows.child(name)), scope);
-                }
-            }
-            Value::List(items) => {
-                let mut flag = None;
-                for item in items {
-                    let name = flag.as_deref().unwrap_or(name);
-                    self.mark(
-                        item,
-                        name,
-                        rows.and_then(|rows| rows.child("*")),
-                        if secret_row { Scope::Secret } else { scope },
-                    );
-                    flag = item
-                        .as_str()
-                        .filter(|text| names::is_secret_flag(text))
-                        .map(str::to_owned);
-                }
-            }
-            _ => {
-                let text = node.as_str();
-                let is_choice = setting
-                    .zip(text)
-                    .is_some_and(|(setting, text)| setting.choices.contains(&text));
-                let is_amount =
-                    text.is_none() && setting.is_some_and(|setting| !setting.takes(Kind::String));
-                if is_choice || is_amount || text.is_some_and(text::is_harmless) {
-                    return;
-                }
-                let named = names::is_secret(name)
-                    || name == "key" && text.is_some_and(text::looks_random)
-                    || self.names.iter().any(|secret| secret == name);
-                if named
-                    || secret_row
-                    || scope == Scope::Secret
-                    || scope == Scope::Suspect && text.is_some() && rows.is_none()
-                {
-                    self.values.extend(
-                        text.filter(|text| named || text::looks_random(text))
-                            .map(str::to_owned),
-                    );
-                    // A value that its target marked was expanded, and the file holds only the variable's name.
-                    if node.secrecy != Secrecy::Secret {
-                        self.spans.extend(node.origin.value);
-                    }
-                    node.secrecy = Secrecy::Secret;
-                }
-            }
-        }
     }
 }

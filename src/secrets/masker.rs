@@ -1,0 +1,100 @@
+//! Puts masks in place of secrets, in texts and in trees.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+use super::harmless::is_reference;
+use super::known::Known;
+use super::text::{self, Style};
+use crate::model::{Answer, MASK, Node, Secrecy, Value};
+
+/// Knows the secrets of one report.
+pub struct Masker {
+    pub(super) known: Known,
+}
+
+impl Masker {
+    /// The secrets of `text` and the ranges in `found`, sorted and joined.
+    pub(super) fn ranges(
+        &self,
+        text: &str,
+        style: Style,
+        mut found: Vec<Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        // Where a secret came from a variable, the file holds only the variable's name.
+        found.retain(|range| !text.get(range.clone()).is_some_and(is_whole_variable));
+        found.extend(text::secrets(text, style));
+        found.extend(self.known.find(text));
+        text::joined(found)
+    }
+
+    /// `text` with masks, or `None` if it holds no secret.
+    fn masked(&self, text: &str) -> Option<String> {
+        let ranges = self.ranges(text, Style::Prose, Vec::new());
+        if ranges.is_empty() {
+            return None;
+        }
+        let mut masked = String::new();
+        let mut at = 0;
+        for range in ranges {
+            masked.push_str(text.get(at..range.start).unwrap_or_default());
+            masked.push_str(MASK);
+            at = range.end;
+            // Line breaks stay, so that the lines below keep their numbers.
+            masked.extend(text.get(range).unwrap_or_default().matches('\n'));
+        }
+        masked.push_str(text.get(at..).unwrap_or_default());
+        Some(masked)
+    }
+
+    pub fn text(&self, text: &mut String) {
+        if let Some(masked) = self.masked(text) {
+            *text = masked;
+        }
+    }
+
+    pub fn answer(&self, answer: &mut Answer) {
+        self.text(&mut answer.reason);
+        for rule in answer.decided_by.iter_mut().chain(&mut answer.lost) {
+            self.text(&mut rule.text);
+        }
+    }
+
+    /// Masks the whole of each value that is marked as secret, and the secrets inside all other strings.
+    pub(super) fn node(&self, node: &mut Node) {
+        if let Some(note) = node.note.as_deref().and_then(|note| self.masked(note)) {
+            node.note = Some(note.into());
+        }
+        match &mut node.value {
+            Value::List(items) => {
+                for item in items {
+                    self.node(item);
+                }
+            }
+            Value::Table(table) => {
+                for member in table.values_mut() {
+                    self.node(member);
+                }
+            }
+            _ if node.secrecy == Secrecy::Secret => replace(node, MASK.to_owned()),
+            Value::Text(text) => {
+                if let Some(masked) = self.masked(text) {
+                    replace(node, masked);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_whole_variable(written: &str) -> bool {
+    written.starts_with("${") && written.ends_with('}') && is_reference(written)
+}
+
+/// Keeps a hash of the old value, by which a diff tells two masked values apart.
+fn replace(node: &mut Node, masked: String) {
+    let mut hasher = DefaultHasher::new();
+    node.bare().hash(&mut hasher);
+    node.secrecy = Secrecy::Masked(hasher.finish() as u32);
+    node.value = masked.into();
+}
