@@ -1,66 +1,79 @@
 //! A few lines of a file around one spot.
 
+use std::ops::Range;
+
 use super::{Line, Tone};
-use crate::model::Place;
+use crate::model::{Place, Source, Span};
 
-/// A longer line is shown only this many bytes to either side of the spot.
-const REACH: usize = 48;
+/// A line of more bytes than this is not shown whole.
 const LONG_LINE: usize = 120;
+/// How many bytes of a long line are shown to either side of the spot.
+const REACH: usize = 48;
 
-/// The line of `place` and `context` lines to either side. With a `caret`, the spot is pointed at in that tone.
+/// The line of `place`, and `context` lines to either side. With a `caret`, a further line points
+/// at the spot in that tone. The result is empty if the place has no spot, or may not be quoted.
 pub fn excerpt(place: &Place, context: usize, caret: Option<Tone>) -> Vec<Line> {
     let source = &place.source;
-    let Some(span) = place
-        .span
-        .filter(|_| place.quotable && source.line_count() > 0)
-    else {
+    let Some(span) = place.span else {
         return Vec::new();
     };
+    if !place.quotable || source.line_count() == 0 {
+        return Vec::new();
+    }
     let centre = source.line_of(span.start()).min(source.line_count());
+    let first = centre.saturating_sub(context).max(1);
     let last = (centre + context).min(source.line_count());
-    let gutter = |label: &str| {
-        Line::new()
-            .dim(format!(
-                "{label:>digits$} │ ",
-                digits = last.to_string().len() + 1
-            ))
-            .clipping()
-    };
+    let width = last.to_string().len() + 1;
+    let gutter = |label: &str| Line::new().dim(format!("{label:>width$} │ ")).clipping();
+
     let mut lines = Vec::new();
-    for number in centre.saturating_sub(context).max(1)..=last {
+    for number in first..=last {
         let whole = source.line_range(number);
+        let numbered = gutter(&number.to_string());
         if number != centre {
-            lines.push(
-                gutter(&number.to_string())
-                    .dim(source.shown(whole.start..whole.end.min(whole.start + LONG_LINE))),
-            );
+            let end = whole.end.min(whole.start + LONG_LINE);
+            lines.push(numbered.dim(source.shown(whole.start..end)));
             continue;
         }
-        let start = span.start().clamp(whole.start, whole.end);
-        let end = span.end().clamp(start, whole.end).min(start + LONG_LINE);
-        let window = if whole.len() > LONG_LINE {
-            start.saturating_sub(REACH).max(whole.start)..whole.end.min(end + REACH)
-        } else {
-            whole.clone()
-        };
-        let ellipsis = |cut: bool| if cut { "…" } else { "" };
-        let before = Line::new()
-            .dim(ellipsis(window.start > whole.start))
-            .plain(source.shown(window.start..start));
-        let spot = Line::of(Tone::Strong, source.shown(start..end));
-        let pointer = caret.map(|tone| {
-            gutter("")
-                .plain(" ".repeat(before.width()))
-                .add(tone, "^".repeat(spot.width().max(1)))
-        });
-        lines.push(
-            gutter(&number.to_string())
-                .then(before)
-                .then(spot)
-                .plain(source.shown(end..window.end))
-                .dim(ellipsis(window.end < whole.end)),
-        );
-        lines.extend(pointer);
+        let SplitLine {
+            before,
+            spot,
+            after,
+        } = SplitLine::of(source, whole, span);
+        let indent = " ".repeat(before.width());
+        let carets = "^".repeat(spot.width().max(1));
+        lines.push(numbered.then(before).then(spot).then(after));
+        if let Some(tone) = caret {
+            lines.push(gutter("").plain(indent).add(tone, carets));
+        }
     }
     lines
+}
+
+/// The line that holds the spot, in three pieces.
+struct SplitLine {
+    before: Line,
+    spot: Line,
+    after: Line,
+}
+
+impl SplitLine {
+    fn of(source: &Source, line: Range<usize>, span: Span) -> Self {
+        let start = span.start().clamp(line.start, line.end);
+        let end = span.end().clamp(start, line.end).min(start + LONG_LINE);
+        let mut window = line.clone();
+        if line.len() > LONG_LINE {
+            window.start = start.saturating_sub(REACH).max(line.start);
+            window.end = (end + REACH).min(line.end);
+        }
+        let opening = if window.start > line.start { "…" } else { "" };
+        let closing = if window.end < line.end { "…" } else { "" };
+        let before = source.shown(window.start..start);
+        let after = source.shown(end..window.end);
+        Self {
+            before: Line::new().dim(opening).plain(before),
+            spot: Line::of(Tone::Strong, source.shown(start..end)),
+            after: Line::new().plain(after).dim(closing),
+        }
+    }
 }

@@ -8,27 +8,31 @@ use serde::Deserialize;
 use super::Tone;
 use crate::environment::{Environment, ReadError};
 
-const BUILT_IN: [(&str, &str); 4] = [
-    ("terminal", include_str!("../../themes/terminal.toml")),
-    ("dark", include_str!("../../themes/dark.toml")),
-    ("light", include_str!("../../themes/light.toml")),
-    (
-        "high-contrast",
-        include_str!("../../themes/high-contrast.toml"),
-    ),
-];
+/// Every other theme takes what it leaves out from this one.
+const DEFAULT: &str = "terminal";
+
+fn built_in(name: &str) -> Option<&'static str> {
+    match name {
+        DEFAULT => Some(include_str!("../../themes/terminal.toml")),
+        "dark" => Some(include_str!("../../themes/dark.toml")),
+        "light" => Some(include_str!("../../themes/light.toml")),
+        "high-contrast" => Some(include_str!("../../themes/high-contrast.toml")),
+        _ => None,
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ThemeError {
     #[error(
-        "the theme {0} is not terminal, dark, light or high-contrast, and as a file it cannot be read: {1}"
+        "the theme {name} is not terminal, dark, light or high-contrast, and as a file it cannot \
+         be read: {source}"
     )]
-    Unreadable(String, ReadError),
-    #[error("the theme {0} is invalid: {1}")]
-    Invalid(String, String),
+    Unreadable { name: String, source: ReadError },
+    #[error("the theme {name} is invalid: {why}")]
+    Invalid { name: String, why: String },
 }
 
-/// Words such as `red bold on #102030`.
+/// A style, written as words such as `red bold on #102030`.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
 struct Look(Style);
@@ -37,13 +41,12 @@ impl TryFrom<String> for Look {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let colour = |word: &str| {
-            word.parse::<Color>()
-                .map_err(|_| format!("\"{word}\" is neither a colour nor an effect"))
-        };
-        let (mut style, mut words) = (Style::new(), text.split_whitespace());
+        let mut style = Style::new();
+        let mut words = text.split_whitespace();
         while let Some(word) = words.next() {
-            style = match Modifier::from_name(&word.to_uppercase().replace('-', "_")) {
+            // The library's name for `crossed-out` is `CROSSED_OUT`.
+            let effect = Modifier::from_name(&word.to_uppercase().replace('-', "_"));
+            style = match effect {
                 Some(effect) => style.add_modifier(effect),
                 None if word == "on" => style.bg(colour(words.next().unwrap_or_default())?),
                 None => style.fg(colour(word)?),
@@ -53,55 +56,67 @@ impl TryFrom<String> for Look {
     }
 }
 
+fn colour(word: &str) -> Result<Color, String> {
+    word.parse()
+        .map_err(|_| format!("\"{word}\" is neither a colour nor an effect"))
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Theme {
     tones: HashMap<Tone, Look>,
+    /// The colours that layers take in turn.
     layers: Vec<Look>,
 }
 
 impl Theme {
-    /// A built-in theme or a file. What it leaves out is taken from the default one.
+    /// The built-in theme or the file of this name, on top of the default theme.
     pub fn load(env: &Environment, name: Option<&str>) -> Result<Self, ThemeError> {
         let mut theme = Self::default();
-        for name in [BUILT_IN[0].0].into_iter().chain(name) {
-            let text = match BUILT_IN.iter().find(|(known, _)| *known == name) {
-                Some((_, text)) => (*text).to_owned(),
-                None => env
-                    .read(&env.cwd.join(name))
-                    .map_err(|error| ThemeError::Unreadable(name.to_owned(), error))?
-                    .text()
-                    .to_owned(),
-            };
-            theme.extend(&text).map_err(|error| {
-                ThemeError::Invalid(name.to_owned(), error.message().to_owned())
-            })?;
+        theme.add(env, DEFAULT)?;
+        if let Some(name) = name {
+            theme.add(env, name)?;
         }
         Ok(theme)
     }
 
-    fn extend(&mut self, text: &str) -> Result<(), toml::de::Error> {
+    fn add(&mut self, env: &Environment, name: &str) -> Result<(), ThemeError> {
+        let result = match built_in(name) {
+            Some(text) => self.add_text(text),
+            None => match env.read(&env.cwd.join(name)) {
+                Ok(file) => self.add_text(file.text()),
+                Err(source) => {
+                    let name = name.to_owned();
+                    return Err(ThemeError::Unreadable { name, source });
+                }
+            },
+        };
+        result.map_err(|error| ThemeError::Invalid {
+            name: name.to_owned(),
+            why: error.message().to_owned(),
+        })
+    }
+
+    fn add_text(&mut self, text: &str) -> Result<(), toml::de::Error> {
         let mut table: toml::Table = text.parse()?;
         if let Some(layers) = table.remove("layers") {
             self.layers = layers.try_into()?;
         }
-        self.tones.extend(table.try_into::<HashMap<Tone, Look>>()?);
+        let tones: HashMap<Tone, Look> = table.try_into()?;
+        self.tones.extend(tones);
         Ok(())
     }
 
-    /// Effects only. What a background set off is reversed instead.
+    /// The same theme with effects only. What a background set off is reversed instead.
     pub fn without_colour(mut self) -> Self {
         for (tone, Look(style)) in &mut self.tones {
-            let reversed = if style.bg.is_some() && *tone != Tone::Plain {
-                Modifier::REVERSED
-            } else {
-                Modifier::empty()
-            };
-            *style = Style::new().add_modifier(style.add_modifier | reversed);
+            let mut effects = style.add_modifier;
+            if style.bg.is_some() && *tone != Tone::Plain {
+                effects |= Modifier::REVERSED;
+            }
+            *style = Style::new().add_modifier(effects);
         }
-        Self {
-            layers: Vec::new(),
-            ..self
-        }
+        self.layers.clear();
+        self
     }
 
     /// The style that goes on top of [`Self::base`].
@@ -111,12 +126,12 @@ impl Theme {
             Tone::Layer(rank) => self.layers.get(rank % self.layers.len().max(1)),
             _ => self.tones.get(&tone),
         };
-        look.map_or_else(Style::new, |look| look.0)
+        look.map(|look| look.0).unwrap_or_default()
     }
 
+    /// The style of the whole screen.
     pub fn base(&self) -> Style {
-        self.tones
-            .get(&Tone::Plain)
-            .map_or_else(Style::new, |look| look.0)
+        let look = self.tones.get(&Tone::Plain);
+        look.map(|look| look.0).unwrap_or_default()
     }
 }
