@@ -1,75 +1,18 @@
 //! One load's result, as the screens see it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::search::Entry;
-use crate::model::{
-    Capability, Diagnostic, Field, Item, KeyPath, LayerId, Prompt, Report, Severity,
-};
+use super::subject::Subject;
+use crate::model::{Field, Item, KeyPath, Prompt, Report, Severity};
 use crate::present::compare::Matrix;
 use crate::targets::{Detection, Info, Target};
-
-/// What a row is about, in terms that outlast a reload.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Subject {
-    #[default]
-    Nothing,
-    Key(KeyPath),
-    Layer(String),
-    Capability(Capability),
-    Item(Capability, String, Option<PathBuf>),
-    /// A diagnostic's message and file.
-    Problem(String, Option<PathBuf>),
-    Line(PathBuf, Option<usize>),
-}
-
-impl Subject {
-    pub fn of_layer(report: &Report, id: LayerId) -> Self {
-        Self::Layer(report.layer(id).id.clone())
-    }
-
-    pub fn of_item(item: &Item) -> Self {
-        Self::Item(item.capability, item.name.clone(), item.file.clone())
-    }
-
-    pub fn of_problem(problem: &Diagnostic) -> Self {
-        Self::Problem(
-            problem.message.clone(),
-            problem
-                .place
-                .as_ref()
-                .and_then(|place| place.source.path.clone()),
-        )
-    }
-
-    pub fn item<'r>(&self, report: &'r Report) -> Option<&'r Item> {
-        let Self::Item(capability, name, file) = self else {
-            return None;
-        };
-        report
-            .items
-            .iter()
-            .find(|item| item.capability == *capability && item.name == *name && item.file == *file)
-    }
-
-    pub fn problem<'r>(&self, report: &'r Report) -> Option<&'r Diagnostic> {
-        let Self::Problem(message, _) = self else {
-            return None;
-        };
-        report
-            .diagnostics
-            .iter()
-            .find(|problem| problem.message == *message && Self::of_problem(problem) == *self)
-    }
-}
 
 pub struct Data {
     pub info: &'static Info,
     pub report: Arc<Report>,
-    pub errors: usize,
-    pub warnings: usize,
+    pub problems: ProblemCount,
     /// The worst problem of each key that has one.
     pub flagged: HashMap<KeyPath, Severity>,
     /// False while only the settings are loaded.
@@ -85,152 +28,102 @@ pub struct Data {
     item_entries: OnceLock<Vec<Entry>>,
 }
 
+#[derive(Clone, Copy)]
+pub struct ProblemCount {
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl ProblemCount {
+    pub fn of(report: &Report) -> Self {
+        Self {
+            errors: report.count(Severity::Error),
+            warnings: report.count(Severity::Warning),
+        }
+    }
+}
+
 impl Data {
     pub fn new(target: &'static dyn Target, report: Report) -> Self {
-        let (errors, warnings) = (
-            report.count(Severity::Error),
-            report.count(Severity::Warning),
-        );
-        let problems = report
-            .diagnostics
-            .iter()
-            .rev()
-            .filter(|problem| problem.severity != Severity::Note);
-        let flagged = problems
-            .filter_map(|problem| Some((problem.key.clone()?, problem.severity)))
-            .collect();
-        let (detections, changed, field_entries, item_entries) = Default::default();
+        let mut flagged = HashMap::new();
+        // The diagnostics are sorted by severity, so the first of each key is its worst.
+        for problem in &report.diagnostics {
+            if let Some(key) = &problem.key
+                && problem.severity != Severity::Note
+            {
+                flagged.entry(key.clone()).or_insert(problem.severity);
+            }
+        }
         Self {
             info: target.info(),
+            problems: ProblemCount::of(&report),
             report: Arc::new(report),
-            errors,
-            warnings,
             flagged,
             is_complete: false,
-            detections,
+            detections: Vec::new(),
             real_prompt: None,
             matrix: None,
-            changed,
-            field_entries,
-            item_entries,
+            changed: HashSet::new(),
+            field_entries: OnceLock::new(),
+            item_entries: OnceLock::new(),
         }
     }
 
+    /// Whether no agent has any file here.
     pub fn found_nothing(&self) -> bool {
-        self.is_complete
-            && !self.detections.iter().any(Detection::is_present)
-            && self
-                .report
-                .layers
-                .iter()
-                .all(|layer| layer.file.is_none() || layer.source.is_none())
+        let has_agent = self.detections.iter().any(Detection::is_present);
+        let mut layers = self.report.layers.iter();
+        let has_file = layers.any(|layer| layer.file.is_some() && layer.source.is_some());
+        self.is_complete && !has_agent && !has_file
     }
 
-    /// What a search looks at in each field: its key, its values and its description.
+    /// Whether the Settings screen has a row for `key`, or for something in or around it.
+    pub fn has_field(&self, key: &KeyPath) -> bool {
+        self.report.field_holding(key).is_some() || self.report.fields_under(key).next().is_some()
+    }
+
+    /// What a search looks at in each of the report's fields.
     pub fn field_entries(&self) -> &[Entry] {
-        let entry = |field: &Field| {
-            let values = field
-                .value
-                .iter()
-                .chain(field.losers.iter().map(|loser| &loser.node))
-                .map(|node| node.bare() + " ");
-            Entry {
-                name: field.key.to_string(),
-                rest: values.collect::<String>()
-                    + field.setting.map_or("", |setting| setting.about),
-            }
-        };
         self.field_entries
-            .get_or_init(|| self.report.fields.iter().map(entry).collect())
+            .get_or_init(|| self.report.fields.iter().map(field_entry).collect())
     }
 
+    /// What a search looks at in each of the report's items.
     pub fn item_entries(&self) -> &[Entry] {
-        let entry = |item: &Item| {
-            let file = item
-                .file
-                .as_ref()
-                .map(|file| self.report.short(file))
-                .unwrap_or_default();
-            Entry {
-                name: item.name.clone(),
-                rest: [
-                    item.capability.id(),
-                    item.provider,
-                    item.state.word(),
-                    &file,
-                    &item.description,
-                ]
-                .join(" "),
-            }
-        };
-        self.item_entries
-            .get_or_init(|| self.report.items.iter().map(entry).collect())
+        self.item_entries.get_or_init(|| {
+            let items = self.report.items.iter();
+            items.map(|item| item_entry(&self.report, item)).collect()
+        })
     }
+}
 
-    pub fn mark_changes(&mut self, before: &Report) {
-        let new = &self.report;
-        let fields: HashMap<_, _> = before
-            .fields
-            .iter()
-            .map(|field| (&field.key, field))
-            .collect();
-        let is_same = |old: &Field, new: &Field| {
-            old.value == new.value
-                && old.is_set == new.is_set
-                && old
-                    .losers
-                    .iter()
-                    .map(|loser| &loser.node)
-                    .eq(new.losers.iter().map(|loser| &loser.node))
-        };
-        let keys = new.fields.iter().filter(|field| {
-            !fields
-                .get(&field.key)
-                .is_some_and(|old| is_same(old, field))
-        });
-        let layers = new.layer_ids().filter(|&id| {
-            let (now, then) = (
-                new.layer(id),
-                before
-                    .layer_named(&new.layer(id).id)
-                    .map(|id| before.layer(id)),
-            );
-            then.is_none_or(|then| then.status != now.status || then.tree != now.tree)
-        });
-        let items: HashSet<_> = before
-            .items
-            .iter()
-            .map(|item| {
-                (
-                    &item.name,
-                    item.file.as_deref().map(|file| file.as_os_str()),
-                    item.state,
-                    &item.description,
-                )
-            })
-            .collect();
-        let items = new.items.iter().filter(|item| {
-            !items.contains(&(
-                &item.name,
-                item.file.as_deref().map(|file| file.as_os_str()),
-                item.state,
-                &item.description,
-            ))
-        });
-        let problems: HashSet<_> = before.diagnostics.iter().map(Subject::of_problem).collect();
+fn field_entry(field: &Field) -> Entry {
+    let mut rest = String::new();
+    let losers = field.losers.iter().map(|loser| &loser.node);
+    for value in field.value.iter().chain(losers) {
+        rest += &value.bare();
+        rest.push(' ');
+    }
+    if let Some(setting) = field.setting {
+        rest += setting.about;
+    }
+    Entry {
+        name: field.key.to_string(),
+        rest,
+    }
+}
 
-        self.changed
-            .extend(keys.map(|field| Subject::Key(field.key.clone())));
-        self.changed.extend(
-            layers
-                .map(|id| Subject::of_layer(new, id))
-                .chain(items.map(Subject::of_item)),
-        );
-        self.changed.extend(
-            new.diagnostics
-                .iter()
-                .map(Subject::of_problem)
-                .filter(|problem| !problems.contains(problem)),
-        );
+fn item_entry(report: &Report, item: &Item) -> Entry {
+    let file = item.file.as_ref().map(|file| report.short(file));
+    let words = [
+        item.capability.id(),
+        item.provider,
+        item.state.word(),
+        file.as_deref().unwrap_or_default(),
+        &item.description,
+    ];
+    Entry {
+        name: item.name.clone(),
+        rest: words.join(" "),
     }
 }

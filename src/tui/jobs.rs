@@ -1,27 +1,46 @@
-//! Everything that the TUI needs from files. The state asks for a job and later receives its outcome.
+//! Everything that the TUI needs from files. The state asks for a job, the worker thread performs
+//! it, and the state later receives its outcome.
 
 use std::sync::Arc;
 
-use super::data::{Data, Subject};
+use super::changes;
+use super::data::Data;
+use super::subject::Subject;
 use crate::edit::{self, Plan, Refusal, Request};
-use crate::inspect::Inspector;
-use crate::inspect::Need;
+use crate::inspect::{Inspector, Need};
 use crate::model::{KeyPath, Node, Question, Report};
 use crate::present::compare::Matrix;
-use crate::present::{self, Line, Tone};
+use crate::present::{self, Line, preview};
 use crate::targets::{self, Target, UsageError};
 
-/// What the user has chosen to look at: a target, and what-ifs on top of the command line's.
+/// What the user has chosen to look at: a target and its what-ifs.
 #[derive(Clone)]
 pub struct Setup {
     pub target: &'static dyn Target,
-    /// `None` until the user changes what `--without` gave.
-    pub without: Option<Vec<String>>,
+    /// The ids of the layers that are switched off.
+    pub without: Vec<String>,
+    /// Values that are tried above every layer.
     pub trials: Vec<(KeyPath, Node)>,
+}
+
+impl Setup {
+    /// The target as it really is.
+    pub fn of(target: &'static dyn Target) -> Self {
+        Self {
+            target,
+            without: Vec::new(),
+            trials: Vec::new(),
+        }
+    }
+
+    pub fn has_what_if(&self) -> bool {
+        !self.without.is_empty() || !self.trials.is_empty()
+    }
 }
 
 pub enum Job {
     Load {
+        /// Also load the other agents, for the Compare screen.
         compare: bool,
         /// The complete report on screen, against which changes are marked.
         shown: Option<Arc<Report>>,
@@ -34,69 +53,78 @@ pub enum Job {
 
 pub enum Outcome {
     Loaded(Result<Box<Data>, UsageError>),
-    Planned(Result<Box<Plan>, Refusal>),
-    /// With the plan that was carried out.
+    Planned(Result<Planned, Refusal>),
+    /// Holds the plan that was carried out.
     Saved(Result<Box<Plan>, Refusal>),
-    Answered(Vec<Line>),
+    Answered(Result<Vec<Line>, UsageError>),
     Revealed(Option<String>),
+}
+
+/// A plan with its preview. Making that compares whole files, so it is the worker's job too.
+pub struct Planned {
+    pub plan: Box<Plan>,
+    pub diff: Vec<Line>,
+    pub effect: Vec<Line>,
 }
 
 pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     let mut inspector = base.switched_to(setup.target);
     inspector.env.options.trials.clone_from(&setup.trials);
-    setup
-        .without
-        .iter()
-        .for_each(|without| inspector.env.options.without.clone_from(without));
+    inspector.env.options.without.clone_from(&setup.without);
     match job {
         Job::Load { compare, shown } => {
-            Outcome::Loaded(load(&inspector, compare, shown.as_deref()).map(Box::new))
+            Outcome::Loaded(load(&inspector, setup, compare, shown.as_deref()))
         }
-        Job::Plan(request) => Outcome::Planned(edit::plan(&inspector, &request).map(Box::new)),
+        Job::Plan(request) => Outcome::Planned(plan(&inspector, &request)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
-        Job::Ask(question) => {
-            let answer = inspector
-                .answer(&question)
-                .map(|(report, answer)| present::answer::explain(&report, &answer));
-            Outcome::Answered(
-                answer.unwrap_or_else(|error| vec![Line::of(Tone::Error, error.to_string())]),
-            )
-        }
-        Job::Reveal(subject) => Outcome::Revealed(reveal(
-            Inspector {
-                reveal: true,
-                ..inspector
-            },
-            &subject,
-        )),
+        Job::Ask(question) => Outcome::Answered(ask(&inspector, &question)),
+        Job::Reveal(subject) => Outcome::Revealed(reveal(inspector, &subject)),
     }
 }
 
-fn load(inspector: &Inspector, compare: bool, shown: Option<&Report>) -> Result<Data, UsageError> {
-    let env = &inspector.env;
+fn load(
+    inspector: &Inspector,
+    setup: &Setup,
+    compare: bool,
+    shown: Option<&Report>,
+) -> Result<Box<Data>, UsageError> {
     let mut data = Data::new(inspector.target, inspector.report(Need::Prompt)?);
     data.is_complete = true;
-    if let Some(shown) = shown.filter(|shown| shown.target == data.report.target) {
-        data.mark_changes(shown);
+    if let Some(shown) = shown
+        && shown.target == data.report.target
+    {
+        data.changed = changes::between(shown, &data.report);
     }
-    // Made here, so that the first key of a search does not wait for them.
+    // These are made here, so that the first key of a search does not wait for them.
     data.field_entries();
     data.item_entries();
-    data.detections = targets::detect(env);
-    if !env.options.without.is_empty() || !env.options.trials.is_empty() {
+    data.detections = targets::detect(&inspector.env);
+    if setup.has_what_if() {
         data.real_prompt = inspector.without_what_if().report(Need::Prompt)?.prompt;
     }
     if compare {
         data.matrix = Some(Matrix::of(&inspector.agents()?));
     }
-    Ok(data)
+    Ok(Box::new(data))
+}
+
+fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal> {
+    let plan = edit::plan(inspector, request)?;
+    Ok(Planned {
+        diff: preview::file_diff(&plan),
+        effect: preview::outcome(&plan),
+        plan: Box::new(plan),
+    })
+}
+
+fn ask(inspector: &Inspector, question: &Question) -> Result<Vec<Line>, UsageError> {
+    let (report, answer) = inspector.answer(question)?;
+    Ok(present::answer::explain(&report, &answer))
 }
 
 /// One value in the clear. The unmasked report never leaves this function.
-fn reveal(inspector: Inspector, subject: &Subject) -> Option<String> {
+fn reveal(mut inspector: Inspector, subject: &Subject) -> Option<String> {
+    inspector.reveal = true;
     let report = inspector.report(Need::Items).ok()?;
-    match subject {
-        Subject::Key(key) => report.field(key)?.value_or_loser().map(Node::bare),
-        _ => subject.item(&report)?.definition.as_ref().map(Node::bare),
-    }
+    subject.value(&report).map(Node::bare)
 }

@@ -1,52 +1,110 @@
 //! Where things are on the screen. Drawing and the mouse both ask here.
 
+use std::ops::Range;
+
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
 use super::screens::Tab;
+use crate::present::width_of;
 
 /// Narrower terminals stack the two panes.
-const SIDE_BY_SIDE: u16 = 110;
+const SIDE_BY_SIDE_WIDTH: u16 = 110;
+/// Longer lines would be hard to read.
+const MAX_POPUP_TEXT_WIDTH: usize = 92;
+
+/// A number of columns and of rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Size {
+    pub fn new(width: u16, height: u16) -> Self {
+        Self {
+            width: width.into(),
+            height: height.into(),
+        }
+    }
+
+    pub fn of(area: Rect) -> Self {
+        Self::new(area.width, area.height)
+    }
+
+    /// An area of this size at the top left corner.
+    pub fn area(self) -> Rect {
+        Rect::new(0, 0, cells(self.width), cells(self.height))
+    }
+
+    /// The room for text in a popup on a screen of this size.
+    pub fn popup_text(self) -> Self {
+        Self {
+            width: self.width.saturating_sub(8).min(MAX_POPUP_TEXT_WIDTH),
+            height: self.height.saturating_sub(4),
+        }
+    }
+}
+
+/// A length in the type that the terminal library uses.
+pub fn cells(length: usize) -> u16 {
+    u16::try_from(length).unwrap_or(u16::MAX)
+}
+
+/// How a screen divides its room between the list and the details.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// The list's percentage of the width, when the details are beside it.
+    pub width_share: u16,
+    /// The list's percentage of the height, when the details are below it.
+    pub height_share: u16,
+    /// The rows have a line of column titles above them.
+    pub has_columns: bool,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self {
+            width_share: 61,
+            height_share: 52,
+            has_columns: false,
+        }
+    }
+}
 
 pub struct Areas {
     pub header: Rect,
     pub tabs: Rect,
     pub banner: Rect,
-    /// The two panes, borders included.
+    /// The pane of the list, with its border.
     pub list: Rect,
+    /// The pane of the details, with its border.
     pub detail: Rect,
-    /// The line above the rows, on screens that have one.
     pub columns: Rect,
     pub rows: Rect,
     pub footer: Rect,
 }
 
 impl Areas {
-    pub fn new((width, height): (u16, u16), tab: Tab, has_banner: bool) -> Self {
-        let line = |shown: bool| Constraint::Length(shown.into());
+    pub fn new(size: Size, shape: Shape, has_banner: bool) -> Self {
         let [header, tabs, banner, body, footer] = Layout::vertical([
-            line(true),
-            line(true),
-            line(has_banner),
+            Constraint::Length(1),
+            Constraint::Length(1),
+            Constraint::Length(has_banner.into()),
             Constraint::Fill(1),
-            line(true),
+            Constraint::Length(1),
         ])
-        .areas(Rect::new(0, 0, width, height));
-        let (beside, below) = match tab {
-            Tab::Diff => (100, 100),
-            Tab::Prompt => (62, 67),
-            Tab::Settings => (52, 43),
-            Tab::Problems => (52, 52),
-            Tab::Layers | Tab::Providers | Tab::Compare => (61, 52),
-        };
+        .areas(size.area());
+
         let split = |share| [Constraint::Percentage(share), Constraint::Fill(1)];
-        let [list, detail] = if width >= SIDE_BY_SIDE {
-            Layout::horizontal(split(beside))
+        let panes = if body.width >= SIDE_BY_SIDE_WIDTH {
+            Layout::horizontal(split(shape.width_share))
         } else {
-            Layout::vertical(split(below))
-        }
-        .areas(body);
+            Layout::vertical(split(shape.height_share))
+        };
+        let [list, detail] = panes.areas(body);
+
         let [columns, rows] = Layout::vertical([
-            line(matches!(tab, Tab::Diff | Tab::Compare)),
+            Constraint::Length(shape.has_columns.into()),
             Constraint::Fill(1),
         ])
         .areas(list.inner(Margin::new(1, 1)));
@@ -62,9 +120,9 @@ impl Areas {
         }
     }
 
-    /// The columns that a row may fill, after the two for its marks and one of margin.
-    pub fn row_width(&self) -> usize {
-        usize::from(self.rows.width.saturating_sub(3))
+    /// The room for rows. Each row gives up two columns for its marks and one for a margin.
+    pub fn row_room(&self) -> Size {
+        Size::new(self.rows.width.saturating_sub(3), self.rows.height)
     }
 
     pub fn detail_text(&self) -> Rect {
@@ -72,24 +130,30 @@ impl Areas {
     }
 }
 
-/// Each tab with its label and first column.
-pub fn tab_labels() -> impl Iterator<Item = (Tab, String, usize)> {
-    Tab::ALL
-        .into_iter()
-        .enumerate()
-        .scan(0, |column, (index, tab)| {
-            let label = format!(" {} {} ", index + 1, tab.title());
-            let start = std::mem::replace(column, *column + label.len());
-            Some((tab, label, start))
-        })
+/// One screen's place in the line of tabs.
+pub struct TabLabel {
+    pub tab: Tab,
+    /// The key that leads there, with a space to either side.
+    pub number: String,
+    /// With a space after it.
+    pub title: String,
+    pub columns: Range<usize>,
 }
 
-/// The width of the text in a popup.
-pub fn popup_text_width(width: u16) -> u16 {
-    width.saturating_sub(8).min(92)
-}
-
-/// How many lines of text a popup can show.
-pub fn popup_text_height(height: u16) -> u16 {
-    height.saturating_sub(4)
+pub fn tab_labels() -> Vec<TabLabel> {
+    let mut labels = Vec::new();
+    let mut start = 0;
+    for (index, tab) in Tab::ALL.into_iter().enumerate() {
+        let number = format!(" {} ", index + 1);
+        let title = format!("{} ", tab.title());
+        let end = start + number.len() + width_of(&title);
+        labels.push(TabLabel {
+            tab,
+            number,
+            title,
+            columns: start..end,
+        });
+        start = end;
+    }
+    labels
 }

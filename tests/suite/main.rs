@@ -17,6 +17,7 @@ mod json;
 mod properties;
 mod screens;
 mod secrets;
+mod session;
 mod targets;
 #[cfg(unix)]
 mod terminal;

@@ -1,151 +1,10 @@
-//! The TUI without a terminal: real jobs on real files, drawn into a buffer.
+//! What the screens show, and how keys move among them.
 
-use std::collections::VecDeque;
-use std::path::PathBuf;
+use crossterm::event::{Event as Input, KeyCode, KeyEvent, MouseButton, MouseEventKind};
+use whyconf::tui::{self, Event, Job, Location};
 
-use crossterm::event::{
-    Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
-};
-use ratatui::Terminal;
-use ratatui::backend::TestBackend;
-use whyconf::inspect::Inspector;
-use whyconf::inspect::Need;
-use whyconf::present::Theme;
-use whyconf::tui::{self, App, Effect, Event, Job, Setup};
-
+use crate::session::{Session, demo};
 use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, snapshot};
-
-pub struct Session {
-    app: App,
-    inspector: Inspector,
-    theme: Theme,
-    size: (u16, u16),
-    jobs: VecDeque<(Setup, Job)>,
-    copied: Vec<String>,
-    opened: Vec<(PathBuf, Option<usize>)>,
-}
-
-/// A key's name, or else text to type.
-fn keys(word: &str) -> Vec<KeyEvent> {
-    let code = match word {
-        "Enter" => KeyCode::Enter,
-        "Esc" => KeyCode::Esc,
-        "Tab" => KeyCode::Tab,
-        "Down" => KeyCode::Down,
-        "Up" => KeyCode::Up,
-        "Left" => KeyCode::Left,
-        "PgDn" => KeyCode::PageDown,
-        "Backspace" => KeyCode::Backspace,
-        "Ctrl-U" => return vec![KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)],
-        text => {
-            return text
-                .chars()
-                .map(|c| KeyCode::Char(if c == '␣' { ' ' } else { c }).into())
-                .collect();
-        }
-    };
-    vec![code.into()]
-}
-
-impl Session {
-    pub fn start(inspector: Inspector, size: (u16, u16)) -> Self {
-        let (app, effects) = App::new(
-            inspector.target,
-            inspector.report(Need::Values).unwrap(),
-            size,
-        );
-        let theme = Theme::load(&inspector.env, None).unwrap();
-        let mut session = Self {
-            app,
-            inspector,
-            theme,
-            size,
-            jobs: VecDeque::new(),
-            copied: Vec::new(),
-            opened: Vec::new(),
-        };
-        session.note(effects);
-        session.finish_jobs();
-        session
-    }
-
-    fn note(&mut self, effects: Vec<Effect>) {
-        for effect in effects {
-            match effect {
-                Effect::Run(setup, job) => self.jobs.push_back((setup, job)),
-                Effect::Copy(text) => self.copied.push(text),
-                Effect::Open(file, line) => self.opened.push((file, line)),
-                Effect::Free(_) | Effect::Suspend | Effect::Quit => {}
-            }
-        }
-    }
-
-    fn send(&mut self, event: Event) {
-        let effects = self.app.update(event);
-        self.note(effects);
-    }
-
-    fn finish_jobs(&mut self) {
-        while let Some((setup, job)) = self.jobs.pop_front() {
-            self.send(Event::Done(tui::perform(&self.inspector, &setup, job)));
-        }
-    }
-
-    /// Presses the keys, waiting for each one's jobs, and gives the screen.
-    pub fn press(&mut self, words: &str) -> String {
-        for key in words.split_whitespace().flat_map(keys) {
-            self.send(Event::Terminal(Input::Key(key)));
-            self.finish_jobs();
-        }
-        self.text()
-    }
-
-    fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) {
-        self.send(Event::Terminal(Input::Mouse(MouseEvent {
-            kind,
-            column,
-            row,
-            modifiers: KeyModifiers::NONE,
-        })));
-    }
-
-    pub fn text(&self) -> String {
-        let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
-        terminal
-            .draw(|frame| tui::view(&self.app, &self.theme, frame))
-            .unwrap();
-        let rows = terminal
-            .backend()
-            .buffer()
-            .content
-            .chunks(usize::from(self.size.0).max(1));
-        rows.map(|row| {
-            format!(
-                "{}\n",
-                row.iter()
-                    .map(|cell| cell.symbol())
-                    .collect::<String>()
-                    .trim_end()
-            )
-        })
-        .collect()
-    }
-
-    fn selected(&self) -> String {
-        self.text()
-            .lines()
-            .find(|line| line.starts_with("│›"))
-            .unwrap_or_default()
-            .to_owned()
-    }
-}
-
-fn demo(target: &str, size: (u16, u16)) -> (Tree, Session) {
-    let tree = Tree::new(&[]);
-    let outer = tree.inspector(target);
-    let env = whyconf::demo::unpack(&tree.root, &outer.env, Default::default()).unwrap();
-    (tree, Session::start(outer.with_env(env), size))
-}
 
 #[test]
 fn each_screen_looks_as_it_did() {
@@ -190,10 +49,10 @@ fn rows_link_to_each_other_and_esc_leads_back() {
     assert_has(&session.selected(), "migrations");
     assert_eq!(
         session.opened,
-        [(
-            tree.root.join("home/code/shop/.xcsh/rules/migrations.md"),
-            Some(4)
-        )]
+        [Location {
+            file: tree.root.join("home/code/shop/.xcsh/rules/migrations.md"),
+            line: Some(4)
+        }]
     );
     session.press("1 / theme.light Enter y value Enter");
     assert_eq!(session.copied, ["xcsh-light"]);
@@ -264,70 +123,79 @@ fn the_mouse_switches_screens_selects_and_scrolls() {
     assert_has(&session.selected(), "defaults");
 }
 
+/// Sends one random event, and returns whether it was Enter.
+fn send_random_input(session: &mut Session, keys: &[KeyEvent], random: &mut fastrand::Rng) -> bool {
+    match random.usize(..30) {
+        0 => session.resize(random.u16(..12), random.u16(..8)),
+        1 => session.resize(random.u16(1..130), random.u16(1..30)),
+        2 => session.mouse(MouseEventKind::ScrollDown, random.u16(..90), 9),
+        3 => {
+            let click = MouseEventKind::Down(MouseButton::Left);
+            session.mouse(click, random.u16(..90), random.u16(..20));
+        }
+        4 => session.send(Event::Terminal(Input::Paste("👩‍💻夜\x1b\n".into()))),
+        5..=10 => {
+            session.send(Event::Terminal(Input::Key(KeyCode::Enter.into())));
+            return true;
+        }
+        11..=13 => session.send(Event::Terminal(Input::Key(KeyCode::Esc.into()))),
+        _ => {
+            let key = keys[random.usize(..keys.len())];
+            session.send(Event::Terminal(Input::Key(key)));
+            return key.code == KeyCode::Enter;
+        }
+    }
+    false
+}
+
 #[test]
 fn random_input_never_panics_and_never_writes_unconfirmed() {
-    let words = "Enter Enter Enter Esc Esc Tab Down Up Left PgDn Backspace Ctrl-U / e e x u w W f d m z a t y r o n N [ ] < > J K j j k g G h l ␣ ? R 1 1 2 3 4 5 6 7 夜 0";
-    let words: Vec<_> = words.split(' ').collect();
+    const USUAL_ROUNDS: usize = 3000;
+    let asked = std::env::var("WHYCONF_TEST_ROUNDS").map_or(0, |rounds| rounds.parse().unwrap());
+    let mut keys = tui::bound_keys();
+    // The keys that lead to a save come up more often than the rest.
+    keys.extend("eeexx111".chars().map(|c| KeyEvent::from(KeyCode::Char(c))));
+    let mut random = fastrand::Rng::with_seed(21);
     let (tree, mut session) = demo("xcsh", (80, 24));
-    let (mut random, mut files, mut saves) =
-        (fastrand::Rng::with_seed(21), snapshot(&tree.root), 0);
-    for _ in 0..std::env::var("WHYCONF_TEST_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap())
-    {
-        let (was_previewing, pending) = (session.app.is_previewing(), session.jobs.len());
-        let mut confirmed = false;
-        match random.usize(..20) {
-            0 => {
-                session.size = if random.bool() {
-                    (random.u16(..12), random.u16(..8))
-                } else {
-                    (random.u16(1..200), random.u16(1..60))
-                };
-                session.send(Event::Terminal(Input::Resize(
-                    session.size.0,
-                    session.size.1,
-                )));
-            }
-            1 => session.mouse(
-                random
-                    .choice([
-                        MouseEventKind::ScrollDown,
-                        MouseEventKind::Down(MouseButton::Left),
-                    ])
-                    .unwrap(),
-                random.u16(..90),
-                random.u16(..30),
-            ),
-            2 => session.send(Event::Terminal(Input::Paste("👩‍💻\x1b\n".into()))),
-            _ => {
-                let word = random.choice(&words).unwrap();
-                confirmed = was_previewing && *word == "Enter";
-                session.send(Event::Terminal(Input::Key(keys(word)[0])));
-            }
-        }
-        let wants_to_save = session
-            .jobs
-            .iter()
-            .skip(pending)
-            .any(|(_, job)| matches!(job, Job::Save(_)));
-        assert_eq!(wants_to_save, confirmed);
-        if confirmed {
+    let mut files = snapshot(&tree.root);
+    let mut saves = 0;
+
+    for _ in 0..USUAL_ROUNDS.max(asked) {
+        let was_previewing = session.app.is_previewing();
+        let was_enter = send_random_input(&mut session, &keys, &mut random);
+        let is_confirmed = was_previewing && was_enter;
+        let mut jobs = session.jobs.iter();
+        let wants_to_save = jobs.any(|(_, job)| matches!(job, Job::Save(_)));
+        assert_eq!(wants_to_save, is_confirmed);
+
+        if is_confirmed {
             assert_eq!(snapshot(&tree.root), files);
             session.finish_jobs();
-            (files, saves) = (snapshot(&tree.root), saves + 1);
+            files = snapshot(&tree.root);
+            saves += 1;
         } else if random.bool() {
-            // Otherwise the next key arrives before the outcome does.
+            // In the other rounds, the next key arrives before the outcome does.
             session.finish_jobs();
         }
         assert!(!session.text().contains('\x1b'));
     }
     assert_eq!(snapshot(&tree.root), files);
-    assert!(saves > 0);
+    assert!(saves > 3, "only {saves} saves");
 }
 
 #[test]
 fn the_manuals_keys_are_the_key_tables() {
-    assert_has(
-        &include_str!("../../docs/tui.md").replace("\r\n", "\n"),
-        &tui::markdown_table(),
-    );
+    let manual = include_str!("../../docs/tui.md").replace("\r\n", "\n");
+    let table = tui::markdown_table();
+    assert!(manual.contains(&table), "docs/tui.md should hold:\n{table}");
+}
+
+#[test]
+fn a_plan_that_nobody_waits_for_is_not_shown_for_the_next_edit() {
+    let tree = Tree::new(&[(CONFIG, "topK: 1\ntopP: 2\n")]);
+    let mut session = Session::start(tree.inspector("xcsh"), (100, 30));
+    session.type_ahead("x Esc j x");
+    session.finish_jobs();
+    session.press("Enter");
+    assert_eq!(tree.read(CONFIG), "topK: 1\n");
 }

@@ -1,6 +1,6 @@
 //! A secret in every kind of place, looked for in every output. Each one contains [`MARK`].
 
-use crate::screens::Session;
+use crate::session::Session;
 use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, snapshot};
 
 const MARK: &str = "Zq9";

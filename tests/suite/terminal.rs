@@ -30,20 +30,18 @@ impl Terminal {
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env_clear();
         command.cwd(&tree.cwd);
-        tree.variables
-            .iter()
-            .for_each(|(name, value)| command.env(name, value));
-        let (child, mut reader) = (
-            pair.slave.spawn_command(command).unwrap(),
-            pair.master.try_clone_reader().unwrap(),
-        );
+        for (name, value) in &tree.variables {
+            command.env(name, value);
+        }
+        let child = pair.slave.spawn_command(command).unwrap();
+        let mut display = pair.master.try_clone_reader().unwrap();
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
-            while reader
-                .read(&mut buffer)
-                .is_ok_and(|length| length > 0 && sender.send(buffer[..length].to_vec()).is_ok())
-            {
+            while let Ok(length @ 1..) = display.read(&mut buffer) {
+                if sender.send(buffer[..length].to_vec()).is_err() {
+                    break;
+                }
             }
         });
         Self {
@@ -79,11 +77,10 @@ impl Terminal {
         self.wait(|screen| !screen.alternate_screen() && !screen.hide_cursor());
         assert!(self.child.wait().unwrap().success());
         let screen = self.parser.screen();
-        assert!(
-            !screen.bracketed_paste()
-                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
-        );
-        assert!(format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON"));
+        assert!(!screen.bracketed_paste());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        let flags = self.master.get_termios().unwrap().local_flags;
+        assert!(format!("{flags:?}").contains("ICANON"));
     }
 }
 

@@ -1,37 +1,43 @@
 //! Who sees what, across the agents that are in use here.
 
-use super::{Screen, matching};
+use super::{Detail, Screen, Tab, dead_end};
 use crate::model::Capability;
 use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Row};
 use crate::present::{Line, Tone};
-use crate::tui::data::{Data, Subject};
-use crate::tui::search::Entry;
+use crate::tui::command::Command;
+use crate::tui::data::Data;
+use crate::tui::keys::Action;
+use crate::tui::layout::{Shape, Size};
+use crate::tui::search::{Entry, rank_with};
+use crate::tui::subject::Subject;
 
 #[derive(Default)]
 pub struct Compare {
+    /// Indices into the matrix's rows.
     rows: Vec<usize>,
 }
 
 impl Compare {
     fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Matrix, &'d Row)> {
-        data.matrix
-            .as_ref()
-            .map(|matrix| (matrix, &matrix.rows[self.rows[index]]))
+        let matrix = data.matrix.as_ref()?;
+        Some((matrix, &matrix.rows[self.rows[index]]))
+    }
+}
+
+fn entry(row: &Row) -> Entry {
+    let file = row.file.as_ref().map(|file| file.display().to_string());
+    Entry {
+        name: row.name.clone(),
+        rest: file.unwrap_or_default(),
     }
 }
 
 impl Screen for Compare {
-    fn rebuild(&mut self, data: &Data, query: &str, _: usize) {
-        let all = data.matrix.as_ref().map_or(&[][..], |matrix| &matrix.rows);
-        let entry = |index: usize| Entry {
-            name: all[index].name.clone(),
-            rest: all[index]
-                .file
-                .iter()
-                .map(|file| file.to_string_lossy())
-                .collect(),
+    fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
+        self.rows = match &data.matrix {
+            Some(matrix) => rank_with(query, matrix.rows.len(), |index| entry(&matrix.rows[index])),
+            None => Vec::new(),
         };
-        self.rows = matching((0..all.len()).collect(), query, entry);
     }
 
     fn len(&self) -> usize {
@@ -54,46 +60,68 @@ impl Screen for Compare {
             .then(matrix.marks(row))
     }
 
-    fn columns(&self, data: &Data, width: usize) -> Line {
-        data.matrix
-            .as_ref()
-            .map(|matrix| {
-                matrix
-                    .header()
-                    .indented(width.saturating_sub(matrix.width()))
-            })
-            .unwrap_or_default()
+    fn subject(&self, data: &Data, index: usize) -> Option<Subject> {
+        let (_, row) = self.at(data, index)?;
+        Some(Subject::Item {
+            capability: row.capability,
+            name: row.name.clone(),
+            file: row.file.clone(),
+        })
     }
 
-    fn subject(&self, data: &Data, index: usize) -> Subject {
-        self.at(data, index)
-            .map(|(_, row)| Subject::Item(row.capability, row.name.clone(), row.file.clone()))
-            .unwrap_or_default()
-    }
-
-    fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
+    fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
         let Some((matrix, row)) = self.at(data, index) else {
-            return Default::default();
+            return Detail::default();
         };
-        let title = row
-            .file
-            .as_ref()
-            .map_or_else(|| row.name.clone(), |file| data.report.short(file));
-        let legend = LEGEND.map(|marks| Line::new().dim(marks)).into();
-        (
-            Line::of(Tone::Strong, title),
-            [matrix.explain(row), vec![Line::new()], legend].concat(),
-        )
+        let title = match &row.file {
+            Some(file) => data.report.short(file),
+            None => row.name.clone(),
+        };
+        let mut lines = matrix.explain(row);
+        lines.push(Line::new());
+        lines.extend(LEGEND.map(|marks| Line::new().dim(marks)));
+        Detail {
+            title: Line::of(Tone::Strong, title),
+            lines,
+        }
     }
 
-    fn subtitle(&self, _: &Data) -> Option<String> {
-        Some("who sees what".into())
+    fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
+        let Some(subject) = selected.and_then(|index| self.subject(data, index)) else {
+            return Command::Nothing;
+        };
+        match action {
+            Action::Follow if subject.item(&data.report).is_some() => {
+                Command::go(Tab::Items, subject)
+            }
+            Action::Follow => dead_end(subject.location(&data.report)),
+            _ => Command::Nothing,
+        }
+    }
+
+    fn subtitle(&self, _data: &Data) -> Option<String> {
+        Some("who sees what".to_owned())
     }
 
     fn advice(&self, data: &Data) -> String {
         match data.matrix {
-            None => "Loading…".into(),
+            None => "Loading…".to_owned(),
             Some(_) => format!("{NOTHING_SEEN} Press t to see where each was looked for."),
         }
+    }
+
+    fn shape(&self) -> Shape {
+        Shape {
+            has_columns: true,
+            ..Shape::default()
+        }
+    }
+
+    fn columns(&self, data: &Data, width: usize) -> Line {
+        let Some(matrix) = &data.matrix else {
+            return Line::new();
+        };
+        let names_width = width.saturating_sub(matrix.width());
+        matrix.header().indented(names_width)
     }
 }

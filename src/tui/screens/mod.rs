@@ -1,24 +1,30 @@
-//! The seven screens. Each is a list of rows, of which only those in sight are ever worded.
+//! The screens. Each is a list of rows beside the selected row's details. A screen keeps only
+//! indices into the report, and words a row when it is in sight.
 
 mod compare;
 mod diff;
+mod items;
 mod layers;
 mod problems;
 mod prompt;
-mod providers;
 mod settings;
 
-pub use settings::Filter;
+use std::path::Path;
 
-use super::data::{Data, Subject};
-use super::search::{Entry, rank};
+use super::command::Command;
+use super::data::Data;
+use super::keys::Action;
+use super::layout::{Shape, Size};
+use super::subject::{Location, Subject};
 use crate::present::Line;
+
+const COLUMNS_PER_SIDEWAYS_STEP: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Settings,
     Layers,
-    Providers,
+    Items,
     Diff,
     Prompt,
     Problems,
@@ -26,53 +32,115 @@ pub enum Tab {
 }
 
 impl Tab {
+    /// In the order of the variants, which is also the order on screen.
     pub const ALL: [Self; 7] = [
         Self::Settings,
         Self::Layers,
-        Self::Providers,
+        Self::Items,
         Self::Diff,
         Self::Prompt,
         Self::Problems,
         Self::Compare,
     ];
 
-    pub fn title(self) -> &'static str {
-        [
-            "Settings",
-            "Layers",
-            "Providers",
-            "Diff",
-            "Prompt",
-            "Problems",
-            "Compare",
-        ][self as usize]
+    pub fn index(self) -> usize {
+        self as usize
     }
 
-    /// Whether a search moves through the rows, where on other screens it filters them.
-    pub fn is_text(self) -> bool {
-        matches!(self, Self::Diff | Self::Prompt)
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Settings => "Settings",
+            Self::Layers => "Layers",
+            Self::Items => "Providers",
+            Self::Diff => "Diff",
+            Self::Prompt => "Prompt",
+            Self::Problems => "Problems",
+            Self::Compare => "Compare",
+        }
+    }
+
+    pub fn new_screen(self, data: &Data) -> Box<dyn Screen> {
+        match self {
+            Self::Settings => Box::new(settings::Settings::new(data)),
+            Self::Layers => Box::new(layers::Layers::default()),
+            Self::Items => Box::new(items::Items::default()),
+            Self::Diff => Box::new(diff::Diff::default()),
+            Self::Prompt => Box::new(prompt::Prompt::default()),
+            Self::Problems => Box::new(problems::Problems::default()),
+            Self::Compare => Box::new(compare::Compare::default()),
+        }
     }
 }
 
-/// An `index` is always below [`Screen::len`], and `data` is that of the last [`Screen::rebuild`].
+/// A choice of what a screen shows, which a menu or a link from another screen can make.
+#[derive(Clone)]
+pub enum View {
+    Settings(settings::Filter),
+    /// The ids of the left and the right side.
+    Diff([String; 2]),
+}
+
+/// What typing a search does on a screen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SearchStyle {
+    /// The list shrinks to its matches.
+    Filter,
+    /// The rows are a text, in which the selection goes from match to match.
+    Jump,
+}
+
+/// The content of the pane beside the list.
+#[derive(Default)]
+pub struct Detail {
+    pub title: Line,
+    pub lines: Vec<Line>,
+}
+
+/// A text that the user may want on the clipboard.
+pub struct Copyable {
+    pub what: &'static str,
+    pub text: String,
+}
+
+impl Copyable {
+    fn new(what: &'static str, text: impl Into<String>) -> Self {
+        Self {
+            what,
+            text: text.into(),
+        }
+    }
+}
+
+/// In every method, an `index` is below [`Screen::len`], and `data` is what the last
+/// [`Screen::rebuild`] was given.
 pub trait Screen {
+    /// Makes the rows. `width` is the room for one of them.
     fn rebuild(&mut self, data: &Data, query: &str, width: usize);
 
     fn len(&self) -> usize;
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line;
 
-    fn subject(&self, data: &Data, index: usize) -> Subject;
+    fn subject(&self, data: &Data, index: usize) -> Option<Subject>;
 
-    /// The side pane's title and lines, for a pane of this width and height.
-    fn detail(&self, data: &Data, index: usize, size: (usize, usize)) -> (Line, Vec<Line>);
+    /// The details of a row, for a pane with this much room. They need not be wrapped.
+    fn detail(&self, data: &Data, index: usize, room: Size) -> Detail;
 
+    /// Responds to an action that the app does not handle itself. To change its rows, a screen
+    /// changes its options here and returns [`Command::Rebuild`].
+    fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command;
+
+    /// What follows the screen's name in the list's title.
     fn subtitle(&self, data: &Data) -> Option<String>;
 
     /// What to do next when there are no rows.
     fn advice(&self, data: &Data) -> String;
 
-    /// The line above the rows.
+    fn shape(&self) -> Shape {
+        Shape::default()
+    }
+
+    /// The titles above the rows, if the [`Shape`] has them.
     fn columns(&self, _data: &Data, _width: usize) -> Line {
         Line::new()
     }
@@ -82,90 +150,100 @@ pub trait Screen {
         0
     }
 
-    /// The row of `subject`. Of several, the one nearest to `near`.
+    /// The row of `subject`. If several have it, the one nearest to the row `near`.
     fn find(&self, data: &Data, subject: &Subject, near: usize) -> Option<usize> {
-        nearest_first(near, self.len())
-            .filter(|_| *subject != Subject::Nothing)
-            .find(|&index| self.subject(data, index) == *subject)
+        nearest(near, self.len(), |index| {
+            self.subject(data, index).as_ref() == Some(subject)
+        })
     }
 
-    /// Whether `[` and `]` stop here.
+    /// Undoes any filter or fold that would hide `subject` at the next rebuild.
+    fn uncover(&mut self, _data: &Data, _subject: &Subject) {}
+
+    /// What the screen shows now, so that Esc can restore it.
+    fn view(&self) -> Option<View> {
+        None
+    }
+
+    fn set_view(&mut self, _view: View) {}
+
+    /// Where the row was written.
+    fn location(&self, data: &Data, index: usize) -> Option<Location> {
+        self.subject(data, index)?.location(&data.report)
+    }
+
+    fn copyable(&self, data: &Data, index: usize) -> Vec<Copyable> {
+        let Some(subject) = self.subject(data, index) else {
+            return vec![Copyable::new("line", self.row_text(data, index))];
+        };
+        let mut texts = vec![match &subject {
+            Subject::Key(key) => Copyable::new("key", key.to_string()),
+            Subject::Layer(name) | Subject::Item { name, .. } => Copyable::new("name", name),
+            Subject::Problem { message, .. } => Copyable::new("message", message),
+            _ => Copyable::new("line", self.row_text(data, index)),
+        }];
+        if let Some(value) = subject.value(&data.report) {
+            texts.push(Copyable::new("value", value.bare()));
+        }
+        texts
+    }
+
+    fn search_style(&self) -> SearchStyle {
+        SearchStyle::Filter
+    }
+
+    /// The text that a search of [`SearchStyle::Jump`] looks at.
+    fn row_text(&self, _data: &Data, _index: usize) -> String {
+        String::new()
+    }
+
+    /// Whether the keys for the next and the previous change or source stop here.
     fn is_stop(&self, _index: usize) -> bool {
         false
     }
-
-    fn searched_text(&self, _data: &Data, _index: usize) -> String {
-        String::new()
-    }
 }
 
-fn nearest_first(near: usize, len: usize) -> impl Iterator<Item = usize> {
-    let near = near.min(len);
-    (0..=len)
-        .flat_map(move |distance| [Some(near + distance), near.checked_sub(distance + 1)])
-        .flatten()
-        .filter(move |&index| index < len)
-}
-
-/// `all` in its own order without a query, and else those that match, the best first.
-fn matching<T: Copy>(all: Vec<T>, query: &str, entry: impl Fn(T) -> Entry) -> Vec<T> {
-    if query.trim().is_empty() {
-        return all;
-    }
-    rank(
-        query,
-        &all.iter().map(|row| entry(*row)).collect::<Vec<_>>(),
-    )
-    .into_iter()
-    .map(|index| all[index])
-    .collect()
-}
-
-pub struct Screens {
-    pub settings: settings::Settings,
-    layers: layers::Layers,
-    providers: providers::Providers,
-    pub diff: diff::Diff,
-    pub prompt: prompt::Prompt,
-    pub problems: problems::Problems,
-    compare: compare::Compare,
-}
-
-impl Screens {
-    pub fn new(data: &Data) -> Self {
-        let (layers, providers, diff, problems, compare) = Default::default();
-        Self {
-            settings: settings::Settings::new(data),
-            prompt: prompt::Prompt::new(),
-            layers,
-            providers,
-            diff,
-            problems,
-            compare,
+/// Of the rows below `length` that `is_wanted` picks, the one nearest to `near`. After a reload the
+/// wanted row is usually where it was, so this seldom looks at more than a few.
+fn nearest(near: usize, length: usize, is_wanted: impl Fn(usize) -> bool) -> Option<usize> {
+    let near = near.min(length);
+    for distance in 0..length {
+        let below = near + distance;
+        if below < length && is_wanted(below) {
+            return Some(below);
+        }
+        if let Some(above) = near.checked_sub(distance + 1)
+            && is_wanted(above)
+        {
+            return Some(above);
         }
     }
+    None
+}
 
-    pub fn get(&self, tab: Tab) -> &dyn Screen {
-        [
-            &self.settings as &dyn Screen,
-            &self.layers,
-            &self.providers,
-            &self.diff,
-            &self.prompt,
-            &self.problems,
-            &self.compare,
-        ][tab as usize]
+/// Goes to the layer or the item that `file` holds.
+fn go_to_file(data: &Data, file: &Path) -> Option<Command> {
+    let report = &data.report;
+    if let Some(id) = report.layer_of_file(file) {
+        return Some(Command::go(Tab::Layers, Subject::of_layer(report, id)));
     }
+    let mut items = report.items.iter();
+    let item = items.find(|item| item.file.as_deref() == Some(file))?;
+    Some(Command::go(Tab::Items, Subject::of_item(item)))
+}
 
-    pub fn get_mut(&mut self, tab: Tab) -> &mut dyn Screen {
-        match tab {
-            Tab::Settings => &mut self.settings,
-            Tab::Layers => &mut self.layers,
-            Tab::Providers => &mut self.providers,
-            Tab::Diff => &mut self.diff,
-            Tab::Prompt => &mut self.prompt,
-            Tab::Problems => &mut self.problems,
-            Tab::Compare => &mut self.compare,
-        }
+/// Follows a line of a text: to the row of its file, or else into the editor.
+fn follow_line(data: &Data, location: Option<Location>) -> Command {
+    match location {
+        Some(location) => go_to_file(data, &location.file).unwrap_or(Command::OpenFile(location)),
+        None => dead_end(None),
+    }
+}
+
+/// What to say when Enter has no row to go to.
+fn dead_end(location: Option<Location>) -> Command {
+    match location {
+        Some(_) => Command::say("This row leads to no other. Press o to open its file."),
+        None => Command::say("This row leads nowhere."),
     }
 }

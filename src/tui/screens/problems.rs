@@ -1,37 +1,74 @@
 //! Every diagnostic, errors first.
 
-use super::{Screen, matching};
+use super::{Detail, Screen, Tab, dead_end, go_to_file};
+use crate::model::{Diagnostic, Report};
 use crate::present::{self, Line, Tone, diagnostic};
-use crate::tui::data::{Data, Subject};
-use crate::tui::search::Entry;
+use crate::tui::command::Command;
+use crate::tui::data::Data;
+use crate::tui::dialogs::Purpose;
+use crate::tui::editing;
+use crate::tui::keys::Action;
+use crate::tui::layout::{Shape, Size};
+use crate::tui::search::{Entry, rank_with};
+use crate::tui::subject::{Location, Subject};
 
 #[derive(Default)]
 pub struct Problems {
+    /// Indices into the report's diagnostics.
     rows: Vec<usize>,
 }
 
 impl Problems {
-    /// Two problems can read alike, so the row tells the line and the subject does not.
-    pub fn line(&self, data: &Data, index: usize) -> Option<usize> {
-        data.report.diagnostics[*self.rows.get(index)?]
-            .place
-            .as_ref()?
-            .line()
+    fn at<'d>(&self, data: &'d Data, index: usize) -> &'d Diagnostic {
+        &data.report.diagnostics[self.rows[index]]
     }
 }
 
+fn location(problem: &Diagnostic) -> Option<Location> {
+    let place = problem.place.as_ref()?;
+    Some(Location {
+        file: place.path()?.to_owned(),
+        line: place.line(),
+    })
+}
+
+fn entry(problem: &Diagnostic) -> Entry {
+    let file = problem.place.as_ref().and_then(|place| place.path());
+    let file = file.map(|file| file.display().to_string());
+    Entry {
+        name: problem.message.clone(),
+        rest: file.unwrap_or_default(),
+    }
+}
+
+/// Where the problem is, for the end of its row.
+fn origin(report: &Report, problem: &Diagnostic) -> Option<String> {
+    if problem.from_launcher {
+        return Some("the launcher supplies this".to_owned());
+    }
+    present::location_of(report, problem.place.as_ref()?)
+}
+
+/// Goes to the problem's key, or else to the layer or the item of its file.
+fn follow(data: &Data, problem: &Diagnostic) -> Command {
+    if let Some(key) = &problem.key
+        && data.has_field(key)
+    {
+        return Command::go(Tab::Settings, Subject::Key(key.clone()));
+    }
+    let location = location(problem);
+    if let Some(location) = &location
+        && let Some(command) = go_to_file(data, &location.file)
+    {
+        return command;
+    }
+    dead_end(location)
+}
+
 impl Screen for Problems {
-    fn rebuild(&mut self, data: &Data, query: &str, _: usize) {
-        let all = &data.report.diagnostics;
-        self.rows = matching((0..all.len()).collect(), query, |index| Entry {
-            name: all[index].message.clone(),
-            rest: all[index]
-                .place
-                .as_ref()
-                .and_then(|place| place.path())
-                .map(|path| path.to_string_lossy().into_owned())
-                .unwrap_or_default(),
-        });
+    fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
+        let problems = &data.report.diagnostics;
+        self.rows = rank_with(query, problems.len(), |index| entry(&problems[index]));
     }
 
     fn len(&self) -> usize {
@@ -39,55 +76,70 @@ impl Screen for Problems {
     }
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
-        let problem = &data.report.diagnostics[self.rows[index]];
-        let location = problem
-            .place
-            .as_ref()
-            .and_then(|place| present::location_of(&data.report, place))
-            .filter(|_| !problem.from_launcher);
-        let location = Line::new()
-            .dim(location.as_deref().unwrap_or(if problem.from_launcher {
-                "the launcher supplies this"
-            } else {
-                ""
-            }))
-            .clipped_left(width * 2 / 5);
+        let problem = self.at(data, index);
+        let origin = origin(&data.report, problem).unwrap_or_default();
+        let origin = Line::new().dim(origin).clipped_left(width * 2 / 5);
         diagnostic::headline(problem)
-            .fitted(width.saturating_sub(location.width() + 2))
+            .fitted(width.saturating_sub(origin.width() + 2))
             .plain("  ")
-            .then(location)
+            .then(origin)
     }
 
-    fn subject(&self, data: &Data, index: usize) -> Subject {
-        Subject::of_problem(&data.report.diagnostics[self.rows[index]])
+    fn subject(&self, data: &Data, index: usize) -> Option<Subject> {
+        Some(Subject::of_problem(self.at(data, index)))
     }
 
-    fn detail(&self, data: &Data, index: usize, _: (usize, usize)) -> (Line, Vec<Line>) {
-        let problem = &data.report.diagnostics[self.rows[index]];
-        (
-            Line::of(
-                Tone::Strong,
-                problem
-                    .key
-                    .as_ref()
-                    .map_or_else(|| problem.code.to_string(), ToString::to_string),
-            ),
-            diagnostic::explain(&data.report, problem),
-        )
+    fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
+        let problem = self.at(data, index);
+        let title = match &problem.key {
+            Some(key) => key.to_string(),
+            None => problem.code.to_string(),
+        };
+        Detail {
+            title: Line::of(Tone::Strong, title),
+            lines: diagnostic::explain(&data.report, problem),
+        }
+    }
+
+    fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
+        let Some(index) = selected else {
+            return Command::Nothing;
+        };
+        let problem = self.at(data, index);
+        match (action, &problem.key) {
+            (Action::Follow, _) => follow(data, problem),
+            (Action::Edit, Some(key)) => editing::edit(data, key, Purpose::Edit),
+            (Action::Remove, Some(key)) => editing::remove(data, key),
+            (Action::Edit | Action::Remove, None) => {
+                Command::say("This problem is about no key. Press o to open its file.")
+            }
+            _ => Command::Nothing,
+        }
     }
 
     fn subtitle(&self, data: &Data) -> Option<String> {
-        Some(format!(
-            "{}, {}",
-            present::count(data.errors, "error"),
-            present::count(data.warnings, "warning")
-        ))
+        let errors = present::count(data.problems.errors, "error");
+        let warnings = present::count(data.problems.warnings, "warning");
+        Some(format!("{errors}, {warnings}"))
     }
 
     fn advice(&self, data: &Data) -> String {
         format!(
-            "✓ {} has nothing to complain about. If a value still surprises you, press 1 and search for its key with /.",
+            "✓ {} has nothing to complain about. If a value still surprises you, press 1 and \
+             search for its key with /.",
             data.info.id
         )
+    }
+
+    fn shape(&self) -> Shape {
+        Shape {
+            width_share: 52,
+            ..Shape::default()
+        }
+    }
+
+    /// Two problems can read alike, so the subject cannot tell the line.
+    fn location(&self, data: &Data, index: usize) -> Option<Location> {
+        location(self.at(data, index))
     }
 }

@@ -1,0 +1,80 @@
+//! Carries out what screens and dialogs ask for.
+
+use super::{App, Effect};
+use crate::cascade;
+use crate::tui::command::{Command, Link};
+use crate::tui::jobs::Setup;
+use crate::tui::screens::View;
+
+impl App {
+    pub(super) fn carry_out(&mut self, command: Command) {
+        match command {
+            Command::Nothing => {}
+            Command::Say(message) => self.status = Some(message),
+            Command::Rebuild => {
+                let (pane, data) = self.pane_and_data();
+                pane.invalidate(data);
+            }
+            Command::Select(subject) => {
+                let (pane, data) = self.pane_and_data();
+                pane.select_subject(data, subject);
+            }
+            Command::SetView(view) => self.set_view(view),
+            Command::Go(link) => {
+                self.visits.push(Link {
+                    tab: self.tab,
+                    subject: self.pane().subject(&self.data),
+                    view: self.pane().screen.view(),
+                });
+                self.arrive(link);
+            }
+            Command::Open(dialog) => self.open_dialog(dialog),
+            Command::OpenFile(location) => self.effects.push(Effect::OpenFile(location)),
+            Command::Copy(text) => {
+                self.effects.push(Effect::Copy(text));
+                self.say("Sent to the clipboard, if the terminal allows it (OSC 52).");
+            }
+            Command::Try(key, value) => {
+                self.setup.trials.retain(|(tried, _)| *tried != key);
+                self.setup.trials.push((key, value));
+                self.reload();
+            }
+            Command::ToggleLayer(id) => self.toggle_layer(id),
+            Command::SwitchTarget(target) => {
+                self.setup = Setup::of(target);
+                self.reload();
+            }
+            Command::Saved(message) => {
+                self.status = Some(message);
+                self.reload();
+            }
+        }
+    }
+
+    pub(super) fn arrive(&mut self, link: Link) {
+        self.show(link.tab);
+        if let Some(view) = link.view {
+            self.set_view(view);
+        }
+        if let Some(subject) = link.subject {
+            self.carry_out(Command::Select(subject));
+        }
+    }
+
+    fn set_view(&mut self, view: View) {
+        let (pane, data) = self.pane_and_data();
+        pane.invalidate(data);
+        pane.screen.set_view(view);
+    }
+
+    fn toggle_layer(&mut self, id: String) {
+        if id == cascade::WHAT_IF {
+            self.setup.trials.clear();
+        } else if self.setup.without.contains(&id) {
+            self.setup.without.retain(|other| *other != id);
+        } else {
+            self.setup.without.push(id);
+        }
+        self.reload();
+    }
+}

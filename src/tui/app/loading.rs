@@ -1,0 +1,60 @@
+//! Asks for loads, one at a time, and takes in their results.
+
+use super::{App, Effect, new_panes};
+use crate::targets::UsageError;
+use crate::tui::data::Data;
+use crate::tui::jobs::Job;
+use crate::tui::screens::Tab;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loading {
+    Idle,
+    Running,
+    /// Something changed while the load ran, so another must follow.
+    Outdated,
+}
+
+impl App {
+    pub(super) fn reload(&mut self) {
+        if self.loading != Loading::Idle {
+            self.loading = Loading::Outdated;
+            return;
+        }
+        self.loading = Loading::Running;
+        self.run(Job::Load {
+            compare: self.tab == Tab::Compare,
+            shown: self.data.is_complete.then(|| self.data.report.clone()),
+        });
+    }
+
+    pub(super) fn on_loaded(&mut self, result: Result<Box<Data>, UsageError>) {
+        match result {
+            Ok(data) => self.replace_data(*data),
+            Err(error) => self.fail(error.to_string()),
+        }
+        let is_outdated = self.loading == Loading::Outdated;
+        self.loading = Loading::Idle;
+        if is_outdated {
+            self.reload();
+        }
+    }
+
+    fn replace_data(&mut self, mut data: Data) {
+        for pane in &mut self.panes {
+            pane.invalidate(&self.data);
+        }
+        let is_other_target = data.info.id != self.data.info.id;
+        if is_other_target {
+            self.panes = new_panes(&data);
+            self.visits.clear();
+            self.search = None;
+        } else if data.changed.is_empty() {
+            // One save often causes two loads. The second must not wipe the marks of the first.
+            data.changed = std::mem::take(&mut self.data.changed);
+        } else if self.status.is_none() {
+            self.say("Updated. Rows that changed are marked *.");
+        }
+        let old = std::mem::replace(&mut self.data, data);
+        self.effects.push(Effect::Free(Box::new(old)));
+    }
+}

@@ -1,0 +1,58 @@
+//! What a screen or a dialog can ask the app to do.
+
+use super::dialogs::Dialog;
+use super::screens::{Tab, View};
+use super::subject::{Location, Subject};
+use crate::model::{KeyPath, Node};
+use crate::present::{Line, Tone};
+use crate::targets::Target;
+
+pub enum Command {
+    Nothing,
+    /// Shows a message in the footer until the next key.
+    Say(Line),
+    /// Makes the open screen's rows again, because one of its options has changed.
+    Rebuild,
+    /// Selects a row of the open screen.
+    Select(Subject),
+    /// Changes what the open screen shows.
+    SetView(View),
+    /// Goes to another row, so that Esc leads back.
+    Go(Link),
+    Open(Box<dyn Dialog>),
+    OpenFile(Location),
+    Copy(String),
+    /// What if this key had this value?
+    Try(KeyPath, Node),
+    /// What if the layer with this id were not there? Or, if it is off already, takes that back.
+    ToggleLayer(String),
+    SwitchTarget(&'static dyn Target),
+    /// An edit was written. The files are read again, and the message is shown.
+    Saved(Line),
+}
+
+impl Command {
+    pub fn say(message: impl AsRef<str>) -> Self {
+        Self::Say(Line::of(Tone::Strong, message))
+    }
+
+    pub fn open(dialog: impl Dialog + 'static) -> Self {
+        Self::Open(Box::new(dialog))
+    }
+
+    pub fn go(tab: Tab, subject: Subject) -> Self {
+        Self::Go(Link {
+            tab,
+            subject: Some(subject),
+            view: None,
+        })
+    }
+}
+
+/// A place to go to, or to come back to.
+pub struct Link {
+    pub tab: Tab,
+    pub subject: Option<Subject>,
+    /// If this is `None`, the screen goes on showing what it does.
+    pub view: Option<View>,
+}

@@ -1,0 +1,79 @@
+//! One secret in the clear, for as long as the dialog is open.
+
+use super::page::Page;
+use super::{Dialog, Hint, Input, Popup, Reply};
+use crate::model::MASK;
+use crate::present::{Line, Tone};
+use crate::tui::command::Command;
+use crate::tui::data::Data;
+use crate::tui::jobs::{Job, Outcome};
+use crate::tui::keys::letter;
+use crate::tui::layout::Size;
+use crate::tui::subject::Subject;
+use crate::tui::text_field::Typing;
+
+struct Secret {
+    subject: Subject,
+    /// `None` while it is being read.
+    text: Option<String>,
+    page: Page,
+}
+
+/// Shows the value of one field or item, if some of it is masked.
+pub fn reveal(data: &Data, subject: Subject) -> Command {
+    let report = &data.report;
+    let is_group = matches!(&subject, Subject::Key(key) if report.field(key).is_none());
+    let value = subject.value(report);
+    if is_group || !value.is_some_and(|value| value.bare().contains(MASK)) {
+        return Command::say("Nothing is masked in this row. Secrets are revealed one at a time.");
+    }
+    Command::open(Secret {
+        subject,
+        text: None,
+        page: Page::default(),
+    })
+}
+
+impl Dialog for Secret {
+    fn first_job(&mut self) -> Option<Job> {
+        Some(Job::Reveal(self.subject.clone()))
+    }
+
+    fn receive(&mut self, outcome: Outcome) -> Reply {
+        let Outcome::Revealed(Some(text)) = outcome else {
+            return Reply::Finish(Command::say("That value is no longer there."));
+        };
+        self.page = Page::new(vec![Line::of(Tone::Strong, &text)]);
+        self.text = Some(text);
+        Reply::Stay
+    }
+
+    fn popup(&self, room: Size) -> Option<Popup> {
+        self.text.as_ref()?;
+        let mut popup = Popup::new("Secret", &[Hint("y", "copy"), Hint("Esc", "hide")], room);
+        self.page.add_to(&mut popup);
+        Some(popup)
+    }
+
+    fn input(&mut self, input: Input) -> Reply {
+        if let Input::Typed(Typing::Key(key)) = input {
+            if letter('r') == key.into() {
+                return Reply::Close;
+            }
+            if letter('y') == key.into()
+                && let Some(text) = self.text.take()
+            {
+                return Reply::Finish(Command::Copy(text));
+            }
+        }
+        self.page.input(input)
+    }
+
+    fn fit(&mut self, room: Size) {
+        self.page.fit(room);
+    }
+
+    fn waiting_for(&self) -> Option<&'static str> {
+        self.text.is_none().then_some("Reading…")
+    }
+}

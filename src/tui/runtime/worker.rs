@@ -1,0 +1,93 @@
+//! The one thread that reads and writes files, so that no key ever waits for them.
+
+use std::io;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+
+use super::Message;
+use super::watch::Watcher;
+use crate::inspect::Inspector;
+use crate::tui::{Event, Job, Outcome, Setup, perform};
+
+/// As large as the main thread's, because reading nests as deep as the files do.
+const STACK_BYTES: usize = 8 << 20;
+
+enum Task {
+    Run(Setup, Job),
+    Free(Box<dyn Send>),
+}
+
+/// Does its tasks in the order in which it is given them.
+pub struct Worker {
+    tasks: Sender<Task>,
+    /// Held by the thread during a save.
+    saving: Arc<Mutex<()>>,
+}
+
+/// What the thread itself needs.
+struct Thread {
+    inspector: Inspector,
+    watcher: Watcher,
+    saving: Arc<Mutex<()>>,
+}
+
+impl Worker {
+    pub(super) fn start(
+        inspector: Inspector,
+        messages: Sender<Message>,
+        watcher: Watcher,
+    ) -> io::Result<Self> {
+        let (tasks, queue) = mpsc::channel();
+        let saving = Arc::new(Mutex::new(()));
+        let thread = Thread {
+            inspector,
+            watcher,
+            saving: Arc::clone(&saving),
+        };
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        builder.spawn(move || {
+            for task in queue {
+                match task {
+                    Task::Run(setup, job) => {
+                        let outcome = thread.perform(&setup, job);
+                        let _ = messages.send(Message::Event(Event::Done(outcome)));
+                    }
+                    Task::Free(garbage) => drop(garbage),
+                }
+            }
+        })?;
+        Ok(Self { tasks, saving })
+    }
+
+    pub fn run(&self, setup: Setup, job: Job) {
+        let _ = self.tasks.send(Task::Run(setup, job));
+    }
+
+    pub fn free(&self, garbage: Box<dyn Send>) {
+        let _ = self.tasks.send(Task::Free(garbage));
+    }
+
+    /// Waits until a save that has begun is finished and has released its lock file. No other save
+    /// starts afterwards.
+    pub fn finish_saving(&self) {
+        std::mem::forget(self.saving.lock());
+    }
+}
+
+impl Thread {
+    fn perform(&self, setup: &Setup, job: Job) -> Outcome {
+        match job {
+            Job::Save(_) => {
+                let _saving = self.saving.lock();
+                perform(&self.inspector, setup, job)
+            }
+            Job::Load { .. } => {
+                let recording = self.inspector.with_env(self.inspector.env.recording());
+                let outcome = perform(&recording, setup, job);
+                self.watcher.follow(recording.env.take_footprint());
+                outcome
+            }
+            _ => perform(&self.inspector, setup, job),
+        }
+    }
+}
