@@ -1,19 +1,21 @@
+//! Items that compete for a name.
+
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use crate::model::{Item, State};
 
 /// Of the active items that share a key, the first stays active and shadows the rest.
 ///
-/// `key_of` gives `None` for an item that takes no part. `rule` words the reason from the loser and the winner.
+/// `key_of` gives `None` for an item that takes no part. `reason` is given the loser and the
+/// winner, and words the rule.
 pub fn first_wins<'a, T: AsMut<Item> + 'a, K: Hash + Eq>(
-    items: impl IntoIterator<Item = &'a mut T>,
+    candidates: impl IntoIterator<Item = &'a mut T>,
     key_of: impl Fn(&T) -> Option<K>,
-    rule: impl Fn(&Item, &Item) -> String,
+    reason: impl Fn(&Item, &Item) -> String,
 ) {
     let mut winners: HashMap<K, &Item> = HashMap::new();
-    for candidate in items {
+    for candidate in candidates {
         if !candidate.as_mut().is_active() {
             continue;
         }
@@ -21,12 +23,11 @@ pub fn first_wins<'a, T: AsMut<Item> + 'a, K: Hash + Eq>(
             continue;
         };
         let item = candidate.as_mut();
-        match winners.entry(key) {
-            Entry::Vacant(free) => drop(free.insert(item)),
-            Entry::Occupied(winner) => {
-                item.deactivate(State::Shadowed, rule(item, winner.get()));
-                item.shadowed_by.clone_from(&winner.get().file);
-            }
+        if let Some(winner) = winners.get(&key) {
+            item.deactivate(State::Shadowed, reason(item, winner));
+            item.shadowed_by.clone_from(&winner.file);
+        } else {
+            winners.insert(key, item);
         }
     }
 }

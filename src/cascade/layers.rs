@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::loader::unreadable;
-use super::{Loader, OnBroken, merge};
+use super::{Loader, OnBroken, RuleFor, merge};
 use crate::environment::{ReadError, paths};
 use crate::formats::{self, Document, SyntaxError};
 use crate::model::{
-    Code, Diagnostic, Dialect, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Role, Rule,
+    Code, Diagnostic, Dialect, Discards, KeyPath, Layer, LayerId, LayerKind, Node, Origin, Role,
     Source, Status,
 };
 
@@ -200,22 +200,50 @@ impl Loader<'_> {
         }
     }
 
-    /// Merges those of `layers` that the target applies, weakest first.
+    /// Merges those of `layers` that the target applies, weakest first, and records what loses.
     pub fn merged(
+        &mut self,
+        layers: impl IntoIterator<Item = LayerId>,
+        rule_for: &impl RuleFor,
+    ) -> Node {
+        let report = &mut self.report;
+        merge_layers(&report.layers, layers, rule_for, &mut report.discards)
+    }
+
+    /// As [`Self::merged`], for a look at the settings before all layers are known. It records nothing.
+    pub fn merged_so_far(
         &self,
         layers: impl IntoIterator<Item = LayerId>,
-        rule_for: &impl Fn(&KeyPath, &Node, &Node) -> Rule,
+        rule_for: &impl RuleFor,
     ) -> Node {
-        let mut merged = Node::empty_table(Origin::default());
-        for id in layers {
-            let layer = self.report.layer(id);
-            if let Some(tree) = layer.settings()
-                && layer.is_loaded()
-            {
-                merge(&mut merged, tree.kept(), rule_for);
-            }
+        merge_layers(
+            &self.report.layers,
+            layers,
+            rule_for,
+            &mut Discards::default(),
+        )
+    }
+
+    /// Merges two results of [`Self::merged`], for a target that merges its layers in groups.
+    pub fn merge(&mut self, lower: &mut Node, upper: Node, rule_for: &impl RuleFor) {
+        merge(lower, upper, rule_for, &mut self.report.discards);
+    }
+
+    /// Makes the target use `value` at `key` in spite of the merge. The value that had won becomes a
+    /// loser, for this reason.
+    pub fn overrule_setting(&mut self, key: &KeyPath, value: Node, reason: &str) {
+        if let Some(winner) = self
+            .report
+            .effective
+            .find(key)
+            .map(|node| node.origin.layer)
+            && winner != LayerId::DEFAULTS
+            && let Some(tree) = &mut self.layer_mut(winner).tree
+            && let Some(written) = tree.find_mut(key)
+        {
+            written.drop_because(reason);
         }
-        merged
+        self.settings_mut().put(key, value);
     }
 
     /// Makes the layer's id unique by a number, as in `local:2`, and applies `--without`.
@@ -238,6 +266,24 @@ impl Loader<'_> {
         self.report.layers.push(layer);
         id
     }
+}
+
+fn merge_layers(
+    all: &[Layer],
+    chosen: impl IntoIterator<Item = LayerId>,
+    rule_for: &impl RuleFor,
+    discards: &mut Discards,
+) -> Node {
+    let mut merged = Node::empty_table(Origin::default());
+    for id in chosen {
+        let layer = &all[id.index()];
+        if let Some(tree) = layer.settings()
+            && layer.is_loaded()
+        {
+            merge(&mut merged, tree.kept(), rule_for, discards);
+        }
+    }
+    merged
 }
 
 /// Parses a layer's text, whose top level must be a table.

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use crate::environment::{Environment, ReadError};
 use crate::formats;
 use crate::model::{
-    Capability, Code, Diagnostic, Dialect, FileId, Item, KeyPath, Layer, LayerKind, Level, Node,
-    Origin, Part, Place, Report, Role, Schema, SecretHints, Source,
+    Capability, Code, Diagnostic, Dialect, Discards, FileId, Item, KeyPath, Layer, LayerKind,
+    Level, Node, Origin, Part, Place, Report, Role, Schema, SecretHints, Source,
 };
 
 /// What a target does about a file that it cannot read or parse.
@@ -55,6 +55,7 @@ impl<'e> Loader<'e> {
             files: Vec::new(),
             effective: Arc::new(Node::empty_table(Origin::default())),
             assumed: Node::default(),
+            discards: Discards::default(),
             fields: Vec::new(),
             items: Vec::new(),
             diagnostics: Vec::new(),

@@ -9,9 +9,9 @@ mod merge;
 mod steps;
 
 pub use check::{Fault, Violation, check, check_value};
-pub use fields::fields;
+pub use fields::{fields, tie_problems_to_fields};
 pub use first_wins::first_wins;
 pub use layers::WHAT_IF;
 pub use loader::{HeldDiagnostics, Loader, OnBroken, ParsedFile};
-pub use merge::{by_key, merge};
+pub use merge::{RuleFor, by_key, merge};
 pub use steps::{Misplaced, misplaced_keys, rename, rename_old_keys, resolve_paths};

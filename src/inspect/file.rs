@@ -30,6 +30,7 @@ impl Inspector {
             secrets::mask(&mut report);
         }
         report.fields = cascade::fields(&report, &KeyPath::default());
+        cascade::tie_problems_to_fields(&mut report);
 
         let lookup = Lookup {
             env: &self.env,

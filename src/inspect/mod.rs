@@ -51,6 +51,7 @@ impl Inspector {
             secrets::mask(&mut report);
         }
         report.fields = cascade::fields(&report, scope);
+        cascade::tie_problems_to_fields(&mut report);
         Ok(report)
     }
 

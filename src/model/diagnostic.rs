@@ -29,8 +29,11 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     /// The other end of a clash, with a label.
     pub related: Option<(String, Place)>,
-    /// The key as it is in the file at `place`. An index in it counts in that file's own list.
+    /// The key by which the target names the problem. An index in it usually counts in the list of
+    /// the file at `place`.
     pub key: Option<KeyPath>,
+    /// The key of the field that shows the value. It is filled in when the fields are derived.
+    pub field: Option<KeyPath>,
     /// The target would not start with, or not accept, this configuration.
     pub fatal: bool,
     /// No file is at fault: whoever starts the target is expected to supply this.
@@ -47,6 +50,7 @@ impl Diagnostic {
             place: None,
             related: None,
             key: None,
+            field: None,
             fatal: false,
             from_launcher: false,
         }

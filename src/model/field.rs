@@ -1,8 +1,12 @@
-use super::{KeyPath, LayerId, Node, Setting};
+//! One key, with the value that won and the values that lost.
 
-/// One key: the value that the target uses, and every other value written for it.
+use super::{KeyPath, LayerId, Loss, Node, Setting};
+
+/// Every value that a layer holds is, or lies inside, the value or one loser of exactly one field.
 #[derive(Clone, Debug)]
 pub struct Field {
+    /// The key in the effective settings. A list that several layers add to has one field for each
+    /// element. Elements that lost are numbered on from the end of that list.
     pub key: KeyPath,
     /// `None` if the key is unset, or if all that was written for it is lost.
     pub value: Option<Node>,
@@ -10,7 +14,9 @@ pub struct Field {
     /// Strongest first. Defaults are not losers.
     pub losers: Vec<Loser>,
     pub setting: Option<&'static Setting>,
-    /// An element of a list that several layers can add to.
+    /// It is one element of a list. `setting` is then the list's.
+    pub is_element: bool,
+    /// It is an element of a list that layers add to, rather than replace.
     pub appended: bool,
     /// The value comes from something other than the target's defaults.
     pub is_set: bool,
@@ -22,29 +28,13 @@ pub struct Loser {
     pub loss: Loss,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Loss {
-    /// A higher layer sets the same key.
-    Outranked,
-    /// The target keeps a lower layer's value here.
-    Overruled,
-    /// Layer `by` replaces the table that this key's first `depth` segments name.
-    ParentReplaced { depth: usize, by: LayerId },
-    /// The layer as a whole is ignored, broken or off.
-    LayerNotApplied,
-    /// The target drops this value from its layer. The node's note says why.
-    Dropped,
-    /// The target has no use for this key.
-    Unread,
-}
-
 impl Field {
     /// The value in use, or else the strongest one that was written in vain.
     pub fn value_or_loser(&self) -> Option<&Node> {
-        self.value
-            .as_ref()
-            .or(self.losers.first().map(|loser| &loser.node))
+        let strongest_loser = self.losers.first().map(|loser| &loser.node);
+        self.value.as_ref().or(strongest_loser)
     }
+
     /// Whether anybody wrote anything for this key.
     pub fn is_changed(&self) -> bool {
         self.is_set || !self.losers.is_empty()

@@ -102,6 +102,13 @@ impl KeyPath {
     }
 }
 
+/// Lets a map of keys be asked about a prefix without copying it.
+impl std::borrow::Borrow<[String]> for KeyPath {
+    fn borrow(&self) -> &[String] {
+        &self.0
+    }
+}
+
 impl<S: AsRef<str>> FromIterator<S> for KeyPath {
     fn from_iter<I: IntoIterator<Item = S>>(segments: I) -> Self {
         Self(

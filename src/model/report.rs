@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{
-    Diagnostic, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt, Role,
-    Schema, Severity, Source, Span,
+    Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt,
+    Role, Schema, Severity, Source, Span,
 };
 
 /// What a target knows about secrets beyond their names and looks.
@@ -39,6 +39,8 @@ pub struct Report {
     /// What the target assumes for unset keys, where that depends on other values. The rest is in
     /// the schema.
     pub assumed: Node,
+    /// What the merge threw away. The fields are derived from it.
+    pub discards: Discards,
     /// In the order of the tree, so the fields under one key are neighbours.
     pub fields: Vec<Field>,
     pub items: Vec<Item>,

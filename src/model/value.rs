@@ -241,6 +241,25 @@ impl Node {
             .map(|(name, node)| (name.as_str(), node))
     }
 
+    /// The elements of a list or the members of a table, without their names.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items()
+            .iter()
+            .chain(self.members().map(|(_, member)| member))
+    }
+
+    /// If `key` leads into a list: how many of its segments name that list.
+    pub fn first_list_on_the_way(&self, key: &KeyPath) -> Option<usize> {
+        let mut node = self;
+        for (length, name) in key.segments().iter().enumerate() {
+            if node.as_list().is_some() {
+                return Some(length);
+            }
+            node = node.get(name)?;
+        }
+        None
+    }
+
     /// The strings of a list, or the one string that this is.
     pub fn strings(&self) -> impl Iterator<Item = &str> {
         self.as_str()

@@ -153,6 +153,10 @@ pub fn loss(report: &Report, field: &Field, loser: &Loser) -> Option<String> {
             report.layer(by).id,
             field.key.prefix(depth)
         )),
+        Loss::Duplicate { of } => Some(format!(
+            "It repeats an element of {}, so it adds nothing.",
+            report.layer(of.layer).id
+        )),
         Loss::LayerNotApplied => Some(format!(
             "The layer is {}. {}",
             layer.status.word(),
@@ -244,7 +248,7 @@ pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
     for problem in report
         .diagnostics
         .iter()
-        .filter(|problem| problem.key.as_ref() == Some(&field.key))
+        .filter(|problem| problem.field.as_ref() == Some(&field.key))
     {
         lines.extend([Line::new(), diagnostic::headline(problem)]);
         lines.extend(

@@ -48,7 +48,7 @@ impl Data {
         let mut flagged = HashMap::new();
         // The diagnostics are sorted by severity, so the first of each key is its worst.
         for problem in &report.diagnostics {
-            if let Some(key) = &problem.key
+            if let Some(key) = &problem.field
                 && problem.severity != Severity::Note
             {
                 flagged.entry(key.clone()).or_insert(problem.severity);

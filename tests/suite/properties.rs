@@ -328,14 +328,19 @@ fn the_top_layer_wins_and_every_value_keeps_its_origin() {
         let mut merged = layers[0].clone();
         layers[1..]
             .iter()
-            .for_each(|layer| merge(&mut merged, layer.clone(), &by_key));
+            .for_each(|layer| merge(&mut merged, layer.clone(), &by_key, &mut Default::default()));
         merged.walk(&mut |key, value| {
             assert!(value.is_table() || layers[value.origin.layer.index()].find(key) == Some(value))
         });
         layers[2]
             .walk(&mut |key, value| assert!(value.is_table() || merged.find(key) == Some(value)));
         let once = merged.clone();
-        merge(&mut merged, layers[2].clone(), &by_key);
+        merge(
+            &mut merged,
+            layers[2].clone(),
+            &by_key,
+            &mut Default::default(),
+        );
         assert_eq!(merged, once);
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{JSON, SCHEMA, config_folder, state_file, system_folder, validate};
-use crate::cascade::{Loader, OnBroken, merge};
+use crate::cascade::{Loader, OnBroken};
 use crate::environment::FileKind;
 use crate::environment::git::{self, Checkout, Tracking};
 use crate::environment::paths::{folder_of, text_of};
@@ -226,7 +226,8 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         .add_what_if()
         .into_iter()
         .for_each(|id| launch.admit(loader, id, Scope::Flag));
-    loader.set_settings(merge_all(loader, &launch));
+    let merged = merge_all(loader, &launch);
+    loader.set_settings(merged);
     note_model_variable(loader);
     launch
 }
@@ -297,7 +298,7 @@ fn add_flag(loader: &mut Loader, launch: &mut Launch) {
 }
 
 /// The managed files become one layer first, and some exceptions do not hold among them.
-fn merge_all(loader: &Loader, launch: &Launch) -> Node {
+fn merge_all(loader: &mut Loader, launch: &Launch) -> Node {
     let scope_of = |node: &Node| {
         launch
             .layers
@@ -353,16 +354,10 @@ fn merge_all(loader: &Loader, launch: &Launch) -> Node {
         .filter(|id| !managed.contains(id))
         .partition(|id| Some(id) < managed.first());
     let mut merged = loader.merged(below, &rule(false));
-    merge(
-        &mut merged,
-        loader.merged(managed, &rule(true)),
-        &rule(false),
-    );
-    merge(
-        &mut merged,
-        loader.merged(above, &rule(false)),
-        &rule(false),
-    );
+    let managed = loader.merged(managed, &rule(true));
+    loader.merge(&mut merged, managed, &rule(false));
+    let above = loader.merged(above, &rule(false));
+    loader.merge(&mut merged, above, &rule(false));
     merged
 }
 

@@ -265,7 +265,8 @@ pub fn apply_requirements(loader: &mut Loader) -> LayerId {
                 .about(KeyPath::dotted(key))
                 .see("the limit", report.place(first.origin));
             let forced = first.clone().noted(format!("The first value of {list}."));
-            loader.settings_mut().put_at(key, forced);
+            let reason = format!("It is not among {list} in requirements.toml.");
+            loader.overrule_setting(&KeyPath::dotted(key), forced, &reason);
             loader.emit(diagnostic);
         }
     }

@@ -66,7 +66,7 @@ pub fn resolve(loader: &mut Loader) {
 
     // Root and trust are decided by every layer but the project's own, the higher ones included.
     let managed = env.system_path("/etc/codex/managed_config.toml");
-    let mut deciding = loader.merged(loader.report().layer_ids(), &by_key);
+    let mut deciding = loader.merged_so_far(loader.report().layer_ids(), &by_key);
     env.options
         .set
         .iter()
@@ -76,7 +76,7 @@ pub fn resolve(loader: &mut Loader) {
         .ok()
         .and_then(|source| parse_text(source.text(), Dialect::TOML))
     {
-        merge(&mut deciding, tree, &by_key);
+        merge(&mut deciding, tree, &by_key, &mut Default::default());
     }
     add_projects(loader, &deciding, &home);
 
@@ -109,10 +109,11 @@ pub fn resolve(loader: &mut Loader) {
     );
 
     settle_environment_filters(loader);
-    loader.set_settings(loader.merged(
+    let merged = loader.merged(
         loader.report().layer_ids(),
         &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key),
-    ));
+    );
+    loader.set_settings(merged);
 }
 
 fn add(loader: &mut Loader, layer: Layer, path: &Path) -> LayerId {

@@ -75,7 +75,7 @@ pub fn resolve(loader: &mut Loader) -> Launch {
     ));
 
     let early = |loader: &Loader, left_out: Option<LayerId>| {
-        let mut settings = loader.merged(
+        let mut settings = loader.merged_so_far(
             loader
                 .report()
                 .layer_ids()
@@ -125,7 +125,8 @@ pub fn resolve(loader: &mut Loader) -> Launch {
         &variables.overrides(),
     );
     loader.add_what_if();
-    loader.set_settings(loader.merged(loader.report().layer_ids(), &rule));
+    let merged = loader.merged(loader.report().layer_ids(), &rule);
+    loader.set_settings(merged);
     check_merged(loader, distrust.is_some());
     Launch {
         distrust,

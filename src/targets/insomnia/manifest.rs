@@ -56,10 +56,11 @@ pub fn resolve(loader: &mut Loader) -> Cascade {
             }
         }
     });
-    loader.set_settings(loader.merged(
+    let merged = loader.merged(
         [LayerId::DEFAULTS].into_iter().chain(layers),
         &|key: &KeyPath, _: &Node, _: &Node| SCHEMA.rule(key),
-    ));
+    );
+    loader.set_settings(merged);
     spell_out_defaults(loader.settings_mut());
     if !cascade.incomplete {
         check_required(loader);

@@ -117,7 +117,8 @@ pub fn assemble(
             Rule::ByKey
         }
     };
-    loader.set_settings(loader.merged(loader.report().layer_ids(), &rule));
+    let merged = loader.merged(loader.report().layer_ids(), &rule);
+    loader.set_settings(merged);
 }
 
 fn key_the_base(base: &mut Node) {

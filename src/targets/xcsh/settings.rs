@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Launch, legacy, migrations, near_misses};
-use crate::cascade::{Loader, OnBroken, by_key, check, merge};
+use crate::cascade::{Loader, OnBroken, by_key, check};
 use crate::formats::{Blank, Dialect};
 use crate::model::{
     Code, Diagnostic, KeyPath, Layer, LayerId, LayerKind, Lock, Node, Origin, Role, SaveRules,
@@ -63,9 +63,11 @@ fn settings_files(loader: &Loader, launch: &Launch) -> [SettingsFile; 6] {
 
 pub fn resolve(loader: &mut Loader, launch: &Launch) {
     let mut merged = global(loader, launch);
-    merge(&mut merged, project(loader, launch), &by_key);
+    let project = project(loader, launch);
+    loader.merge(&mut merged, project, &by_key);
     let overrides = overrides(loader, launch);
-    merge(&mut merged, loader.merged(overrides, &by_key), &by_key);
+    let overrides = loader.merged(overrides, &by_key);
+    loader.merge(&mut merged, overrides, &by_key);
 
     let schema = loader.report().schema;
     let defaults = loader.report().layer(LayerId::DEFAULTS).tree.as_ref();
@@ -97,7 +99,7 @@ fn global(loader: &mut Loader, launch: &Launch) -> Node {
     };
     if !loader.env.exists(&config) {
         let imported = legacy::add_layers(loader, launch);
-        saving.seed = Some(loader.merged(imported, &by_key));
+        saving.seed = Some(loader.merged_so_far(imported, &by_key));
         legacy::migrate_again(loader, launch, imported);
         layers.extend(imported);
     }

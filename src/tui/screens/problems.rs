@@ -51,7 +51,7 @@ fn origin(report: &Report, problem: &Diagnostic) -> Option<String> {
 
 /// Goes to the problem's key, or else to the layer or the item of its file.
 fn follow(data: &Data, problem: &Diagnostic) -> Command {
-    if let Some(key) = &problem.key
+    if let Some(key) = &problem.field
         && data.has_field(key)
     {
         return Command::go(Tab::Settings, Subject::Key(key.clone()));
@@ -91,7 +91,7 @@ impl Screen for Problems {
 
     fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
         let problem = self.at(data, index);
-        let title = match &problem.key {
+        let title = match &problem.field {
             Some(key) => key.to_string(),
             None => problem.code.to_string(),
         };
@@ -106,7 +106,7 @@ impl Screen for Problems {
             return Command::Nothing;
         };
         let problem = self.at(data, index);
-        match (action, &problem.key) {
+        match (action, &problem.field) {
             (Action::Follow, _) => follow(data, problem),
             (Action::Edit, Some(key)) => editing::edit(data, key, Purpose::Edit),
             (Action::Remove, Some(key)) => editing::remove(data, key),
