@@ -161,10 +161,13 @@ pub fn item(item: &model::Item) -> Item<'_> {
         state: item.state.word(),
         reason: Some(item.reason.as_str()).filter(|reason| !reason.is_empty()),
         shadowed_by: file(item.shadowed_by.as_deref()),
-        fix: item.fix.as_ref().map(|fix| Fix {
-            key: fix.key.to_string(),
-            value: &fix.value,
-        }),
+        fix: match item.fix.as_ref().and_then(|fix| fix.changes.first()) {
+            Some(model::Change::Set { key, value, .. }) => Some(Fix {
+                key: key.to_string(),
+                value,
+            }),
+            _ => None,
+        },
         definition: item.definition.as_ref(),
     }
 }

@@ -99,7 +99,7 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
                 let fix = entry
                     .fix
                     .as_ref()
-                    .map(|fix| format!(" To switch it on, change {}.", fix.key))
+                    .map(|fix| format!(" To switch it on: {}.", fix.summary))
                     .unwrap_or_default();
                 context.out.line(
                     &Line::new()

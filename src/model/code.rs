@@ -28,6 +28,8 @@ pub enum Code {
     BadCount,
     /// A requirement's way of delivery does not fit its kind.
     BadDelivery,
+    /// A file's front matter is not valid YAML.
+    BadFrontMatter,
     /// A hook is malformed.
     BadHook,
     /// A model reference is not of the form PROVIDER/MODEL.
@@ -98,6 +100,8 @@ pub enum Code {
     LookAlike,
     /// An old key makes the target's migration fail.
     MigrationFails,
+    /// A skill is not found, because of its name or its place.
+    MisplacedSkill,
     /// A file that an option, a variable or a setting names does not exist.
     MissingFile,
     /// A folder that a setting names does not exist.

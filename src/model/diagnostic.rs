@@ -1,6 +1,6 @@
 //! A problem with a configuration.
 
-use super::{Code, KeyPath, Place};
+use super::{Code, Fix, KeyPath, Place};
 
 /// Ordered from the most serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
@@ -34,6 +34,7 @@ pub struct Diagnostic {
     pub key: Option<KeyPath>,
     /// The key of the field that shows the value. It is filled in when the fields are derived.
     pub field: Option<KeyPath>,
+    pub fix: Option<Box<Fix>>,
     /// The target would not start with, or not accept, this configuration.
     pub fatal: bool,
     /// No file is at fault: whoever starts the target is expected to supply this.
@@ -51,6 +52,7 @@ impl Diagnostic {
             related: None,
             key: None,
             field: None,
+            fix: None,
             fatal: false,
             from_launcher: false,
         }
@@ -98,6 +100,11 @@ impl Diagnostic {
     /// Points to a second place, such as the limit that a value breaks.
     pub fn see(mut self, label: impl Into<String>, place: impl Into<Option<Place>>) -> Self {
         self.related = place.into().map(|place| (label.into(), place));
+        self
+    }
+
+    pub fn with_fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into().map(Box::new);
         self
     }
 

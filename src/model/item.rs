@@ -1,8 +1,14 @@
+//! Something that a target discovers: a skill, a rule, an MCP server, an instruction file.
+
 use std::path::PathBuf;
 
-use super::{KeyPath, Node};
+use super::{Fix, KeyPath, Node, Origin};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, clap::ValueEnum)]
+/// A kind of item. The order here is that of every listing.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, clap::ValueEnum, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Capability {
     Skills,
     #[value(alias = "commands")]
@@ -14,6 +20,7 @@ pub enum Capability {
     Mcps,
     Hooks,
     Tools,
+    Plugins,
     ExtensionModules,
     Extensions,
     Prompts,
@@ -25,39 +32,38 @@ pub enum Capability {
 }
 
 impl Capability {
-    /// The name on the command line and in JSON, and the heading.
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Skills => ("skills", "Skills"),
-            Self::SlashCommands => ("slash-commands", "Commands"),
-            Self::Agents => ("agents", "Agents"),
-            Self::Rules => ("rules", "Rules"),
-            Self::ContextFiles => ("context-files", "Context files"),
-            Self::SystemPrompt => ("system-prompt", "System prompt files"),
-            Self::Mcps => ("mcps", "MCP servers"),
-            Self::Hooks => ("hooks", "Hooks"),
-            Self::Tools => ("tools", "Tools"),
-            Self::ExtensionModules => ("extension-modules", "Extension modules"),
-            Self::Extensions => ("extensions", "Extensions"),
-            Self::Prompts => ("prompts", "Prompts"),
-            Self::Instructions => ("instructions", "Instructions"),
-            Self::Ssh => ("ssh", "SSH hosts"),
-            Self::Knowledge => ("knowledge", "Knowledge"),
-            Self::Workflows => ("workflows", "Workflows"),
-            Self::Modules => ("modules", "Modules"),
-        }
-    }
-
+    /// The name on the command line and in JSON.
     pub fn id(self) -> &'static str {
-        self.names().0
+        self.into()
     }
 
     pub fn title(self) -> &'static str {
-        self.names().1
+        match self {
+            Self::Skills => "Skills",
+            Self::SlashCommands => "Commands",
+            Self::Agents => "Agents",
+            Self::Rules => "Rules",
+            Self::ContextFiles => "Context files",
+            Self::SystemPrompt => "System prompt files",
+            Self::Mcps => "MCP servers",
+            Self::Hooks => "Hooks",
+            Self::Tools => "Tools",
+            Self::Plugins => "Plugins",
+            Self::ExtensionModules => "Extension modules",
+            Self::Extensions => "Extensions",
+            Self::Prompts => "Prompts",
+            Self::Instructions => "Instructions",
+            Self::Ssh => "SSH hosts",
+            Self::Knowledge => "Knowledge",
+            Self::Workflows => "Workflows",
+            Self::Modules => "Modules",
+        }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Whose item it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Level {
     User,
     Project,
@@ -66,45 +72,33 @@ pub enum Level {
 
 impl Level {
     pub fn word(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Project => "project",
-            Self::Managed => "managed",
-        }
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum State {
     Active,
+    /// Another item has taken its name or its place.
     Shadowed,
+    /// It is sound, but switched off or held back.
     Disabled,
+    /// The target cannot use it as it is.
     Invalid,
 }
 
 impl State {
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Shadowed => "shadowed",
-            Self::Disabled => "disabled",
-            Self::Invalid => "invalid",
-        }
+        self.into()
     }
 }
 
-/// The setting that would switch an item on.
-#[derive(Clone, Debug)]
-pub struct Fix {
-    pub key: KeyPath,
-    pub value: Node,
-}
-
-/// Something that a target discovers: a skill, a rule, an MCP server, an instruction file.
 #[derive(Clone, Debug)]
 pub struct Item {
     pub capability: Capability,
     pub name: String,
+    /// The part of the target that found it.
     pub provider: &'static str,
     pub level: Level,
     pub file: Option<PathBuf>,
@@ -115,8 +109,11 @@ pub struct Item {
     pub description: String,
     /// The file of the item that took this one's name.
     pub shadowed_by: Option<PathBuf>,
-    pub fix: Option<Fix>,
-    /// The entry of a server or host.
+    /// The edit that would switch it on.
+    pub fix: Option<Box<Fix>>,
+    /// The edit that would switch it off. It is cleared when the item stops being active.
+    pub switch_off: Option<Box<Fix>>,
+    /// The entry of a server, a hook or a host.
     pub definition: Option<Node>,
 }
 
@@ -140,6 +137,7 @@ impl Item {
             description: String::new(),
             shadowed_by: None,
             fix: None,
+            switch_off: None,
             definition: None,
         }
     }
@@ -153,6 +151,7 @@ impl Item {
         if self.is_active() {
             self.state = state;
             self.reason = reason.into();
+            self.switch_off = None;
         }
     }
 
@@ -164,7 +163,15 @@ impl Item {
         self.deactivate(State::Invalid, reason);
     }
 
-    /// Disables the item, naming the value of the dotted `key` that would undo it.
+    /// Disables the item, with the edit that would undo that.
+    pub fn disable_with_fix(&mut self, reason: impl Into<String>, fix: Fix) {
+        if self.is_active() {
+            self.disable(reason);
+            self.fix = Some(Box::new(fix));
+        }
+    }
+
+    /// Disables the item until the dotted `key` is given this value.
     pub fn disable_until(
         &mut self,
         reason: impl Into<String>,
@@ -172,11 +179,15 @@ impl Item {
         value: serde_json::Value,
     ) {
         if self.is_active() {
-            self.disable(reason);
-            self.fix = Some(Fix {
-                key: KeyPath::dotted(key),
-                value: Node::from_json(&value, Default::default()),
-            });
+            let value = Node::from_json(&value, Origin::default()).value;
+            self.disable_with_fix(reason, Fix::set(KeyPath::dotted(key), value));
+        }
+    }
+
+    /// Says how the item can be switched off, if it is active.
+    pub fn offer_switch_off(&mut self, fix: Fix) {
+        if self.is_active() {
+            self.switch_off = Some(Box::new(fix));
         }
     }
 }

@@ -1,11 +1,13 @@
 //! The data that targets produce and views consume. Nothing here touches a file.
 
+mod address;
 mod answer;
 mod code;
 mod diagnostic;
 mod dialect;
 mod field;
 mod file_use;
+mod fix;
 mod home;
 mod item;
 mod key;
@@ -19,14 +21,16 @@ mod setting;
 mod source;
 mod value;
 
+pub use address::Address;
 pub use answer::{Answer, CitedRule, Question, Verdict};
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dialect::{Blank, Dialect, Format};
 pub use field::{Field, Loser};
 pub use file_use::{FileUse, Reading};
+pub use fix::{Change, Destination, Fix};
 pub use home::Home;
-pub use item::{Capability, Fix, Item, Level, State};
+pub use item::{Capability, Item, Level, State};
 pub use key::{KeyError, KeyPath};
 pub use layer::{Layer, LayerId, LayerKind, Lock, Role, SaveRules, Status};
 pub use loss::{Discard, Discards, Loss};

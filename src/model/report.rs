@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{
-    Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin, Place, Prompt,
-    Role, Schema, Severity, Source, Span,
+    Address, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin, Place,
+    Prompt, Role, Schema, Severity, Source, Span,
 };
 
 /// What a target knows about secrets beyond their names and looks.
@@ -123,6 +123,20 @@ impl Report {
     pub fn line(&self, origin: Origin) -> Option<usize> {
         let span = origin.key.or(origin.value)?;
         Some(self.source_of(origin)?.line_of(span.start()))
+    }
+
+    /// The address of a layer's value, by which it can be edited. `None` if no text holds it.
+    pub fn address(&self, origin: Origin, shown_as: &KeyPath) -> Option<Address> {
+        let layer = self.layer(origin.layer);
+        if origin.file.is_some() || origin.value.or(origin.key).is_none() {
+            return None;
+        }
+        Some(Address {
+            layer: layer.id.clone(),
+            source: layer.source.clone()?,
+            origin,
+            shown_as: shown_as.clone(),
+        })
     }
 
     pub fn field(&self, key: &KeyPath) -> Option<&Field> {

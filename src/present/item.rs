@@ -76,11 +76,7 @@ pub fn explain(report: &Report, item: &Item) -> Vec<Line> {
         ]);
     }
     if let Some(fix) = &item.fix {
-        lines.push(
-            Line::of(Tone::Accent, "To switch it on: ")
-                .plain(format!("{} = ", fix.key))
-                .then(field::value(&fix.value)),
-        );
+        lines.push(Line::of(Tone::Accent, "To switch it on: ").plain(&fix.summary));
     }
     let rivals = report
         .items

@@ -126,11 +126,8 @@ fn apply_switches(item: &mut Item, header: &Node, settings: &Node) {
             .and_then(|overrides| overrides.get(&item.name)?.as_str())
             == Some("off") =>
         {
-            item.disable("skillOverrides switches it off.");
-            item.fix = Some(Fix {
-                key: KeyPath::from_iter(["skillOverrides", &item.name]),
-                value: Node::new("on", Default::default()),
-            });
+            let fix = Fix::set(KeyPath::from_iter(["skillOverrides", &item.name]), "on");
+            item.disable_with_fix("skillOverrides switches it off.", fix);
         }
         _ if item.capability == Capability::Skills && super::memory_file::is_scoped(header) => {
             item.disable("It has paths, so it is offered only once a matching file is touched.")

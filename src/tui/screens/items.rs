@@ -75,18 +75,15 @@ fn follow(report: &Report, item: &Item) -> Command {
 }
 
 fn switch_on(report: &Report, item: &Item) -> Command {
-    match &item.fix {
-        Some(fix) => {
-            let key = fix.key.clone();
-            Command::open(ValueEditor::new(
-                report,
-                key,
-                Purpose::Edit,
-                Some(&fix.value),
-            ))
-        }
-        None if item.is_active() => Command::say("It is active already."),
-        None => Command::say("No setting switches this on. Press o to open its file."),
+    match item.fix.as_ref().and_then(|fix| fix.changes.first()) {
+        Some(crate::model::Change::Set { key, value, .. }) => Command::open(ValueEditor::new(
+            report,
+            key.clone(),
+            Purpose::Edit,
+            Some(value),
+        )),
+        _ if item.is_active() => Command::say("It is active already."),
+        _ => Command::say("No setting switches this on. Press o to open its file."),
     }
 }
 
