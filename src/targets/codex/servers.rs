@@ -1,7 +1,8 @@
 //! MCP servers and hooks, as items.
 
 use crate::cascade::Loader;
-use crate::model::{Capability, Fix, KeyPath, LayerId, Node};
+use crate::discover::servers;
+use crate::model::{Capability, Fix, KeyPath, LayerId};
 
 pub fn list(loader: &mut Loader, requirements: LayerId) {
     let report = loader.report();
@@ -14,7 +15,7 @@ pub fn list(loader: &mut Loader, requirements: LayerId) {
         .and_then(|limits| limits.get("mcp_servers"));
     let mut items = Vec::new();
     for (name, server) in report.effective.members_at("mcp_servers") {
-        let mut server_item = item(Capability::Mcps, name, server);
+        let mut server_item = servers::merged_item(loader, name, server, "codex");
         let identity = allowed.and_then(|allowed| allowed.get(name)?.get("identity"));
         let matches = |key| {
             identity
@@ -30,11 +31,8 @@ pub fn list(loader: &mut Loader, requirements: LayerId) {
                 "requirements.toml allows only the servers that it lists, by name and identity.",
             );
         } else if server.bool_at("enabled") == Some(false) {
-            server_item.disable("Its entry says enabled = false.");
-            server_item.fix = Some(Fix {
-                key: KeyPath::from_iter(["mcp_servers", name, "enabled"]),
-                value: Node::new(true, Default::default()),
-            });
+            let fix = Fix::set(KeyPath::from_iter(["mcp_servers", name, "enabled"]), true);
+            server_item.disable_with_fix("Its entry says enabled = false.", fix);
         }
         items.push(server_item);
     }
