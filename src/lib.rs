@@ -14,5 +14,6 @@ pub mod inspect;
 pub mod model;
 pub mod present;
 pub mod secrets;
+pub mod shell;
 pub mod targets;
 pub mod tui;
