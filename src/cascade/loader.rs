@@ -7,6 +7,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::outside::Reference;
 use crate::environment::{Environment, ReadError};
 use crate::formats;
 use crate::model::{
@@ -30,6 +31,7 @@ pub struct ParsedFile {
 pub struct Loader<'e> {
     pub env: &'e Environment,
     pub(super) report: Report,
+    pub(super) references: Vec<Reference>,
 }
 
 impl<'e> Loader<'e> {
@@ -60,9 +62,14 @@ impl<'e> Loader<'e> {
             items: Vec::new(),
             diagnostics: Vec::new(),
             prompt: None,
+            outside: Vec::new(),
             secrets: SecretHints::default(),
         };
-        Self { env, report }
+        Self {
+            env,
+            report,
+            references: Vec::new(),
+        }
     }
 
     /// What has been found so far. It is not masked, and has no fields yet.

@@ -6,6 +6,7 @@ mod first_wins;
 mod layers;
 mod loader;
 mod merge;
+mod outside;
 mod steps;
 
 pub use check::{Fault, Violation, check, check_value};

@@ -24,8 +24,8 @@ pub fn prompt(context: &mut Context, sources: bool) -> Outcome {
                 "role": part.role.word(),
             "line": part.first_line(),
             "lines": part.lines,
-                "bytes": part.text.len(),
-                "estimated_tokens": estimated_tokens(part.text.len()),
+                "bytes": part.bytes(),
+                "estimated_tokens": estimated_tokens(part.bytes()),
                 "cut": part.cut,
                 "text": part.text,
             })

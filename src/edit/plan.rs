@@ -128,7 +128,7 @@ fn errors(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 
 pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
     // This checks `--without`, as every other command does.
-    let shown = inspector.report(Need::Values)?;
+    let (shown, ()) = inspector.load(Need::Values, |_, _| ())?;
     // A what-if is no reason to accept or refuse a real edit.
     let inspector = inspector.without_what_if();
     let (target, env) = (inspector.target, &inspector.env);

@@ -43,6 +43,22 @@ impl Environment {
         }
     }
 
+    /// Starts a list of the files that are read. Unlike a footprint it costs next to nothing, and
+    /// [`Self::unrecorded`] does not stop it.
+    pub fn start_listing_reads(&mut self) {
+        self.reads = Some(Arc::default());
+    }
+
+    /// The files that have been read since [`Self::start_listing_reads`], in order.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        match &self.reads {
+            Some(reads) => {
+                std::mem::take(&mut reads.lock().unwrap_or_else(PoisonError::into_inner))
+            }
+            None => Vec::new(),
+        }
+    }
+
     /// What has been looked at since [`Self::recording`], or since this was last called.
     pub fn take_footprint(&self) -> Footprint {
         match &self.footprint {
@@ -59,6 +75,10 @@ impl Environment {
     }
 
     pub(super) fn record(&self, path: &Path, how: Use) {
+        if let (Use::Read, Some(reads)) = (how, &self.reads) {
+            let mut reads = reads.lock().unwrap_or_else(PoisonError::into_inner);
+            reads.push(path.to_owned());
+        }
         let Some(shared) = &self.footprint else {
             return;
         };

@@ -1,6 +1,7 @@
 //! Everything that a result depends on besides the target's rules: folders, variables, options,
 //! the platform, the clock and files.
 
+mod boundary;
 mod disk;
 mod file_system;
 mod files;
@@ -17,6 +18,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub use boundary::Boundary;
 pub use disk::Disk;
 pub use file_system::{FileKind, FileSystem, Identity, Listed, Stat, UnixPermissions};
 pub use files::{Entry, MAX_FILE_BYTES, ReadError};
@@ -48,6 +50,8 @@ pub struct Environment {
     variables: Arc<HashMap<OsString, OsString>>,
     files: Arc<dyn FileSystem>,
     footprint: Option<Arc<Mutex<Footprint>>>,
+    /// The files that one load has read, in order.
+    reads: Option<Arc<Mutex<Vec<PathBuf>>>>,
 }
 
 impl Environment {
@@ -64,6 +68,7 @@ impl Environment {
             variables: Arc::new(variables),
             files: Arc::new(Disk),
             footprint: None,
+            reads: None,
         };
         env.home = env.find_home();
         env.real_home = env.real(&env.home);

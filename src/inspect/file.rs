@@ -6,7 +6,6 @@ use super::{Inspector, Need};
 use crate::environment::{Environment, Footprint};
 use crate::model::{FileUse, KeyPath, LayerId, Reading, Report};
 use crate::targets::UsageError;
-use crate::{cascade, secrets};
 
 /// All that a report has to do with one file or folder.
 pub struct FileReport {
@@ -22,15 +21,11 @@ impl Inspector {
     /// A whole report, and what it makes of the absolute `path`.
     pub fn explain_file(&self, path: &Path) -> Result<(Report, FileReport), UsageError> {
         let recording = self.with_env(self.env.recording());
-        let (mut report, targets_word) = recording.load(Need::Prompt, |resolved, loader| {
+        let (report, targets_word) = recording.load(Need::Prompt, |resolved, loader| {
             resolved.file_use(loader, path)
         })?;
         let footprint = recording.env.take_footprint();
-        if !self.reveal {
-            secrets::mask(&mut report);
-        }
-        report.fields = cascade::fields(&report, &KeyPath::default());
-        cascade::tie_problems_to_fields(&mut report);
+        let report = self.finish(report, &KeyPath::default());
 
         let lookup = Lookup {
             env: &self.env,

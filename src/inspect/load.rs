@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::Inspector;
 use crate::cascade::Loader;
-use crate::model::{Diagnostic, LayerId, Place, Report, Severity};
+use crate::model::{Diagnostic, KeyPath, LayerId, Place, Report, Severity};
 use crate::targets::{Resolved, Started, UsageError};
+use crate::{cascade, secrets};
 
 /// How much of a report is wanted. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +23,7 @@ pub enum Need {
 impl Inspector {
     /// Gives a report that is not yet masked and has no fields. `ask` runs after the last stage,
     /// for a question that only the target can answer.
-    pub(super) fn load<T>(
+    pub(crate) fn load<T>(
         &self,
         need: Need,
         ask: impl FnOnce(&mut dyn Resolved, &mut Loader) -> T,
@@ -32,6 +33,7 @@ impl Inspector {
             return Err(UsageError::NoSuchOption { target, flag });
         }
         let mut env = self.env.clone();
+        env.start_listing_reads();
         if let Some(folder) = self.target.moves_to(&env) {
             env.cwd = folder;
         }
@@ -53,6 +55,7 @@ impl Inspector {
         };
         let answer = ask(&mut *resolved, &mut loader);
 
+        loader.find_outside_files(env.files_read());
         let mut report = loader.finish();
         report.prompt = prompt;
         put_in_order(&mut report);
@@ -64,6 +67,16 @@ impl Inspector {
             "loaded"
         );
         Ok((report, answer))
+    }
+
+    /// Masks a report from [`Self::load`], and derives the fields that concern `scope`.
+    pub(crate) fn finish(&self, mut report: Report, scope: &KeyPath) -> Report {
+        if !self.reveal {
+            secrets::mask(&mut report);
+        }
+        report.fields = cascade::fields(&report, scope);
+        cascade::tie_problems_to_fields(&mut report);
+        report
     }
 
     /// The first id given to `--without` that names nothing that could be switched off.

@@ -9,8 +9,8 @@ pub use load::Need;
 
 use crate::environment::{Environment, Options};
 use crate::model::{Answer, KeyPath, Question, Report};
+use crate::secrets;
 use crate::targets::{Info, Target, UsageError, detect};
-use crate::{cascade, secrets};
 
 /// One target in one environment.
 ///
@@ -46,12 +46,19 @@ impl Inspector {
 
     /// A report with only the fields on the way to `scope` and below it, which is quicker.
     pub fn report_on(&self, need: Need, scope: &KeyPath) -> Result<Report, UsageError> {
-        let (mut report, ()) = self.load(need, |_, _| ())?;
-        if !self.reveal {
-            secrets::mask(&mut report);
+        let (report, ()) = self.load(need, |_, _| ())?;
+        let report = self.finish(report, scope);
+        if need == Need::Prompt {
+            // The terminal UI loads this much in the background, and no key should wait for the search.
+            for source in report
+                .layers
+                .iter()
+                .filter(|layer| !layer.private)
+                .filter_map(|layer| layer.source.as_ref())
+            {
+                source.secrets();
+            }
         }
-        report.fields = cascade::fields(&report, scope);
-        cascade::tie_problems_to_fields(&mut report);
         Ok(report)
     }
 
@@ -62,6 +69,7 @@ impl Inspector {
         })?;
         let mut answer = answer.ok_or(UsageError::NoPermissionRules(report.target))?;
         if !self.reveal {
+            secrets::withhold_rules(&report, &mut answer);
             secrets::mask(&mut report).answer(&mut answer);
         }
         Ok((report, answer))

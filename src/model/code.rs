@@ -140,6 +140,8 @@ pub enum Code {
     OutputSensitive,
     /// One output is used with two types.
     OutputTypeConflict,
+    /// A project's link, import or setting leads to a file outside its repository.
+    OutsideProject,
     /// The operator's policy forbids this.
     Policy,
     /// A project's file sets a key that projects may not set.

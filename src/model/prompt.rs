@@ -58,6 +58,8 @@ pub struct Part {
     pub lines: Vec<usize>,
     /// What the target cut from this text, as a sentence.
     pub cut: Option<String>,
+    /// If `text` is only a notice that the real text is withheld: the size of that.
+    pub withheld_bytes: Option<usize>,
 }
 
 impl Part {
@@ -71,6 +73,7 @@ impl Part {
             file: None,
             lines: Vec::new(),
             cut: None,
+            withheld_bytes: None,
         }
     }
 
@@ -148,6 +151,11 @@ impl Part {
         self
     }
 
+    /// The size of what the model gets.
+    pub fn bytes(&self) -> usize {
+        self.withheld_bytes.unwrap_or(self.text.len())
+    }
+
     pub fn first_line(&self) -> Option<usize> {
         self.lines.first().copied()
     }
@@ -186,6 +194,7 @@ impl Part {
             file: self.file.clone(),
             lines,
             cut: self.cut.clone(),
+            withheld_bytes: None,
         }
     }
 }

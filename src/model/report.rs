@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{
-    Address, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin, Place,
-    Prompt, Role, Schema, Severity, Source, Span,
+    Address, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin,
+    Outside, Place, Prompt, Role, Schema, Severity, Source, Span,
 };
 
 /// What a target knows about secrets beyond their names and looks.
@@ -46,6 +46,8 @@ pub struct Report {
     pub items: Vec<Item>,
     pub diagnostics: Vec<Diagnostic>,
     pub prompt: Option<Prompt>,
+    /// The files whose content is withheld, unless secrets are revealed.
+    pub outside: Vec<Outside>,
     pub secrets: SecretHints,
 }
 
@@ -79,6 +81,11 @@ impl Report {
     pub fn layer_of_file(&self, file: &Path) -> Option<LayerId> {
         self.layer_ids()
             .find(|&layer| self.layer(layer).file.as_deref() == Some(file))
+    }
+
+    /// Whether the project reaches outside its repository for `file`.
+    pub fn is_outside(&self, file: &Path) -> bool {
+        self.outside.iter().any(|outside| outside.path == file)
     }
 
     /// The layer that edits go to unless another is named. A read-only target has none.

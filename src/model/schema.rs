@@ -21,6 +21,11 @@ impl SchemaNode {
         self.children.get(name).or_else(|| self.children.get(ANY))
     }
 
+    /// Whether `name` is spelled out here, rather than covered by `*`.
+    pub fn names(&self, name: &str) -> bool {
+        self.children.contains_key(name)
+    }
+
     /// The children but for `*`.
     pub fn named_children(&self) -> impl Iterator<Item = (&'static str, &Self)> {
         self.children
@@ -51,6 +56,24 @@ impl SchemaNode {
             return false;
         };
         !self.has_children() && (setting.takes(Kind::Table) || setting.takes(Kind::List))
+    }
+
+    fn for_each_path(&self, node: &Node, visit: &mut impl FnMut(&str)) {
+        if let Some(text) = node.as_str()
+            && self.setting.as_ref().is_some_and(|row| row.is_path())
+        {
+            visit(text);
+        }
+        if let Some(child) = self.child(ANY) {
+            for element in node.items() {
+                child.for_each_path(element, visit);
+            }
+        }
+        for (name, member) in node.members() {
+            if let Some(child) = self.child(name) {
+                child.for_each_path(member, visit);
+            }
+        }
     }
 
     fn collect_settings<'a>(&'a self, settings: &mut Vec<&'a Setting>) {
@@ -158,6 +181,11 @@ impl Schema {
             }
         }
         true
+    }
+
+    /// Visits each string of `tree` whose row has the type `path`.
+    pub fn for_each_path(&self, tree: &Node, visit: &mut impl FnMut(&str)) {
+        self.root.for_each_path(tree, visit);
     }
 
     /// The rule of `key`'s row, or the usual one.

@@ -1,10 +1,15 @@
+//! The text of a file, and places in it.
+
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// What stands in for a secret.
 pub const MASK: &str = "••••••";
+
+const BOM: &str = "\u{feff}";
 
 /// A byte range in a [`Source`]. Files are far smaller than 4 GiB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,8 +42,11 @@ impl From<Range<usize>> for Span {
     }
 }
 
+/// Gives the secrets of a text, sorted and not overlapping.
+type FindSecrets = Box<dyn Fn(&str) -> Vec<Range<usize>> + Send + Sync>;
+
 /// The text of a file or of a command-line argument, without its byte order mark.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Source {
     pub path: Option<PathBuf>,
     pub has_bom: bool,
@@ -46,31 +54,40 @@ pub struct Source {
     pub invalid_utf8_at: Option<usize>,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
-    hidden: OnceLock<Vec<Range<usize>>>,
+    /// Unset while secrets are revealed.
+    find_secrets: OnceLock<FindSecrets>,
+    secrets: OnceLock<Vec<Range<usize>>>,
+}
+
+/// Leaves the text out, so that no log or failed assertion prints a secret.
+impl fmt::Debug for Source {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Source({:?}, {} bytes)", self.path, self.text.len())
+    }
 }
 
 impl Source {
     pub fn new(path: Option<PathBuf>, mut bytes: Vec<u8>) -> Self {
-        let has_bom = bytes.starts_with("\u{feff}".as_bytes());
+        let has_bom = bytes.starts_with(BOM.as_bytes());
         if has_bom {
-            bytes.drain(..3);
+            bytes.drain(..BOM.len());
         }
-        let (text, invalid_utf8_at) = match String::from_utf8(bytes) {
-            Ok(text) => (text, None),
-            Err(bad) => (
-                String::from_utf8_lossy(bad.as_bytes()).into_owned(),
-                Some(bad.utf8_error().valid_up_to()),
-            ),
-        };
-        Self {
+        let mut source = Self {
             path,
             has_bom,
-            invalid_utf8_at,
-            text,
             ..Self::default()
+        };
+        match String::from_utf8(bytes) {
+            Ok(text) => source.text = text,
+            Err(error) => {
+                source.invalid_utf8_at = Some(error.utf8_error().valid_up_to());
+                source.text = String::from_utf8_lossy(error.as_bytes()).into_owned();
+            }
         }
+        source
     }
 
+    /// A text that is no file's.
     pub fn inline(text: &str) -> Self {
         Self::new(None, text.into())
     }
@@ -83,22 +100,23 @@ impl Source {
     /// The text of the whole file, for programs that do not skip a byte order mark.
     pub fn text_with_bom(&self) -> Cow<'_, str> {
         if self.has_bom {
-            format!("\u{feff}{}", self.text).into()
+            Cow::Owned(format!("{BOM}{}", self.text))
         } else {
-            self.text.as_str().into()
+            Cow::Borrowed(&self.text)
         }
     }
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0)
-                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
-                .collect()
+            let mut starts = vec![0];
+            starts.extend(self.text.match_indices('\n').map(|(at, _)| at + 1));
+            starts
         })
     }
 
     pub fn line_count(&self) -> usize {
-        self.line_starts().len() - usize::from(self.text.is_empty() || self.text.ends_with('\n'))
+        let last_is_empty = self.text.is_empty() || self.text.ends_with('\n');
+        self.line_starts().len() - usize::from(last_is_empty)
     }
 
     /// The line that holds `offset`, counted from 1.
@@ -109,42 +127,52 @@ impl Source {
     /// The column of `offset` in characters, counted from 1.
     pub fn column_of(&self, offset: usize) -> usize {
         let start = self.line_range(self.line_of(offset)).start;
+        let end = self.text.floor_char_boundary(offset);
         self.text
-            .get(start..self.text.floor_char_boundary(offset))
-            .map_or(0, |text| text.chars().count())
+            .get(start..end)
+            .unwrap_or_default()
+            .chars()
+            .count()
             + 1
     }
 
-    /// The bytes of a line, without its line break.
+    /// The bytes of a line, without its line break. A line past the end is empty.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let offset = |index: usize| {
-            self.line_starts()
-                .get(index)
-                .copied()
-                .unwrap_or(self.text.len())
+        let start_of = |index: usize| match self.line_starts().get(index) {
+            Some(&start) => start,
+            None => self.text.len(),
         };
-        let start = offset(line.saturating_sub(1));
-        start
-            ..start
-                + self.text[start..offset(line).max(start)]
-                    .trim_end_matches(['\n', '\r'])
-                    .len()
+        let start = start_of(line.saturating_sub(1));
+        let with_break = &self.text[start..start_of(line).max(start)];
+        start..start + with_break.trim_end_matches(['\n', '\r']).len()
     }
 
-    /// Marks the secrets of this text. `ranges` are sorted and do not overlap.
-    pub fn hide(&self, ranges: impl FnOnce() -> Vec<Range<usize>>) {
-        self.hidden.get_or_init(ranges);
+    /// Has [`Self::shown`] mask what `find` gives. Only the first call counts.
+    pub fn hide(&self, find: impl Fn(&str) -> Vec<Range<usize>> + Send + Sync + 'static) {
+        self.find_secrets.get_or_init(|| Box::new(find));
+    }
+
+    /// Has [`Self::shown`] mask everything.
+    pub fn hide_all(&self) {
+        self.hide(|text| Vec::from_iter(Some(0..text.len())));
+    }
+
+    /// The stretches that [`Self::shown`] masks. The first call does the search.
+    pub fn secrets(&self) -> &[Range<usize>] {
+        match self.find_secrets.get() {
+            Some(find) => self.secrets.get_or_init(|| find(&self.text)),
+            None => &[],
+        }
     }
 
     /// A stretch of the text with its secrets masked.
     pub fn shown(&self, range: Range<usize>) -> String {
-        let (mut at, end) = (
-            self.text.floor_char_boundary(range.start),
-            self.text.floor_char_boundary(range.end),
-        );
-        let hidden = self.hidden.get().map_or(&[][..], Vec::as_slice);
+        let mut at = self.text.floor_char_boundary(range.start);
+        let end = self.text.floor_char_boundary(range.end);
+        let secrets = self.secrets();
+        let first_in_range = secrets.partition_point(|secret| secret.end <= at);
         let mut shown = String::new();
-        for secret in &hidden[hidden.partition_point(|secret| secret.end <= at)..] {
+        for secret in &secrets[first_in_range..] {
             if secret.start >= end || at >= end {
                 break;
             }
@@ -152,7 +180,8 @@ impl Source {
             shown.push_str(MASK);
             at = secret.end;
         }
-        shown + self.text.get(at..end).unwrap_or_default()
+        shown.push_str(self.text.get(at..end).unwrap_or_default());
+        shown
     }
 }
 
@@ -176,10 +205,8 @@ impl Place {
 
     /// A file as a whole, read or not.
     pub fn file(path: &Path) -> Self {
-        Self::new(
-            &Arc::new(Source::new(Some(path.to_owned()), Vec::new())),
-            None,
-        )
+        let unread = Source::new(Some(path.to_owned()), Vec::new());
+        Self::new(&Arc::new(unread), None)
     }
 
     pub fn on_line(source: &Arc<Source>, line: usize) -> Self {

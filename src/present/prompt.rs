@@ -68,7 +68,7 @@ impl Outline {
                     bytes: 0,
                     tone: tone(),
                 })
-                .bytes += part.text.len();
+                .bytes += part.bytes();
         }
         let sources: Vec<_> = sources.into_values().collect();
         let sizes = || sources.iter().map(|source| source.bytes);

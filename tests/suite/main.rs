@@ -13,7 +13,11 @@ mod commands;
 mod edits;
 #[cfg(unix)]
 mod faults;
+#[cfg(unix)]
+mod identity;
 mod json;
+#[cfg(unix)]
+mod outside;
 mod properties;
 mod screens;
 mod secrets;

@@ -125,6 +125,26 @@ impl Tree {
         fs::read_to_string(self.root.join(name)).unwrap()
     }
 
+    /// Runs git in the folder in which commands start.
+    #[track_caller]
+    pub fn git(&self, line: &str) {
+        let identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ];
+        let mut git = self.command("git");
+        git.env("PATH", std::env::var_os("PATH").unwrap())
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        let output = git
+            .args(identity)
+            .args(shell_words::split(line).unwrap())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {line}: {output:?}");
+    }
+
     /// `XDG_STATE_HOME`. It lies outside the root, so undo copies are no change to the tree.
     pub fn state(&self) -> PathBuf {
         self.root.with_file_name("state")

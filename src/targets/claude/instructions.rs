@@ -207,7 +207,9 @@ impl Assembly<'_, '_> {
         }
         self.loader.add_item(item);
         for name in file.imports.iter().filter(|_| follows_imports) {
-            self.add(&env.expand(name, folder_of(path)), level, hops + 1);
+            let imported = env.expand(name, folder_of(path));
+            self.loader.named_by(&imported, path);
+            self.add(&imported, level, hops + 1);
         }
     }
 

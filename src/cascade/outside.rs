@@ -1,0 +1,122 @@
+//! Finds, among the files that a target has read, those that the project reached for outside its
+//! repository.
+//!
+//! Links are found without any help. A path that one file names for another cannot be, so a target
+//! says [`Loader::named_by`] wherever it follows an import or a setting. Settings of the type `path`
+//! are noted for it.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::Loader;
+use crate::environment::{Boundary, paths};
+use crate::model::{Code, Diagnostic, Node, Outside, Place};
+
+/// One file names another file or a folder.
+pub(super) struct Reference {
+    named: PathBuf,
+    by: PathBuf,
+    /// Everything below `named` is meant too.
+    covers_subtree: bool,
+}
+
+impl Loader<'_> {
+    /// Notes that the target reads `path`, or files below it, because the text of `file` says so.
+    pub fn named_by(&mut self, path: &Path, file: &Path) {
+        self.references.push(Reference {
+            named: paths::normalize(path),
+            by: file.to_owned(),
+            covers_subtree: true,
+        });
+    }
+
+    /// As [`Self::named_by`], for a path that a setting or a manifest's member gives.
+    pub fn named_by_value(&mut self, path: &Path, value: &Node) {
+        if let Some(file) = self.report.file_of(value.origin).map(Path::to_owned) {
+            self.named_by(path, &file);
+        }
+    }
+
+    /// A `path` setting may be a folder that is never read, such as a scope of `/`. So it stands
+    /// for that one file only.
+    fn note_path_settings(&mut self) {
+        let schema = self.report.schema;
+        for layer in &self.report.layers {
+            let (Some(tree), Some(file)) = (layer.settings(), &layer.file) else {
+                continue;
+            };
+            if !layer.role.is_in_project() {
+                continue;
+            }
+            schema.for_each_path(tree, &mut |text| {
+                self.references.push(Reference {
+                    named: self.env.expand(text, &self.env.cwd),
+                    by: file.clone(),
+                    covers_subtree: false,
+                });
+            });
+        }
+    }
+
+    /// Fills in [`crate::model::Report::outside`], with a warning for each file. `files_read` is in
+    /// the order of reading.
+    pub fn find_outside_files(&mut self, files_read: Vec<PathBuf>) {
+        self.note_path_settings();
+        let boundary = Boundary::around(self.env);
+        let references = std::mem::take(&mut self.references);
+        let mut by_named: HashMap<&Path, Vec<&Reference>> = HashMap::new();
+        for reference in &references {
+            by_named
+                .entry(&reference.named)
+                .or_default()
+                .push(reference);
+        }
+
+        let mut seen = HashSet::new();
+        let mut withheld = HashSet::new();
+        for path in &files_read {
+            if !seen.insert(path) {
+                continue;
+            }
+            let leads_out = |reference: &&&Reference| {
+                // What an outside file names is no more the project's to show than that file is.
+                withheld.contains(&reference.by)
+                    || boundary.is_named_from_outside(path, &reference.by)
+            };
+            let mut through = boundary.link_out(path);
+            if through.is_none() && !references.is_empty() {
+                let plain = paths::normalize(path);
+                let naming = plain.ancestors().filter_map(|above| by_named.get(above));
+                through = naming
+                    .flatten()
+                    .filter(|reference| reference.covers_subtree || reference.named == plain)
+                    .find(leads_out)
+                    .map(|reference| reference.by.clone());
+            }
+            if let Some(through) = through {
+                withheld.insert(path.clone());
+                self.add_outside(path, through);
+            }
+        }
+    }
+
+    fn add_outside(&mut self, path: &Path, through: PathBuf) {
+        let leads_to = self.env.real(path);
+        let message = format!(
+            "{} leads out of the project, to {}",
+            self.report.short(&through),
+            self.report.short_from_home(&leads_to),
+        );
+        let help = format!(
+            "{} reads that file. whyconf shows its text and values only with --reveal.",
+            self.report.target
+        );
+        let warning = Diagnostic::warning(Code::OutsideProject, message);
+        self.emit(warning.at(Place::file(&through)).help(help));
+        self.report.outside.push(Outside {
+            path: path.to_owned(),
+            leads_to,
+            through,
+        });
+    }
+}

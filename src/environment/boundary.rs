@@ -1,0 +1,134 @@
+//! Tells when a project leads out of its own repository.
+//!
+//! A link that came with a clone is the work of whoever made the repository. One that git's index
+//! shows to be untracked was made by the user. With no index to tell, a link counts as the
+//! stranger's.
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::git::{Checkout, Index, Tracking};
+use super::{Environment, paths};
+
+/// As many as the operating system follows.
+const MAX_LINKS: usize = 40;
+
+/// The repositories around the current folder. There are several inside a submodule.
+pub struct Boundary {
+    env: Environment,
+    /// The innermost first.
+    roots: Vec<Root>,
+}
+
+struct Root {
+    folder: PathBuf,
+    index: OnceCell<Index>,
+}
+
+impl Boundary {
+    pub fn around(env: &Environment) -> Self {
+        // These looks are whyconf's own, and say nothing about what a target reads.
+        let env = env.unrecorded();
+        // A home folder under version control is the user's dotfiles, and no project.
+        let below_home = env.cwd.ancestors();
+        let below_home = below_home.take_while(|folder| !env.is_at_or_above_home(folder));
+        let mut folders: Vec<&Path> = below_home
+            .filter(|folder| env.exists(&folder.join(".git")))
+            .collect();
+        // An unpacked archive is a project too.
+        if folders.is_empty() && !env.is_at_or_above_home(&env.cwd) {
+            folders.push(&env.cwd);
+        }
+        let mut roots = Vec::new();
+        for folder in folders {
+            roots.push(Root {
+                folder: folder.to_owned(),
+                index: OnceCell::new(),
+            });
+        }
+        Self { env, roots }
+    }
+
+    fn root_of(&self, path: &Path) -> Option<&Root> {
+        let mut roots = self.roots.iter();
+        roots.find(|root| path.starts_with(&root.folder))
+    }
+
+    fn may_be_a_strangers(&self, root: &Root, path: &Path) -> bool {
+        let index = root
+            .index
+            .get_or_init(|| Checkout::at(&self.env, &root.folder).index(&self.env));
+        index.tracking(path) != Tracking::Untracked
+    }
+
+    /// `.git` counts as outside: it did not come with the clone, and may hold credentials.
+    fn leads_out(&self, root: &Root, path: &Path) -> bool {
+        match self.env.destination(path).strip_prefix(&root.folder) {
+            Ok(inside) => inside.iter().any(|name| name.eq_ignore_ascii_case(".git")),
+            Err(_) => true,
+        }
+    }
+
+    /// The project's link by which `path` leaves the repository, if there is one. `path` need not
+    /// exist.
+    pub fn link_out(&self, path: &Path) -> Option<PathBuf> {
+        let (root, mut names_left) = self.enter(path)?;
+        let mut reached = root.folder.clone();
+        let mut links_followed = 0;
+        while let Some(name) = names_left.pop_front() {
+            if name == ".." {
+                reached.pop();
+                continue;
+            }
+            reached.push(name);
+            let Some(target) = self.env.read_link(&reached) else {
+                continue;
+            };
+            let is_in_project = reached.starts_with(&root.folder);
+            if is_in_project
+                && self.leads_out(root, &reached)
+                && self.may_be_a_strangers(root, &reached)
+            {
+                return Some(reached);
+            }
+            // This link is harmless, but the way may go on through one that is not.
+            links_followed += 1;
+            if links_followed > MAX_LINKS {
+                return None;
+            }
+            reached.pop();
+            for name in target.iter().rev() {
+                names_left.push_front(name.to_owned());
+            }
+        }
+        None
+    }
+
+    /// The repository that `path` lies in by its spelling, and the names from there on.
+    fn enter(&self, path: &Path) -> Option<(&Root, VecDeque<OsString>)> {
+        let root = self.root_of(path)?;
+        let inside = path.strip_prefix(&root.folder).ok()?;
+        Some((root, inside.iter().map(ToOwned::to_owned).collect()))
+    }
+
+    /// Whether `naming_file` may be a stranger's, and `named` lies outside that file's repository.
+    pub fn is_named_from_outside(&self, named: &Path, naming_file: &Path) -> bool {
+        let naming_file = paths::normalize(naming_file);
+        let Some(root) = self.root_of(&naming_file) else {
+            return false;
+        };
+        // The user's own link may lead to a file that came with the repository.
+        let real = self.env.real(&naming_file);
+        let is_strangers = || {
+            self.may_be_a_strangers(root, &naming_file)
+                || real.starts_with(&root.folder) && self.may_be_a_strangers(root, &real)
+        };
+        let is_spelled_outside = match paths::normalize(named).strip_prefix(&root.folder) {
+            Ok(inside) => inside.iter().any(|name| name.eq_ignore_ascii_case(".git")),
+            Err(_) => true,
+        };
+        is_spelled_outside && self.leads_out(root, named) && is_strangers()
+    }
+}

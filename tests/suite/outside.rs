@@ -1,0 +1,136 @@
+//! A project cannot make whyconf print a file from outside its repository.
+
+use crate::tree::{Tree, assert_has, assert_lacks};
+
+const CANARY: &str = "canarywords";
+const COMMANDS: [&str; 10] = [
+    "show",
+    "show --json",
+    "show --format yaml",
+    "layers",
+    "items",
+    "items --json",
+    "check",
+    "check --json",
+    "prompt",
+    "prompt --json",
+];
+
+fn repository(files: &[(&str, &str)]) -> Tree {
+    let tree = Tree::new(files);
+    tree.make_folder("home/proj/.git");
+    tree
+}
+
+/// No command shows the canary, `check` says where the way leads, and `--reveal` does show it.
+#[track_caller]
+fn assert_withheld(tree: &Tree, target: &str) {
+    let mut revealed = String::new();
+    for command in COMMANDS {
+        let run = tree.run_line(&format!("-t {target} {command}"));
+        assert!(run.status < 2, "{command}: {}", run.err);
+        assert_lacks(&format!("{command}: {}{}", run.out, run.err), CANARY);
+        revealed += &tree
+            .run_line(&format!("-t {target} --reveal {command}"))
+            .out;
+    }
+    assert_has(&revealed, CANARY);
+    let codes = tree.codes(&format!("-t {target}"));
+    assert!(codes.contains(&"outside-project".to_owned()), "{codes:?}");
+}
+
+#[test]
+fn a_linked_instruction_file_is_counted_but_not_shown() {
+    let text = format!("db:5432:shop:admin:{CANARY}\n");
+    for (target, name) in [
+        ("claude", "CLAUDE.md"),
+        ("codex", "AGENTS.md"),
+        ("xcsh", "XCSH.md"),
+    ] {
+        let tree = repository(&[("home/.pgpass", &text)]);
+        tree.link(&format!("home/proj/{name}"), "../.pgpass");
+        assert_withheld(&tree, target);
+        assert_has(&tree.ok(&format!("-t {target} check")), "to ~/.pgpass");
+
+        let prompt = tree.json(&format!("-t {target} prompt"));
+        let parts = prompt["parts"].as_array().unwrap();
+        let is_the_file = |part: &&serde_json::Value| part["kind"] == "yours";
+        let bytes = parts.iter().find(is_the_file).unwrap()["bytes"].as_u64();
+        assert!(bytes.unwrap().abs_diff(text.len() as u64) <= 1, "{target}");
+    }
+}
+
+#[test]
+fn linked_settings_show_neither_values_nor_names_nor_errors() {
+    let texts = [
+        format!(r#"{{"model": "{CANARY}"}}"#),
+        format!(r#"{{"{CANARY}": 1, "env": {{"X{CANARY}": "1"}}}}"#),
+        format!(r#"{{"permissions": {{"deny": ["{CANARY}("]}}}}"#),
+        format!("{CANARY} is no JSON"),
+    ];
+    for text in texts {
+        let tree = repository(&[("home/private.json", &text)]);
+        tree.link("home/proj/.claude/settings.json", "../../private.json");
+        assert_withheld(&tree, "claude");
+        assert_lacks(&tree.ok("-t claude diff defaults project --text"), CANARY);
+    }
+}
+
+#[test]
+fn a_linked_folder_withholds_its_items() {
+    let skill = format!("---\nname: {CANARY}\ndescription: also {CANARY}\n---\n");
+    let servers = format!(r#"{{"mcpServers": {{"{CANARY}": {{"command": "{CANARY}"}}}}}}"#);
+    let tree = repository(&[
+        ("home/other/skills/a/SKILL.md", &skill),
+        ("home/other/mcp.json", &servers),
+    ]);
+    tree.link("home/proj/.xcsh", "../other");
+    assert_withheld(&tree, "xcsh");
+}
+
+#[test]
+fn the_repositorys_own_git_folder_is_outside() {
+    let tree = repository(&[("home/proj/.git/config", &format!("# {CANARY}\n"))]);
+    tree.link("home/proj/AGENTS.md", ".git/config");
+    assert_withheld(&tree, "codex");
+}
+
+#[test]
+fn a_path_setting_cannot_reach_outside() {
+    let trust = "[projects.'{ROOT}/home/proj']\ntrust_level = 'trusted'\n";
+    let tree = repository(&[
+        ("home/.codex/config.toml", trust),
+        ("home/notes.txt", CANARY),
+        (
+            "home/proj/.codex/config.toml",
+            "model_instructions_file = '~/notes.txt'",
+        ),
+    ]);
+    assert_withheld(&tree, "codex");
+}
+
+#[test]
+fn only_a_link_that_the_index_shows_untracked_is_the_users_own() {
+    let tree = Tree::new(&[("home/mine.md", CANARY), ("home/proj/README.md", "")]);
+    tree.git("init");
+    tree.git("add README.md");
+    tree.link("home/proj/AGENTS.md", "../mine.md");
+    assert_has(&tree.ok("-t codex prompt"), CANARY);
+
+    tree.git("add AGENTS.md");
+    assert_withheld(&tree, "codex");
+
+    // The user's own link does not vouch for the stranger's that it leads to.
+    tree.link("home/proj/AGENTS.override.md", "AGENTS.md");
+    assert_withheld(&tree, "codex");
+}
+
+#[test]
+fn links_within_the_repository_and_in_the_home_folder_are_shown() {
+    let tree = repository(&[("home/proj/docs/a.md", "inside"), ("store/b.md", "dotfile")]);
+    tree.link("home/proj/AGENTS.md", "docs/a.md");
+    tree.link("home/.codex/AGENTS.md", "../../store/b.md");
+    let prompt = tree.ok("-t codex prompt");
+    assert_has(&prompt, "inside");
+    assert_has(&prompt, "dotfile");
+}
