@@ -241,7 +241,7 @@ impl Loader<'_> {
             && let Some(tree) = &mut self.layer_mut(winner).tree
             && let Some(written) = tree.find_mut(key)
         {
-            written.drop_because(reason);
+            written.set_aside(reason);
         }
         self.settings_mut().put(key, value);
     }

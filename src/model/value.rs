@@ -41,6 +41,8 @@ pub struct Node {
     pub note: Option<Arc<str>>,
     /// Written in its layer, but left out of the merge.
     pub dropped: bool,
+    /// It is dropped for the circumstances, and not for any fault of its own.
+    pub is_set_aside: bool,
     /// The rule by which this node last met a lower one.
     pub rule: Rule,
     pub secrecy: Secrecy,
@@ -99,6 +101,13 @@ impl Node {
     pub fn drop_because(&mut self, reason: impl Into<Arc<str>>) {
         self.dropped = true;
         self.note = Some(reason.into());
+    }
+
+    /// As [`Self::drop_because`], for a sound value that does not count here and now: its folder is
+    /// not trusted, say, or a variable beats it. An edit may write such a value, with a warning.
+    pub fn set_aside(&mut self, reason: impl Into<Arc<str>>) {
+        self.drop_because(reason);
+        self.is_set_aside = true;
     }
 
     /// A copy without what was dropped.

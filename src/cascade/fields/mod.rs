@@ -328,6 +328,7 @@ impl<'a> Walk<'a> {
             Loss::LayerNotApplied
         } else if let Some(dropped) = written.dropped {
             node.note.clone_from(&dropped.note);
+            node.is_set_aside = dropped.is_set_aside;
             Loss::Dropped
         } else if let Some(recorded) = self.report.discards.loss_of(written.layer, &self.key) {
             recorded
