@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex};
 
 pub use boundary::Boundary;
 pub use disk::Disk;
-pub use file_system::{FileKind, FileSystem, Identity, Listed, Stat, UnixPermissions};
+pub use file_system::{FileKind, FileSystem, Identity, Listed, Stat, UnixPermissions, destination};
 pub use files::{Entry, MAX_FILE_BYTES, ReadError};
 pub use footprint::Footprint;
 pub use ignore::IgnoreRules;
