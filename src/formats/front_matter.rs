@@ -13,16 +13,22 @@ impl<'a> FrontMatter<'a> {
     pub fn split(text: &'a str) -> Option<Self> {
         let rest = text.strip_prefix("---")?;
         let end = rest.find("\n---")?;
-        let header = rest[..end].strip_prefix(|_| true).unwrap_or_default();
+        // The character after the opening dashes is skipped, whatever it is.
+        let mut header = rest[..end].chars();
+        header.next();
         Some(Self {
-            header,
+            header: header.as_str(),
             body: &rest[end + 4..],
         })
     }
 
     /// The header's value, if it is valid YAML.
     pub fn parse(&self) -> Option<Node> {
-        parse_text(self.header, Dialect::YAML)
+        self.parse_as(Dialect::YAML)
+    }
+
+    pub fn parse_as(&self, dialect: Dialect) -> Option<Node> {
+        parse_text(self.header, dialect)
     }
 
     /// Each unindented `KEY: VALUE` line as a string, which is what agents fall back on for invalid YAML.
@@ -33,14 +39,14 @@ impl<'a> FrontMatter<'a> {
                     .chars()
                     .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
         };
-        let entries = self
-            .header
-            .lines()
-            .filter_map(|line| line.split_once(':'))
-            .filter(|(name, _)| is_name(name));
-        let table: Table = entries
-            .map(|(name, value)| (name.to_owned(), Node::new(value.trim(), Origin::default())))
-            .collect();
+        let mut table = Table::default();
+        for line in self.header.lines() {
+            if let Some((name, value)) = line.split_once(':')
+                && is_name(name)
+            {
+                table.insert(name.to_owned(), Node::new(value.trim(), Origin::default()));
+            }
+        }
         Node::new(table, Origin::default())
     }
 

@@ -1,14 +1,17 @@
 //! JSON as `JSON.parse` reads it, optionally with comments.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use jsonc_parser::common::Ranged;
-use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ast};
 
 use super::{Builder, Format, SyntaxError};
 use crate::model::{MAX_DEPTH, Node, Table, Value};
 
 /// The library's defaults accept far more than any target does.
-pub fn options(format: Format) -> ParseOptions {
+fn options(format: Format) -> ParseOptions {
     ParseOptions {
         allow_comments: format == Format::Jsonc,
         allow_loose_object_property_names: false,
@@ -28,113 +31,140 @@ pub(super) fn parse(
     format: Format,
     builder: &mut Builder,
 ) -> Result<Node, SyntaxError> {
-    let repaired = replace_lone_surrogates(text);
-    let text = repaired.as_deref().unwrap_or(text);
-    let comments = if format == Format::Jsonc {
-        CommentCollectionStrategy::Separate
-    } else {
-        CommentCollectionStrategy::Off
+    let text = replace_lone_surrogates(text);
+    let parsed = parse_syntax(&text, format)?;
+    let Some(root) = parsed.value else {
+        return Err(SyntaxError::new("the file holds no JSON value", 0..0));
+    };
+    let root = Tree { builder, offset: 0 }.node(root, 0)?;
+
+    let mut without_comments = Cow::Borrowed(text.as_bytes());
+    if let Some(comments) = &parsed.comments {
+        for comment in comments.all_comments() {
+            without_comments.to_mut()[comment.start()..comment.end()].fill(b' ');
+        }
+    }
+    check_strictly(&without_comments)?;
+    Ok(root)
+}
+
+/// One value of a text that is known to be strict JSON, `depth` levels below its root.
+pub(super) fn parse_range(
+    text: &str,
+    range: Range<usize>,
+    depth: usize,
+    builder: &mut Builder,
+) -> Option<Node> {
+    let offset = range.start;
+    let text = replace_lone_surrogates(&text[range]);
+    let value = parse_syntax(&text, Format::Json).ok()?.value?;
+    Tree { builder, offset }.node(value, depth).ok()
+}
+
+fn parse_syntax(text: &str, format: Format) -> Result<jsonc_parser::ParseResult<'_>, SyntaxError> {
+    let comments = match format {
+        Format::Jsonc => CommentCollectionStrategy::Separate,
+        _ => CommentCollectionStrategy::Off,
     };
     let collect = CollectOptions {
         comments,
         ..CollectOptions::default()
     };
-    let parsed = jsonc_parser::parse_to_ast(text, &collect, &options(format)).map_err(|error| {
-        let span = error.range().start..error.range().end;
-        match error.kind() {
-            ParseErrorKind::NestingDepthExceeded => SyntaxError::too_deep(span),
-            // The library quotes the text here, which may be part of a secret.
-            ParseErrorKind::String(_) => {
-                SyntaxError::new("a string is not closed, or holds a bad escape", span)
-            }
-            kind => SyntaxError::new(
-                kind.to_string().to_lowercase().replace("json", "JSON"),
-                span,
-            ),
-        }
-    })?;
-    let root = parsed
-        .value
-        .ok_or_else(|| SyntaxError::new("the file holds no JSON value", 0..0))?;
-    let root = build(root, builder, 0)?;
-
-    // serde_json has the last word on strictness: raw line breaks in strings, odd white space.
-    let mut plain = std::borrow::Cow::Borrowed(text.as_bytes());
-    for comment in parsed
-        .comments
-        .iter()
-        .flat_map(|comments| comments.all_comments())
-    {
-        plain.to_mut()[comment.start()..comment.end()].fill(b' ');
-    }
-    match serde_json::from_slice::<serde::de::IgnoredAny>(&plain) {
-        Ok(_) => Ok(root),
-        Err(error) => {
-            let lines = plain
-                .split_inclusive(|&byte| byte == b'\n')
-                .take(error.line().saturating_sub(1));
-            let at = (lines.map(<[u8]>::len).sum::<usize>() + error.column()).saturating_sub(1);
-            let message = error.to_string();
-            Err(SyntaxError::new(
-                message.split(" at line ").next().unwrap_or_default(),
-                at..at,
-            ))
-        }
-    }
+    jsonc_parser::parse_to_ast(text, &collect, &options(format)).map_err(syntax_error)
 }
 
-fn build(value: ast::Value<'_>, builder: &mut Builder, depth: usize) -> Result<Node, SyntaxError> {
-    let span = value.start()..value.end();
-    if depth > MAX_DEPTH {
-        return Err(SyntaxError::too_deep(span));
-    }
-    let value = match value {
-        ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::BooleanLit(flag) => Value::Bool(flag.value),
-        ast::Value::NumberLit(number) => Value::double(number.value.parse().unwrap_or(f64::NAN)),
-        ast::Value::StringLit(text) => Value::Text(text.value.into_owned()),
-        ast::Value::Array(list) => Value::List(
-            list.elements
-                .into_iter()
-                .map(|item| build(item, builder, depth + 1))
-                .collect::<Result<_, _>>()?,
-        ),
-        ast::Value::Object(object) => {
-            let mut table =
-                Table::with_capacity_and_hasher(object.properties.len(), Default::default());
-            for member in object.properties {
-                let key = member.name.start()..member.name.end();
-                let node = build(member.value, builder, depth + 1)?;
-                builder.insert(
-                    &mut table,
-                    member.name.into_string(),
-                    Some(key.into()),
-                    node,
-                );
-            }
-            table.into()
-        }
+fn syntax_error(error: ParseError) -> SyntaxError {
+    let span = error.range().start..error.range().end;
+    let message = match error.kind() {
+        ParseErrorKind::NestingDepthExceeded => return SyntaxError::too_deep(span),
+        // The library quotes the text here, which may be part of a secret.
+        ParseErrorKind::String(_) => "a string is not closed, or holds a bad escape".to_owned(),
+        kind => kind.to_string().to_lowercase().replace("json", "JSON"),
     };
-    Ok(builder.node(value, span))
+    SyntaxError::new(message, span)
 }
 
-/// JavaScript strings may hold half a surrogate pair. `\uFFFD` has the same length, written and in UTF-16.
-fn replace_lone_surrogates(text: &str) -> Option<String> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut repaired = None;
-    let mut next = 0;
+/// serde_json has the last word on what the other library lets through, such as a raw line break
+/// in a string or an unusual kind of space.
+fn check_strictly(json: &[u8]) -> Result<(), SyntaxError> {
+    let Err(error) = serde_json::from_slice::<serde::de::IgnoredAny>(json) else {
+        return Ok(());
+    };
+    let lines = json.split_inclusive(|&byte| byte == b'\n');
+    let lines_before = lines.take(error.line().saturating_sub(1));
+    let line_start: usize = lines_before.map(<[u8]>::len).sum();
+    let at = (line_start + error.column()).saturating_sub(1);
+    let message = error.to_string();
+    let without_place = message.split(" at line ").next().unwrap_or_default();
+    Err(SyntaxError::new(without_place, at..at))
+}
+
+/// Turns the library's syntax tree into nodes.
+struct Tree<'a> {
+    builder: &'a mut Builder,
+    /// Where in the file the parsed text starts.
+    offset: usize,
+}
+
+impl Tree<'_> {
+    fn span(&self, part: &impl Ranged) -> Range<usize> {
+        self.offset + part.start()..self.offset + part.end()
+    }
+
+    fn node(&mut self, value: ast::Value<'_>, depth: usize) -> Result<Node, SyntaxError> {
+        let span = self.span(&value);
+        if depth > MAX_DEPTH {
+            return Err(SyntaxError::too_deep(span));
+        }
+        let value = match value {
+            ast::Value::NullKeyword(_) => Value::Null,
+            ast::Value::BooleanLit(flag) => Value::Bool(flag.value),
+            ast::Value::NumberLit(number) => {
+                Value::double(number.value.parse().unwrap_or(f64::NAN))
+            }
+            ast::Value::StringLit(text) => Value::Text(text.value.into_owned()),
+            ast::Value::Array(list) => {
+                let mut items = Vec::with_capacity(list.elements.len());
+                for element in list.elements {
+                    items.push(self.node(element, depth + 1)?);
+                }
+                items.into()
+            }
+            ast::Value::Object(object) => {
+                let count = object.properties.len();
+                let mut table = Table::with_capacity_and_hasher(count, Default::default());
+                for member in object.properties {
+                    let key = self.span(&member.name);
+                    let node = self.node(member.value, depth + 1)?;
+                    let name = member.name.into_string();
+                    self.builder.insert(&mut table, name, key, node);
+                }
+                table.into()
+            }
+        };
+        Ok(self.builder.node(value, span))
+    }
+}
+
+/// JavaScript strings may hold half a surrogate pair, and Rust's may not. `\uFFFD` has the same
+/// length, both written and in UTF-16.
+fn replace_lone_surrogates(text: &str) -> Cow<'_, str> {
+    let code_unit_at = |at: usize| {
+        let digits = text.get(at..at + 6)?.strip_prefix("\\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let mut repaired = Cow::Borrowed(text);
+    let mut escape_end = 0;
     for (at, _) in text.match_indices('\\') {
-        if at < next {
+        if at < escape_end {
             continue;
         }
-        next = at + 2;
-        match unit(at) {
-            Some(0xD800..=0xDBFF) if matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) => {
-                next = at + 12
+        escape_end = at + 2;
+        match code_unit_at(at) {
+            Some(0xD800..=0xDBFF) if matches!(code_unit_at(at + 6), Some(0xDC00..=0xDFFF)) => {
+                escape_end = at + 12;
             }
-            Some(0xD800..=0xDFFF) => repaired
-                .get_or_insert_with(|| text.to_owned())
-                .replace_range(at..at + 6, "\\uFFFD"),
+            Some(0xD800..=0xDFFF) => repaired.to_mut().replace_range(at..at + 6, "\\uFFFD"),
             _ => {}
         }
     }

@@ -2,14 +2,16 @@
 
 pub mod dotenv;
 pub mod front_matter;
-pub mod json;
+mod json;
+mod json_parts;
 mod look_alikes;
 mod toml;
 mod yaml;
 
-use crate::model::{Code, LayerId, MAX_DEPTH, Node, Origin, Source, Span, Table};
+use crate::model::{Code, KeyPath, LayerId, MAX_DEPTH, Node, Origin, Source, Span, Table, Value};
 
-pub use crate::model::{Blank, Dialect, Format};
+pub use crate::model::{Blank, Dialect, Format, YamlParser};
+pub(crate) use yaml::{is_plain_text as is_plain_yaml_text, key_name as yaml_key};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -20,35 +22,26 @@ pub struct SyntaxError {
 }
 
 impl SyntaxError {
-    fn new(message: impl Into<String>, span: impl Into<Span>) -> Self {
+    fn of(code: Code, message: impl Into<String>, span: impl Into<Span>) -> Self {
         Self {
-            code: Code::Syntax,
+            code,
             message: message.into(),
             span: span.into(),
         }
     }
 
-    fn limit(message: impl Into<String>, span: impl Into<Span>) -> Self {
-        Self {
-            code: Code::Limit,
-            ..Self::new(message, span)
-        }
-    }
-
-    fn with_likely_cause(mut self, text: &str) -> Self {
-        if let Some(cause) =
-            look_alikes::near(text, self.span.start()).filter(|_| self.code == Code::Syntax)
-        {
-            self.message = format!("{}; there is {cause}", self.message);
-        }
-        self
+    fn new(message: impl Into<String>, span: impl Into<Span>) -> Self {
+        Self::of(Code::Syntax, message, span)
     }
 
     fn too_deep(span: impl Into<Span>) -> Self {
-        Self::limit(
-            format!("nested more than {MAX_DEPTH} levels deep, which is whyconf's limit"),
-            span,
-        )
+        let message = format!("nested more than {MAX_DEPTH} levels deep, which is whyconf's limit");
+        Self::of(Code::Limit, message, span)
+    }
+
+    fn not_utf8(at: usize) -> Self {
+        let message = "the file is not UTF-8; save it as UTF-8, not as UTF-16 or a local code page";
+        Self::of(Code::Encoding, message, at..at)
     }
 }
 
@@ -65,54 +58,84 @@ pub fn parse(
     dialect: Dialect,
     origin: impl Into<Origin>,
 ) -> Result<Document, Vec<SyntaxError>> {
-    let origin = origin.into();
+    check_encoding(source, dialect).map_err(|error| vec![error])?;
     let text = source.text();
-    let not_utf8 = source.invalid_utf8_at.map(|at| SyntaxError {
-        code: Code::Encoding,
-        ..SyntaxError::new(
-            "the file is not UTF-8; save it as UTF-8, not as UTF-16 or a local code page",
-            at..at,
-        )
-    });
-    if let Some(error) = not_utf8.clone().filter(|_| !dialect.allows_invalid_utf8) {
-        return Err(vec![error]);
+    let mut builder = Builder::new(origin.into());
+    let counts_as_empty = match dialect.blank {
+        Blank::Refused => false,
+        Blank::ZeroBytes => text.is_empty(),
+        Blank::WhiteSpace => text.trim().is_empty(),
+    };
+    let root = match dialect.format {
+        Format::Yaml => yaml::parse(text, dialect.yaml_parser, &mut builder).map_err(|e| vec![e]),
+        Format::Toml => toml::parse(text, &builder),
+        _ if counts_as_empty => Ok(Node::empty_table(builder.origin)),
+        format => json::parse(text, format, &mut builder).map_err(|e| vec![e]),
+    };
+    match root {
+        Ok(root) => Ok(builder.finish(root)),
+        Err(errors) => Err(with_likely_causes(errors, source)),
+    }
+}
+
+/// As [`parse`], but the tree need only hold the values at `keys`, and the tables that lead to them.
+///
+/// For strict JSON this is many times faster, and takes no memory for the rest. The whole text is
+/// still checked, and gives the same errors. Each key leads through tables only.
+pub fn parse_parts(
+    source: &Source,
+    dialect: Dialect,
+    origin: impl Into<Origin>,
+    keys: &[KeyPath],
+) -> Result<Document, Vec<SyntaxError>> {
+    let origin = origin.into();
+    if dialect.format == Format::Json && check_encoding(source, dialect).is_ok() {
+        let mut builder = Builder::new(origin);
+        if let Some(root) = json_parts::parse(source.text(), keys, &mut builder) {
+            return Ok(builder.finish(root));
+        }
+    }
+    parse(source, dialect, origin)
+}
+
+fn check_encoding(source: &Source, dialect: Dialect) -> Result<(), SyntaxError> {
+    if let Some(at) = source.invalid_utf8_at
+        && !dialect.allows_invalid_utf8
+    {
+        return Err(SyntaxError::not_utf8(at));
     }
     if source.has_bom && !dialect.allows_bom {
         let message = "the file starts with a byte order mark; save it as UTF-8 without one";
-        return Err(vec![SyntaxError {
-            code: Code::Encoding,
-            ..SyntaxError::new(message, 0..0)
-        }]);
+        return Err(SyntaxError::of(Code::Encoding, message, 0..0));
     }
-    let mut builder = Builder {
-        origin,
-        warnings: Vec::new(),
-    };
-    let root = match (dialect.format, dialect.blank) {
-        (Format::Yaml, _) => yaml::parse(text, &mut builder).map_err(|error| vec![error]),
-        (Format::Toml, _) => toml::parse(text, &builder),
-        (_, Blank::ZeroBytes) if text.is_empty() => Ok(Node::empty_table(origin)),
-        (_, Blank::WhiteSpace) if text.trim().is_empty() => Ok(Node::empty_table(origin)),
-        (format, _) => json::parse(text, format, &mut builder).map_err(|error| vec![error]),
-    };
-    // Bad bytes at or before the first error are its likely cause.
-    let root = root.map_err(|errors| match not_utf8 {
-        Some(cause)
-            if errors
-                .iter()
-                .all(|error| error.span.start() >= cause.span.start()) =>
+    Ok(())
+}
+
+fn with_likely_causes(mut errors: Vec<SyntaxError>, source: &Source) -> Vec<SyntaxError> {
+    // Bad bytes at or before the first error explain all that follows.
+    if let Some(at) = source.invalid_utf8_at
+        && errors.iter().all(|error| error.span.start() >= at)
+    {
+        return vec![SyntaxError::not_utf8(at)];
+    }
+    for error in &mut errors {
+        if error.code == Code::Syntax
+            && let Some(cause) = look_alikes::near(source.text(), error.span.start())
         {
-            vec![cause]
+            error.message = format!("{}; there is {cause}", error.message);
         }
-        _ => errors
-            .into_iter()
-            .map(|error| error.with_likely_cause(text))
-            .collect(),
-    })?;
-    Ok(Document {
-        root,
-        warnings: builder.warnings,
-    })
+    }
+    errors
+}
+
+/// Reads a YAML text that an edit has left with values that the target cannot read, such as an
+/// alias whose anchor is gone. Each of those comes out unequal to any real value.
+pub(crate) fn parse_draft(text: &str, dialect: Dialect) -> Option<Node> {
+    if dialect.format != Format::Yaml {
+        return None;
+    }
+    let mut builder = Builder::new(Origin::default());
+    yaml::parse_draft(text, dialect.yaml_parser, &mut builder).ok()
 }
 
 /// The value of a text that is no layer, if it parses.
@@ -138,7 +161,21 @@ struct Builder {
 }
 
 impl Builder {
-    fn node(&self, value: impl Into<crate::model::Value>, span: impl Into<Span>) -> Node {
+    fn new(origin: Origin) -> Self {
+        let warnings = Vec::new();
+        Self { origin, warnings }
+    }
+
+    fn finish(self, root: Node) -> Document {
+        let warnings = self.warnings;
+        Document { root, warnings }
+    }
+
+    fn warn(&mut self, code: Code, message: impl Into<String>, span: impl Into<Span>) {
+        self.warnings.push(SyntaxError::of(code, message, span));
+    }
+
+    fn node(&self, value: impl Into<Value>, span: impl Into<Span>) -> Node {
         Node::new(
             value,
             Origin {
@@ -149,17 +186,16 @@ impl Builder {
     }
 
     /// Adds a member. Of two with one name, the last wins.
-    fn insert(&mut self, table: &mut Table, name: String, key: Option<Span>, mut node: Node) {
-        node.origin.key = key;
+    fn insert(&mut self, table: &mut Table, name: String, key: impl Into<Span>, mut node: Node) {
+        node.origin.key = Some(key.into());
         let (index, replaced) = table.insert_full(name, node);
-        if let (Some(replaced), Some((name, _))) = (replaced, table.get_index(index)) {
+        if let Some(replaced) = replaced
+            && let Some((name, _)) = table.get_index(index)
+        {
             let message =
                 format!("{name} is written again further down, and only the last one counts");
-            self.warnings.push(SyntaxError {
-                code: Code::DuplicateKey,
-                message,
-                span: replaced.origin.key.unwrap_or_default(),
-            });
+            let span = replaced.origin.key.unwrap_or_default();
+            self.warn(Code::DuplicateKey, message, span);
         }
     }
 }

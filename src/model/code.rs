@@ -102,6 +102,8 @@ pub enum Code {
     MigrationFails,
     /// A skill is not found, because of its name or its place.
     MisplacedSkill,
+    /// The target's parser reads a value as something other than what is written.
+    Misread,
     /// A file that an option, a variable or a setting names does not exist.
     MissingFile,
     /// A folder that a setting names does not exist.

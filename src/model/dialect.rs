@@ -21,6 +21,15 @@ pub enum Blank {
     WhiteSpace,
 }
 
+/// Which parser reads a YAML file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YamlParser {
+    /// Rejects or misreads some valid YAML. `formats/yaml/old_bun.rs` says which.
+    Bun1_3,
+    /// Follows YAML 1.2 closely.
+    Bun1_5,
+}
+
 /// A format, with one program's habits in reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
@@ -28,6 +37,7 @@ pub struct Dialect {
     pub blank: Blank,
     pub allows_bom: bool,
     pub allows_invalid_utf8: bool,
+    pub yaml_parser: YamlParser,
 }
 
 impl Dialect {
@@ -36,6 +46,7 @@ impl Dialect {
         blank: Blank::Refused,
         allows_bom: true,
         allows_invalid_utf8: true,
+        yaml_parser: YamlParser::Bun1_5,
     };
     pub const JSONC: Self = Self {
         format: Format::Jsonc,
@@ -44,6 +55,11 @@ impl Dialect {
     pub const YAML: Self = Self {
         format: Format::Yaml,
         ..Self::JSON
+    };
+    /// YAML as xcsh reads it.
+    pub const BUN_1_3: Self = Self {
+        yaml_parser: YamlParser::Bun1_3,
+        ..Self::YAML
     };
     pub const TOML: Self = Self {
         format: Format::Toml,

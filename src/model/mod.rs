@@ -26,7 +26,7 @@ pub use address::Address;
 pub use answer::{Answer, CitedRule, Question, Verdict};
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Severity};
-pub use dialect::{Blank, Dialect, Format};
+pub use dialect::{Blank, Dialect, Format, YamlParser};
 pub use field::{Field, Loser};
 pub use file_use::{FileUse, Reading};
 pub use fix::{Change, Destination, Fix};

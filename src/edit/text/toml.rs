@@ -1,265 +1,371 @@
-//! One step on a TOML text.
+//! Changes the lines of a TOML text.
+//!
+//! A TOML table need not be in one place: its statements are all those whose full key starts with
+//! its own. It has one of three shapes, which decides where a new member goes.
+//!
+//! ```toml
+//! a.x = 1    # `a` is dotted:         `a.new = 1` goes after its last pair
+//! [b]        # `b` has a header:      `new = 1` goes after its last pair, or the header
+//! [c.d]      # `c` is only implied:   it gets a header, after its last statement
+//! ```
 
-use toml_edit::{DocumentMut, InlineTable, Item, Table};
+use std::collections::HashMap;
+use std::ops::Range;
 
-use super::{Action, Revision, Step};
-use crate::model::{KeyPath, Node, Value};
+use super::brackets::{self, Position};
+use super::layout::Lead;
+use super::matching::{self, Slot};
+use super::toml_outline::{Statement, statements};
+use super::trivia::{self, BREAKS};
+use super::{File, Splice, apply, spell};
+use crate::formats::Format;
+use crate::model::{KeyPath, Node};
 
-pub fn apply(text: &str, step: &Step) -> Option<Revision> {
-    // A plain value is replaced by its span, which keeps the comment after it.
-    if let (Action::Replace(value), Some(old)) = (
-        step.action,
-        step.current.find(&step.key).filter(|old| old.is_scalar()),
-    ) {
-        let span = old.origin.value?;
-        let was_literal = text.get(span.range())?.starts_with('\'');
-        let literal = value
-            .as_str()
-            .filter(|new| was_literal && !new.contains(|c: char| c == '\'' || c.is_control()));
-        let written = literal.map_or_else(
-            || inline(value).map(|value| value.to_string()),
-            |new| Some(format!("'{new}'")),
-        )?;
-        return Some(Revision {
-            before: text.to_owned(),
-            after: [text.get(..span.start())?, &written, text.get(span.end()..)?].concat(),
-        });
-    }
-    let mut document: DocumentMut = text.parse().ok()?;
-    let before = document.to_string();
-    if document.is_empty() {
-        // The library would put the first key above the comments of a file that has nothing else.
-        document = DocumentMut::new();
-        change(document.as_item_mut(), step)?;
-        return Some(Revision {
-            after: format!(
-                "{before}{}{document}",
-                if before.is_empty() || before.ends_with('\n') {
-                    ""
-                } else {
-                    "\n"
-                }
-            ),
-            before,
-        });
-    }
-    change(document.as_item_mut(), step)?;
-    let after = keep_comments_above(&before, document.to_string());
-    Some(Revision { before, after })
-}
-
-fn item_at<'a>(root: &'a mut Item, key: &KeyPath) -> Option<&'a mut Item> {
-    key.segments()
-        .iter()
-        .try_fold(root, |item, segment| match item.is_table_like() {
-            true => item.get_mut(segment.as_str()),
-            false => item.get_mut(segment.parse::<usize>().ok()?),
-        })
-}
-
-fn change(root: &mut Item, step: &Step) -> Option<()> {
-    let holder = step.key.parent();
-    let fits_headers = |tables: &toml_edit::ArrayOfTables| match step.action {
-        Action::Add(value) | Action::Replace(value) => value.is_table(),
-        Action::Remove => tables.len() > 1,
+pub fn change(file: File<'_>, current: &Node, wanted: &Node) -> Option<String> {
+    let all = statements(file.text)?;
+    let mut editor = Editor {
+        file,
+        all: &all,
+        lines: Vec::new(),
+        sections: Vec::new(),
     };
-    // `[[name]]` headers cannot say an empty list, or one that holds anything but tables.
-    if let Some(tables) = item_at(root, &holder)?
-        .as_array_of_tables()
-        .filter(|tables| !fits_headers(tables))
-    {
-        let list = toml_edit::value(tables.clone().into_array());
-        item_at(root, &holder.parent())?
-            .as_table_mut()?
-            .insert(holder.last(), list);
-    }
-    let parent = item_at(root, &holder)?;
-    let (name, index) = (step.key.last(), step.key.last().parse::<usize>().ok());
-    match (parent, step.action) {
-        (Item::Table(table), Action::Add(value) | Action::Replace(value)) => {
-            // A dotted table has no header that a new one could follow.
-            let item = if table.is_dotted() {
-                Item::Value(inline(value)?)
-            } else {
-                block(value)?
-            };
-            table.insert(name, item);
-        }
-        (Item::Table(table), Action::Remove) => {
-            table.remove(name)?;
-            if table.is_empty() {
-                table.set_implicit(false);
-                table.set_dotted(false);
-            }
-        }
-        (Item::ArrayOfTables(tables), Action::Add(value)) => {
-            tables.insert(index?, block(value)?.into_table().ok()?)
-        }
-        (Item::ArrayOfTables(tables), Action::Remove) => drop(tables.remove(index?)),
-        (Item::Value(toml_edit::Value::InlineTable(table)), action) => {
-            change_inline_table(table, name, action)?
-        }
-        (Item::Value(toml_edit::Value::Array(list)), action) => change_array(list, index?, action)?,
-        _ => return None,
-    }
-    Some(())
-}
-
-fn change_inline_table(table: &mut InlineTable, name: &str, action: Action) -> Option<()> {
-    // The space before the closing brace belongs to the last value, and has to move with that role.
-    let closing = table.iter_mut().last().and_then(|(_, last)| {
-        let suffix = last.decor().suffix().cloned();
-        last.decor_mut().set_suffix("");
-        suffix
-    });
-    match action {
-        Action::Add(value) | Action::Replace(value) => drop(table.insert(name, inline(value)?)),
-        Action::Remove => drop(table.remove(name)?),
-    }
-    if let Some(((_, last), closing)) = table.iter_mut().last().zip(closing) {
-        last.decor_mut().set_suffix(closing);
-    }
-    Some(())
-}
-
-fn change_array(list: &mut toml_edit::Array, index: usize, action: Action) -> Option<()> {
-    let prefix = |list: &toml_edit::Array, index: usize| {
-        Some(list.get(index)?.decor().prefix()?.as_str()?.to_owned())
+    let root = Table {
+        header: KeyPath::default(),
+        depth: 0,
+        statements: all.iter().collect(),
     };
-    // A comment after an element is kept in front of the next, so the text between elements stays in its place.
-    let here = prefix(list, index)
-        .unwrap_or_else(|| list.trailing().as_str().unwrap_or_default().to_owned());
-    let line_start = prefix(list, 0).and_then(|first| Some(first[first.rfind('\n')?..].to_owned()));
-    let comment = here
-        .split('\n')
-        .next()
-        .filter(|first| first.contains('#'))
-        .unwrap_or_default()
-        .to_owned();
-    match action {
-        Action::Replace(value) => drop(list.replace(index, inline(value)?)),
-        Action::Add(value) => {
-            let gap = line_start
-                .clone()
-                .unwrap_or_else(|| if index == 0 { here.clone() } else { " ".into() });
-            let next = if line_start.is_some() {
-                here[comment.len()..].to_owned()
+    editor.change_table(&root, current, wanted)?;
+
+    // The sort is stable, so at one place a table's new pairs come before any new header.
+    let mut splices = editor.lines;
+    splices.append(&mut editor.sections);
+    splices.sort_by_key(|splice| splice.range.start);
+    let changed = apply(file.text, splices);
+
+    // The blank line before a header is not wanted once that header is the first line.
+    let started_blank = !all.is_empty() && trivia::starts_with_blank_line(file.text);
+    if !started_blank && trivia::starts_with_blank_line(&changed) && !trivia::is_blank(&changed) {
+        return Some(format!(
+            "{}{}",
+            file.newline,
+            changed.trim_start_matches(BREAKS)
+        ));
+    }
+    Some(changed)
+}
+
+/// Where headers and pairs spell the last part of `key`. Keys inside `{ }` are not found.
+pub fn places_of_name(text: &str, key: &KeyPath) -> Option<Vec<Range<usize>>> {
+    let last = key.len().checked_sub(1)?;
+    let places = statements(text)?
+        .into_iter()
+        .filter(|statement| statement.path.starts_with(key.segments()))
+        .filter_map(|statement| statement.names[last].clone());
+    Some(places.collect())
+}
+
+/// A table or a list of tables that is not written in brackets.
+struct Table<'a> {
+    /// Its key as a header spells it, which is without the indexes of lists.
+    header: KeyPath,
+    /// The length of its full key.
+    depth: usize,
+    statements: Vec<&'a Statement>,
+}
+
+impl<'a> Table<'a> {
+    /// The statements of each member or element.
+    fn children(&self) -> HashMap<&'a str, Vec<&'a Statement>> {
+        let mut children: HashMap<&str, Vec<&Statement>> = HashMap::new();
+        for statement in &self.statements {
+            if let Some(name) = statement.path.get(self.depth) {
+                children.entry(name).or_default().push(statement);
+            }
+        }
+        children
+    }
+
+    /// The last pair that is not under a deeper header, or else the table's own header.
+    fn last_own_line(&self) -> Option<&'a Statement> {
+        let mut statements = self.statements.iter().copied();
+        statements.rfind(|statement| statement.header_depth <= self.depth)
+    }
+}
+
+struct Editor<'a> {
+    file: File<'a>,
+    all: &'a [Statement],
+    lines: Vec<Splice>,
+    /// Insertions that start with a header.
+    sections: Vec<Splice>,
+}
+
+impl<'a> Editor<'a> {
+    fn change_table(&mut self, table: &Table<'a>, current: &Node, wanted: &Node) -> Option<()> {
+        let mut children = table.children();
+        let mut added = Vec::new();
+        for (name, new) in wanted.members() {
+            let Some(old) = current.get(name) else {
+                added.push((name, new));
+                continue;
+            };
+            let statements = children.remove(name)?;
+            if old == new {
+                continue;
+            }
+            let child = Table {
+                header: table.header.child(name),
+                depth: table.depth + 1,
+                statements,
+            };
+            let first = *child.statements.first()?;
+            if first.pair.is_some() && first.path.len() == child.depth {
+                self.change_pair(first, old, new)?;
+            } else if old.is_table() && new.is_table() {
+                self.change_table(&child, old, new)?;
+            } else if !old.is_table() && is_list_of_tables(new) {
+                self.change_list(&child, old.items(), new.items())?;
             } else {
-                " ".into()
-            };
-            match list.get_mut(index) {
-                Some(displaced) => displaced.decor_mut().set_prefix(next),
-                None if line_start.is_some() => list.set_trailing(next),
-                None => {}
-            }
-            let closing = (index == list.len())
-                .then(|| list.iter_mut().last())
-                .flatten()
-                .and_then(|last| {
-                    let suffix =
-                        last.decor().suffix().cloned().filter(|suffix| {
-                            !suffix.as_str().is_some_and(|text| text.contains('#'))
-                        })?;
-                    last.decor_mut().set_suffix("");
-                    Some(suffix)
-                });
-            list.insert_formatted(
-                index,
-                inline(value)?.decorated(format!("{comment}{gap}"), closing.unwrap_or_default()),
-            );
-        }
-        Action::Remove => {
-            let removed = list.remove(index);
-            let after_own_comment = |text: &str| {
-                text.find('\n').map(|at| {
-                    format!(
-                        "{}{}",
-                        here.rsplit_once('\n').map_or("", |(above, _)| above),
-                        &text[at..]
-                    )
-                })
-            };
-            match prefix(list, index) {
-                Some(next) => list
-                    .get_mut(index)?
-                    .decor_mut()
-                    .set_prefix(after_own_comment(&next).unwrap_or_else(|| here.clone())),
-                None => {
-                    let closing = [removed.decor().suffix(), Some(list.trailing())]
-                        .map(|raw| raw.and_then(|raw| raw.as_str()).unwrap_or_default())
-                        .concat();
-                    list.set_trailing(after_own_comment(&closing).unwrap_or(closing));
-                }
+                self.remove(&child.statements);
+                added.push((name, new));
             }
         }
+        for unwanted in children.values() {
+            self.remove(unwanted);
+        }
+        self.add_members(table, &added, wanted);
+        Some(())
     }
-    Some(())
+
+    fn change_pair(&mut self, statement: &Statement, current: &Node, wanted: &Node) -> Option<()> {
+        let value = &statement.pair.as_ref()?.value;
+        let position = Position::at_line_start(self.indentation_of(statement));
+        self.lines.push(Splice {
+            range: value.range.clone(),
+            text: brackets::change(self.file, value, current, wanted, position),
+        });
+        Some(())
+    }
+
+    /// Also writes a table that is `wanted` empty, where only its members used to imply it.
+    fn add_members(&mut self, table: &Table, added: &[(&str, &Node)], wanted: &Node) {
+        let is_empty = wanted.members().next().is_none();
+        let mut pairs = String::new();
+        let mut sections = String::new();
+        let last_line = table.last_own_line();
+        let indentation = last_line.map_or("", |line| self.indentation_of(line));
+        let dotted_parts = last_line.map_or(0, |line| table.depth - line.header_depth);
+        let header = table.header.segments();
+        let prefix: KeyPath = header[header.len() - dotted_parts..].iter().collect();
+
+        if is_empty && !prefix.is_empty() {
+            pairs = self.new_pair(&prefix, wanted, indentation);
+        }
+        for (name, value) in added {
+            if prefix.is_empty() && gets_header(value) {
+                sections += &self.new_sections(&table.header.child(name), value);
+            } else {
+                pairs += &self.new_pair(&prefix.child(name), value, indentation);
+            }
+        }
+
+        if let Some(line) = last_line {
+            self.lines.push(Splice::insertion(line.end, pairs));
+        } else if table.depth == 0 {
+            if self.all.is_empty() && pairs.is_empty() {
+                sections = trivia::without_first_break(&sections).to_owned();
+            }
+            self.lines.push(Splice::insertion(self.top(), pairs));
+        } else if is_empty || !pairs.is_empty() {
+            let header = self.new_header("[", &table.header, "]");
+            sections = format!("{header}{pairs}{sections}");
+        }
+        if !sections.is_empty() {
+            let at = match table.statements.last() {
+                Some(last) => self.end_of_section(last),
+                None => self.top(),
+            };
+            self.sections.push(Splice::insertion(at, sections));
+        }
+    }
+
+    /// A list that is written with `[[name]]` headers.
+    fn change_list(&mut self, list: &Table<'a>, old: &[Node], new: &[Node]) -> Option<()> {
+        let mut children = list.children();
+        let mut elements = Vec::with_capacity(old.len());
+        for index in 0..old.len() {
+            elements.push(Table {
+                header: list.header.clone(),
+                depth: list.depth + 1,
+                statements: children.remove(index.to_string().as_str())?,
+            });
+        }
+        let mut is_accounted_for = vec![false; old.len()];
+        let mut last_staying: Option<&Table> = None;
+        let mut arrivals = String::new();
+        for slot in matching::elements(old, new) {
+            match slot {
+                Slot::Kept(_) => {}
+                Slot::Changed {
+                    index,
+                    current,
+                    wanted,
+                } => self.change_table(&elements[index], current, wanted)?,
+                Slot::Moved(index) => arrivals += &self.cut(&elements[index].statements),
+                Slot::New { value, .. } => arrivals += &self.new_element(&list.header, value),
+            }
+            if let Some(index) = slot.index() {
+                is_accounted_for[index] = true;
+            }
+            if let Some(index) = slot.place() {
+                let sections = std::mem::take(&mut arrivals);
+                self.insert_elements(sections, last_staying, &elements[index]);
+                last_staying = Some(&elements[index]);
+            }
+        }
+        let last = last_staying.unwrap_or(list).statements.last()?;
+        let at = self.end_of_section(last);
+        self.sections.push(Splice::insertion(at, arrivals));
+        for (element, is_accounted_for) in elements.iter().zip(is_accounted_for) {
+            if !is_accounted_for {
+                self.remove(&element.statements);
+            }
+        }
+        Some(())
+    }
+
+    /// Puts `sections` between two elements that stay, or before the first.
+    fn insert_elements(&mut self, sections: String, previous: Option<&Table>, next: &Table) {
+        if sections.is_empty() {
+            return;
+        }
+        if let Some(last) = previous.and_then(|element| element.statements.last()) {
+            let at = self.end_of_section(last);
+            self.sections.push(Splice::insertion(at, sections));
+        } else if let Some(header) = next.statements.first() {
+            // Whatever parted the first element from the lines above now does so for the new first.
+            let text = trivia::without_first_break(&sections).to_owned() + self.file.newline;
+            let at = self.start_with_comments(header);
+            self.sections.push(Splice::insertion(at, text));
+        }
+    }
+
+    /// Removes the statements and what is between them. Comments above the first of a run stay.
+    fn remove(&mut self, statements: &[&Statement]) {
+        for (first, last) in runs(statements) {
+            let text = self.file.text;
+            let mut start = trivia::break_before(text, first.lead.end);
+            if first.pair.is_none() || trivia::starts_with_blank_line(&text[last.end..]) {
+                start = trivia::end_of_content_before(text, start);
+            }
+            self.lines.push(Splice::removal(start..last.end));
+        }
+    }
+
+    /// Removes the sections with the comments above them, and gives their text.
+    fn cut(&mut self, statements: &[&Statement]) -> String {
+        let mut sections = String::new();
+        for (first, last) in runs(statements) {
+            let start = self.start_with_comments(first);
+            let end = self.end_of_section(last);
+            sections.extend([self.file.newline, &self.file.text[start..end]]);
+            let with_blank_lines = trivia::end_of_content_before(self.file.text, start);
+            self.lines.push(Splice::removal(with_blank_lines..end));
+        }
+        sections
+    }
+
+    fn lead_of(&self, statement: &Statement) -> Lead<'a> {
+        Lead::split(&self.file.text[statement.lead.clone()], Format::Toml)
+    }
+
+    fn indentation_of(&self, statement: &Statement) -> &'a str {
+        trivia::without_first_break(self.lead_of(statement).space)
+    }
+
+    fn start_with_comments(&self, statement: &Statement) -> usize {
+        statement.lead.start + self.lead_of(statement).gap.len()
+    }
+
+    /// Where the first pair of a text belongs: below any comments that are about the whole file.
+    fn top(&self) -> usize {
+        let limit = match self.all.first() {
+            Some(first) => self.start_with_comments(first),
+            None => self.file.text.len(),
+        };
+        trivia::end_of_content_before(self.file.text, limit)
+    }
+
+    /// The end of `last`, or of the comments right below it that are not about the next header.
+    fn end_of_section(&self, last: &Statement) -> usize {
+        let text = self.file.text;
+        let limit = match self.all.get(last.number + 1) {
+            Some(next) => self.start_with_comments(next),
+            None => text.len(),
+        };
+        let mut end = last.end;
+        while end < limit && !trivia::starts_with_blank_line(&text[end..]) {
+            let next_line = text.len() - trivia::without_first_break(&text[end..]).len();
+            end = trivia::line_end(text, next_line);
+        }
+        end
+    }
+
+    fn new_pair(&self, key: &KeyPath, value: &Node, indentation: &str) -> String {
+        let position = Position::at_line_start(indentation);
+        let pair = spell::inline_entry(self.file, key, value, position);
+        format!("{}{indentation}{pair}", self.file.newline)
+    }
+
+    /// A header, after a blank line.
+    fn new_header(&self, opening: &str, key: &KeyPath, closing: &str) -> String {
+        let newline = self.file.newline;
+        let key = spell::dotted(key.segments(), Format::Toml);
+        format!("{newline}{newline}{opening}{key}{closing}")
+    }
+
+    /// A table or a list of tables. A table that holds only other tables needs no header.
+    fn new_sections(&self, key: &KeyPath, value: &Node) -> String {
+        if !value.is_table() {
+            let elements = value.items().iter();
+            return elements.map(|item| self.new_element(key, item)).collect();
+        }
+        let members = self.new_members(key, value);
+        if !members.is_empty() && value.members().all(|(_, member)| gets_header(member)) {
+            return members;
+        }
+        self.new_header("[", key, "]") + &members
+    }
+
+    fn new_element(&self, key: &KeyPath, table: &Node) -> String {
+        self.new_header("[[", key, "]]") + &self.new_members(key, table)
+    }
+
+    fn new_members(&self, key: &KeyPath, table: &Node) -> String {
+        let mut pairs = String::new();
+        let mut sections = String::new();
+        for (name, member) in table.members() {
+            if gets_header(member) {
+                sections += &self.new_sections(&key.child(name), member);
+            } else {
+                pairs += &self.new_pair(&KeyPath::from_iter([name]), member, "");
+            }
+        }
+        pairs + &sections
+    }
 }
 
-/// The library removes the comments above a key together with the key. They are put back.
-fn keep_comments_above(before: &str, after: String) -> String {
-    let (old, new): (Vec<_>, Vec<_>) = (
-        before.split_inclusive('\n').collect(),
-        after.split_inclusive('\n').collect(),
-    );
-    let start = old
-        .iter()
-        .zip(&new)
-        .take_while(|(old, new)| old == new)
-        .count();
-    let gone = &old[start..start + old.len().saturating_sub(new.len())];
-    let above = gone
-        .iter()
-        .take_while(|line| line.trim().is_empty() || line.trim_start().starts_with('#'))
-        .count();
-    if gone[..above].iter().all(|line| line.trim().is_empty()) {
-        return after;
-    }
-    [&new[..start], &gone[..above], &new[start..]]
-        .concat()
-        .concat()
+/// The first and the last of each stretch of statements that follow one another in the text.
+fn runs<'s>(statements: &[&'s Statement]) -> impl Iterator<Item = (&'s Statement, &'s Statement)> {
+    statements
+        .chunk_by(|one, next| one.number + 1 == next.number)
+        .filter_map(|run| Some((*run.first()?, *run.last()?)))
 }
 
-/// Tables get headers, and lists of tables become `[[name]]`.
-fn block(node: &Node) -> Option<Item> {
-    if !node.items().is_empty() && node.items().iter().all(Node::is_table) {
-        let tables = node
-            .items()
-            .iter()
-            .map(|item| block(item)?.into_table().ok());
-        return Some(Item::ArrayOfTables(tables.collect::<Option<_>>()?));
-    }
-    if !node.is_table() {
-        return inline(node).map(Item::Value);
-    }
-    let mut table = Table::new();
-    for (name, member) in node.members() {
-        table.insert(name, block(member)?);
-    }
-    table.set_implicit(!table.is_empty());
-    Some(Item::Table(table))
+fn gets_header(node: &Node) -> bool {
+    node.is_table() || is_list_of_tables(node)
 }
 
-/// `None` for null, which TOML cannot say.
-fn inline(node: &Node) -> Option<toml_edit::Value> {
-    match &node.value {
-        Value::Null => None,
-        Value::List(items) => Some(
-            items
-                .iter()
-                .map(inline)
-                .collect::<Option<toml_edit::Array>>()?
-                .into(),
-        ),
-        Value::Table(table) => Some(
-            table
-                .iter()
-                .map(|(name, member)| Some((name.as_str(), inline(member)?)))
-                .collect::<Option<InlineTable>>()?
-                .into(),
-        ),
-        Value::Date(date) => date.parse().ok(),
-        // JSON's spelling is TOML's too, and keeps a string on one line.
-        _ => node.to_string().replace('\u{7f}', "\\u007F").parse().ok(),
-    }
+fn is_list_of_tables(node: &Node) -> bool {
+    !node.items().is_empty() && node.items().iter().all(Node::is_table)
 }

@@ -1,278 +1,292 @@
-//! One step on a YAML text. Only one-line values go in; later steps fill the collections.
+//! Changes the parts of a YAML text that are shaped by indentation.
+//!
+//! The text of an entry runs from its key or dash to the end of its last line, comment included.
 
-use std::str::FromStr;
+use super::brackets::{self, Position};
+use super::layout::Layout;
+use super::matching::{self, Slot};
+use super::outline::{Collection, Entry, Form, Kind, Written};
+use super::spell::{self, Context};
+use super::{File, Splice, apply, trivia, yaml_outline};
+use crate::formats::Format;
+use crate::model::Node;
 
-use yaml_edit::{Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
-
-use super::{Action, Revision, Step};
-use crate::formats::{Dialect, parse_text};
-use crate::model::{Node, Value};
-
-pub fn apply(text: &str, step: &Step) -> Option<Revision> {
-    let revision = |after| {
-        Some(Revision {
-            before: text.to_owned(),
-            after,
-        })
-    };
-    let file = YamlFile::from_str(text).ok()?;
-    let Some(root) = file.document().and_then(|document| document.as_mapping()) else {
-        return revision(first_entry(text, step)?);
-    };
-    let (mut slot, mut depth, mut in_flow) = (
-        Slot::inside(YamlNode::Mapping(root), step.key.segments().first()?)?,
-        1,
-        false,
-    );
-    while let Some(segment) = step.key.segments().get(depth) {
-        let Some(child) = slot
-            .value()
-            .filter(|child| !matches!(child, YamlNode::Alias(_)))
-        else {
-            // What comes through an alias or a merge key has no text of its own here, so it is spelled out afresh.
-            slot.replace(step.current.find(&step.key.prefix(depth))?)?;
-            return revision(file.to_string());
-        };
-        in_flow |= slot.is_flow();
-        (slot, depth) = (Slot::inside(child, segment)?, depth + 1);
+pub fn change(mut file: File<'_>, current: &Node, wanted: &Node) -> Option<String> {
+    let root = yaml_outline::root(file.text)?;
+    if let Some(indent) = indent_of(file.text, &root) {
+        file.indent = indent;
     }
-    match step.action {
-        Action::Add(value) => match open_block(text, step, value).filter(|_| !in_flow) {
-            Some(opened) => return revision(opened),
-            None => slot.add(value)?,
+    let splice = match &root.form {
+        Form::Block(block) => change_root_block(file, &root, block, current, wanted)?,
+        Form::Brackets(collection) if stays_in_brackets(file, &root, collection) => Splice {
+            text: brackets::change(file, &root, current, wanted, Position::at_line_start("")),
+            range: root.range,
         },
-        Action::Replace(value) => slot.replace(value)?,
-        Action::Remove => slot.remove()?,
-    }
-    revision(keep_padding(text, file.to_string(), step))
-}
-
-/// Turns `{}` or `[]` into a block with its first entry, indented as the file's others are.
-fn open_block(text: &str, step: &Step, value: &Node) -> Option<String> {
-    let parent = step.current.find(&step.key.parent())?;
-    let span = parent.origin.value?;
-    let entry = match text.get(span.range())? {
-        "{}" => format!(
-            "{}: {}",
-            string(step.key.last(), None, false),
-            one_line(value, None, false)
-        ),
-        "[]" => format!("- {}", one_line(value, None, false)),
-        _ => return None,
+        _ => start_document(file, &root, wanted),
     };
-    let (before, after) = (&text[..span.start()], &text[span.end()..]);
-    let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    if before[line_start..]
-        .split(' ')
-        .all(|word| matches!(word, "" | "-"))
-    {
-        return Some([before, &entry, after].concat());
-    }
-    let key_column = text.get(line_start..parent.origin.key?.start())?.len();
-    let indentation = " ".repeat(key_column + indent_unit(text, step.current).unwrap_or(2));
-    let (comment, rest) = after.split_at(after.find('\n').unwrap_or(after.len()));
-    Some(format!(
-        "{}{comment}\n{indentation}{entry}{rest}",
-        before.trim_end_matches(' ')
-    ))
+    Some(apply(file.text, [splice]))
 }
 
-/// Starts the table of a file that has only comments and markers.
-fn first_entry(text: &str, step: &Step) -> Option<String> {
-    let Action::Add(value) = step.action else {
+/// How far the first nested table is indented, or else the first nested list.
+fn indent_of<'a>(text: &'a str, root: &Written) -> Option<&'a str> {
+    let Form::Block(top) = &root.form else {
         return None;
     };
-    let end = if text.starts_with("...") {
-        0
-    } else {
-        text.find("\n...").map_or(text.len(), |at| at + 1)
-    };
-    let gap = if text[..end].is_empty() || text[..end].ends_with('\n') {
-        ""
-    } else {
-        "\n"
-    };
-    Some(format!(
-        "{}{gap}{}: {}\n{}",
-        &text[..end],
-        string(step.key.last(), None, false),
-        one_line(value, None, false),
-        &text[end..]
-    ))
-}
-
-enum Slot<'a> {
-    /// With the last entry of that name, which is the one that is read, and the number of such entries.
-    Member(Mapping, &'a str, Option<MappingEntry>, usize),
-    Element(Sequence, usize),
-}
-
-impl<'a> Slot<'a> {
-    fn inside(collection: YamlNode, segment: &'a str) -> Option<Self> {
-        match collection {
-            YamlNode::Mapping(table) => {
-                let is_named = |entry: &MappingEntry| {
-                    entry.key_node().is_some_and(|key| {
-                        key.as_scalar()
-                            .is_some_and(|key| key.as_string() == segment)
-                    })
-                };
-                let mut entries: Vec<_> = table.entries().filter(is_named).collect();
-                let count = entries.len();
-                Some(Self::Member(table, segment, entries.pop(), count))
-            }
-            YamlNode::Sequence(list) => Some(Self::Element(list, segment.parse().ok()?)),
-            YamlNode::TaggedNode(tagged) => Self::inside(
-                tagged
-                    .as_mapping()
-                    .map(YamlNode::Mapping)
-                    .or_else(|| tagged.as_sequence().map(YamlNode::Sequence))?,
-                segment,
-            ),
-            YamlNode::Scalar(_) | YamlNode::Alias(_) => None,
-        }
-    }
-
-    fn value(&self) -> Option<YamlNode> {
-        match self {
-            Self::Member(_, _, entry, _) => entry.as_ref()?.value_node(),
-            Self::Element(list, index) => list.get(*index),
-        }
-    }
-
-    fn is_flow(&self) -> bool {
-        match self {
-            Self::Member(table, ..) => table.is_flow_style(),
-            Self::Element(list, _) => list.is_flow_style(),
-        }
-    }
-
-    fn add(&self, value: &Node) -> Option<()> {
-        let new = parsed(&one_line(value, None, self.is_flow()))?;
-        match self {
-            Self::Member(table, name, ..) => {
-                table.set(parsed(&string(name, None, self.is_flow()))?, new)
-            }
-            Self::Element(list, index) => list.insert(*index, new),
-        }
-        Some(())
-    }
-
-    fn replace(&self, value: &Node) -> Option<()> {
-        let quote = self
-            .value()
-            .and_then(|old| old.as_scalar()?.to_string().chars().next())
-            .filter(|first| matches!(first, '"' | '\''));
-        let new = parsed(&one_line(value, quote, self.is_flow()))?;
-        match self {
-            Self::Member(_, _, Some(entry), _) => entry.set_value(new, self.is_flow()),
-            Self::Member(..) => self.add(value)?,
-            Self::Element(list, index) => drop(list.set(*index, new)),
-        }
-        Some(())
-    }
-
-    fn remove(&self) -> Option<()> {
-        match self {
-            Self::Member(table, _, Some(entry), count) => table
-                .remove_nth_occurrence(entry.key_node()?, count - 1)
-                .map(drop),
-            // An inherited key goes with the merge key, and later steps restore the others.
-            Self::Member(table, ..) => table.remove("<<").map(drop),
-            Self::Element(list, index) => list.remove(*index).map(drop),
-        }
-    }
-}
-
-/// A value that we spelled, as the library's node.
-fn parsed(spelled: &str) -> Option<YamlNode> {
-    yaml_edit::Document::from_str(&format!("k: {spelled}"))
-        .ok()?
-        .get("k")
-}
-
-fn one_line(node: &Node, quote: Option<char>, in_flow: bool) -> String {
-    match &node.value {
-        Value::Table(_) => "{}".into(),
-        Value::List(_) => "[]".into(),
-        Value::Text(text) => string(text, quote, in_flow),
-        Value::Float(number) if !number.is_finite() => number
-            .to_string()
-            .to_lowercase()
-            .replace("inf", ".inf")
-            .replace("nan", ".nan"),
-        _ => node.to_string(),
-    }
-}
-
-/// Spells a string without quotes only where every YAML reader, Bun's with its faults too, takes it as that string.
-fn string(text: &str, quote: Option<char>, in_flow: bool) -> String {
-    let is_unprintable = |c: char| {
-        c.is_control()
-            || matches!(
-                c,
-                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-            )
-    };
-    let is_plain = || {
-        let old_boolean = ["y", "n", "yes", "no", "on", "off", "<<"]
+    let outer = trivia::indentation_before(text, root.range.start)?;
+    let first_nested = |kind: Kind| {
+        top.entries
             .iter()
-            .any(|word| text.eq_ignore_ascii_case(word));
-        let numeric = text
-            .chars()
-            .all(|c| c.is_ascii_digit() || "+-._:eE".contains(c))
-            && text.contains(|c: char| c.is_ascii_digit())
-            && text.matches('.').count() < 2;
-        let has_marks = text.contains("...")
-            || text.contains("---")
-            || text.starts_with(['-', '?', ':'])
-            || in_flow && text.contains([',', '[', ']', '{', '}']);
-        !(old_boolean || numeric || has_marks)
-            && parse_text(&format!("k: {text}"), Dialect::YAML)
-                .is_some_and(|root| root.str_at("k") == Some(text))
+            .find_map(|entry| match &entry.value.form {
+                Form::Block(block) if block.kind == kind => {
+                    let inner = trivia::indentation_before(text, entry.value.range.start)?;
+                    inner.strip_prefix(outer).filter(|step| !step.is_empty())
+                }
+                _ => None,
+            })
     };
-    match quote {
-        None if !text.contains(is_unprintable) && is_plain() => text.to_owned(),
-        Some('\'') if !text.contains(is_unprintable) => format!("'{}'", text.replace('\'', "''")),
-        _ => {
-            let json = serde_json::Value::from(text).to_string();
-            json.chars()
-                .map(|c| {
-                    if is_unprintable(c) {
-                        format!("\\u{:04X}", u32::from(c))
-                    } else {
-                        c.into()
-                    }
-                })
-                .collect()
+    first_nested(Kind::Table).or_else(|| first_nested(Kind::List))
+}
+
+fn change_root_block(
+    file: File,
+    root: &Written,
+    block: &Collection,
+    current: &Node,
+    wanted: &Node,
+) -> Option<Splice> {
+    let slots = matching::slots(block, current, wanted, Format::Yaml)?;
+    let start = trivia::break_before(file.text, root.range.start);
+    let mut text = change_block(file, block, start, &slots);
+    if slots.is_empty() {
+        text.push_str(file.newline);
+        text.push_str(&one_line(wanted, "")?);
+    }
+    let range = start..trivia::line_end(file.text, root.range.end);
+    Some(Splice { range, text })
+}
+
+/// Gives a document that has no value, or just `{}` or `null`, its first one.
+fn start_document(file: File, root: &Written, wanted: &Node) -> Splice {
+    let spelled = |indentation| match one_line(wanted, "") {
+        Some(line) => line,
+        None => new_block(file, wanted, indentation),
+    };
+    let text = match trivia::indentation_before(file.text, root.range.start) {
+        Some(indentation) if !root.range.is_empty() => spelled(indentation),
+        _ => format!("{}{}", file.newline, spelled("")),
+    };
+    let range = root.range.clone();
+    Splice { range, text }
+}
+
+/// An empty `[]` or `{}` shows no liking for brackets: it is the only way to write an empty value.
+fn stays_in_brackets(file: File, written: &Written, collection: &Collection) -> bool {
+    !collection.entries.is_empty() || file.text[written.range.clone()].contains('#')
+}
+
+/// The text from `from`, where the trivia before the block starts, to the end of its last line.
+fn change_block(file: File, block: &Collection, from: usize, slots: &[Slot]) -> String {
+    let first_start = block.entries.first().map_or(from, |first| first.start);
+    let first_line = &file.text[trivia::break_before(file.text, first_start)..first_start];
+    let indentation = " ".repeat(trivia::without_first_break(first_line).len());
+    let layout = Layout::of_block(file, block, from, &indentation);
+    let joined = layout.join(slots, |slot, _| match slot {
+        Slot::Changed {
+            index,
+            current,
+            wanted,
+        } => {
+            let entry = BlockEntry {
+                file,
+                entry: &block.entries[*index],
+                kind: block.kind,
+                indentation: &indentation,
+            };
+            entry.change(current, wanted)
+        }
+        Slot::New { key, value } if key.is_empty() => new_element(file, value, &indentation),
+        Slot::New { key, value } => new_member(file, key.last(), value, &indentation),
+        Slot::Kept(_) | Slot::Moved(_) => String::new(),
+    });
+    joined.text
+}
+
+/// An entry of a block, with what is needed to write it anew.
+struct BlockEntry<'a> {
+    file: File<'a>,
+    entry: &'a Entry,
+    kind: Kind,
+    indentation: &'a str,
+}
+
+/// The comments of an entry that outlive its value.
+struct Comments {
+    /// On the line of the key, with the blanks before it.
+    beside: String,
+    /// Whole lines, each starting with its break.
+    below: String,
+}
+
+impl BlockEntry<'_> {
+    fn change(&self, current: &Node, wanted: &Node) -> String {
+        let Self { file, entry, .. } = *self;
+        let value = &entry.value;
+        match &value.form {
+            Form::Block(block) if !is_empty(wanted) => {
+                if let Some(slots) = matching::slots(block, current, wanted, Format::Yaml) {
+                    let from = self.start_of_block();
+                    let head = &file.text[entry.start..from];
+                    return format!("{head}{}", change_block(file, block, from, &slots));
+                }
+            }
+            Form::Brackets(collection)
+                if collection.can_become(wanted) && stays_in_brackets(file, value, collection) =>
+            {
+                let position = Position {
+                    block_column: Some(self.indentation.len()),
+                    ..Position::at_line_start(self.indentation)
+                };
+                return self.with_value(&brackets::change(file, value, current, wanted, position));
+            }
+            // A tag would decide the type of the new value, so it has to go with the old.
+            Form::Word if !value.range.is_empty() && !entry.marks.has_tag => {
+                if let Some(line) = one_line(wanted, &file.text[value.range.clone()]) {
+                    return self.with_value(&line);
+                }
+            }
+            _ => {}
+        }
+        self.write_anew(wanted)
+    }
+
+    /// The entry with other text in place of its value.
+    fn with_value(&self, value: &str) -> String {
+        let before = &self.file.text[self.entry.start..self.entry.value.range.start];
+        format!("{before}{value}{}", self.rest_of_line(self.entry.end()))
+    }
+
+    fn rest_of_line(&self, from: usize) -> &str {
+        &self.file.text[from..trivia::line_end(self.file.text, from)]
+    }
+
+    /// A block starts below its key, or on the line of its dash.
+    fn start_of_block(&self) -> usize {
+        let head_line_end = trivia::line_end(self.file.text, self.entry.marks.end);
+        if self.entry.value.range.start < head_line_end {
+            self.entry.marks.end
+        } else {
+            head_line_end
+        }
+    }
+
+    /// Keeps the key, the anchor and the comments, around a value of another shape.
+    fn write_anew(&self, wanted: &Node) -> String {
+        let Self { file, entry, .. } = *self;
+        let mut head = match (entry.head_end, entry.key.first()) {
+            (Some(end), _) => file.text[entry.start..end].to_owned(),
+            (None, Some(name)) => format!("{}:", &file.text[name.range.clone()]),
+            (None, None) => String::new(),
+        };
+        if let Some(anchor) = &entry.marks.anchor {
+            head = format!("{head} {}", &file.text[anchor.clone()]);
+        }
+        let Comments { beside, below } = self.comments();
+        if let Some(line) = one_line(wanted, "") {
+            return format!("{head} {line}{beside}{below}");
+        }
+        if head == "-" && beside.is_empty() && below.is_empty() {
+            return new_element(file, wanted, self.indentation);
+        }
+        let step = match self.kind {
+            Kind::List => "  ",
+            Kind::Table => file.indent,
+        };
+        let deeper = format!("{}{step}", self.indentation);
+        let block = new_block(file, wanted, &deeper);
+        format!("{head}{beside}{below}{}{deeper}{block}", file.newline)
+    }
+
+    fn comments(&self) -> Comments {
+        let Self { file, entry, .. } = *self;
+        let value = &entry.value;
+        let head_line_end = trivia::line_end(file.text, entry.marks.end);
+        let is_value_below = value.range.start > head_line_end;
+        let mut beside = if is_value_below {
+            self.rest_of_line(entry.marks.end)
+        } else {
+            ""
+        };
+        let mut below = String::new();
+        let mut after_value = "";
+        if let Form::Block(block) = &value.form {
+            below = change_block(file, block, self.start_of_block(), &[]);
+        } else {
+            if is_value_below {
+                let lines = head_line_end..trivia::break_before(file.text, value.range.start);
+                below.push_str(&file.text[lines]);
+            }
+            after_value = match value.form {
+                Form::BlockText => self
+                    .rest_of_line(value.range.start)
+                    .trim_start_matches(|c| !trivia::BLANKS.contains(&c)),
+                _ => self.rest_of_line(value.range.end),
+            };
+        }
+        if trivia::is_blank(beside) {
+            beside = after_value;
+        } else if !trivia::is_blank(after_value) {
+            below.extend([file.newline, self.indentation, after_value.trim_start()]);
+        }
+        let beside = if trivia::is_blank(beside) { "" } else { beside };
+        Comments {
+            beside: beside.to_owned(),
+            below,
         }
     }
 }
 
-/// The library takes the blank before the brace along with the last entry of `{ a: 1, b: 2 }`.
-fn keep_padding(before: &str, mut after: String, step: &Step) -> String {
-    let span_in = |tree: &Node| tree.find(&step.key.parent())?.origin.value;
-    let old = span_in(step.current).and_then(|span| before.get(span.range()));
-    if matches!(step.action, Action::Remove)
-        && old.is_some_and(|old| old.ends_with(" }") && !old.contains('\n'))
-        && let Some(brace) = parse_text(&after, Dialect::YAML)
-            .as_ref()
-            .and_then(span_in)
-            .map(|span| span.end().saturating_sub(1))
-        && after
-            .get(..brace)
-            .is_some_and(|head| !head.ends_with([' ', '{']))
-    {
-        after.insert(brace, ' ');
-    }
-    after
+fn is_empty(node: &Node) -> bool {
+    node.items().is_empty() && node.members().next().is_none()
 }
 
-/// How far the file's first nested block table is indented.
-fn indent_unit(text: &str, root: &Node) -> Option<usize> {
-    root.members().find_map(|(_, table)| {
-        let start = table.members().next()?.1.origin.key?.start();
-        let indentation = text.get(..start)?.rsplit('\n').next()?;
-        Some(indentation.len()).filter(|&width| width > 0 && indentation.trim().is_empty())
-    })
+/// A value that needs no block: a scalar, `[]` or `{}`.
+fn one_line(node: &Node, old: &str) -> Option<String> {
+    if node.is_scalar() {
+        Some(spell::scalar(node, old, Format::Yaml, Context::Block))
+    } else if !is_empty(node) {
+        None
+    } else if node.is_table() {
+        Some("{}".to_owned())
+    } else {
+        Some("[]".to_owned())
+    }
+}
+
+/// The entries of a list or table. The first line is not indented; the caller has placed it.
+fn new_block(file: File, node: &Node, indentation: &str) -> String {
+    let mut entries = Vec::new();
+    for item in node.items() {
+        entries.push(new_element(file, item, indentation));
+    }
+    for (name, member) in node.members() {
+        entries.push(new_member(file, name, member, indentation));
+    }
+    entries.join(&format!("{}{indentation}", file.newline))
+}
+
+fn new_element(file: File, value: &Node, indentation: &str) -> String {
+    match one_line(value, "") {
+        Some(line) => format!("- {line}"),
+        None => format!("- {}", new_block(file, value, &format!("{indentation}  "))),
+    }
+}
+
+fn new_member(file: File, name: &str, value: &Node, indentation: &str) -> String {
+    let key = spell::string(name, "", Format::Yaml, Context::Block);
+    if let Some(line) = one_line(value, "") {
+        return format!("{key}: {line}");
+    }
+    let deeper = format!("{indentation}{}", file.indent);
+    let block = new_block(file, value, &deeper);
+    format!("{key}:{}{deeper}{block}", file.newline)
 }
