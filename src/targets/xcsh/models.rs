@@ -24,7 +24,7 @@ pub fn inspect(loader: &mut Loader, launch: &Launch) {
     let mut id = loader.add_file(
         layer("models", about),
         &yaml,
-        Dialect::YAML,
+        Dialect::BUN_1_3,
         OnBroken::Skips,
     );
     if loader.report().layer(id).status != Status::Missing {

@@ -111,7 +111,7 @@ fn global(loader: &mut Loader, launch: &Launch) -> Node {
     let id = loader.add_file(
         Layer { saving, ..layer },
         &config,
-        Dialect::YAML,
+        Dialect::BUN_1_3,
         OnBroken::Skips,
     );
     migrate_layer(loader, launch, id);

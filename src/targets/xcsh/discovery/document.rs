@@ -1,5 +1,6 @@
 //! Markdown with front matter, as xcsh's forgiving reader takes it.
 
+use crate::formats::Dialect;
 use crate::formats::front_matter::FrontMatter;
 use crate::model::{Node, Origin, Table};
 use crate::targets::markdown::without_comments;
@@ -25,7 +26,7 @@ impl Document {
             header: &front.header.replace('\t', "  "),
             ..front
         };
-        let parsed = front.parse();
+        let parsed = front.parse_as(Dialect::BUN_1_3);
         let rescued = parsed.is_none();
         let header = parsed.unwrap_or_else(|| front.parse_lines());
         let header: Table = header

@@ -66,7 +66,7 @@ pub fn knows_secrets(
                 .any(|word| SECRET_WORDS.iter().any(|secret| word.ends_with(secret)))
     });
     let lists_one = |path: &Path| {
-        parsed(env, path, Dialect::YAML)
+        parsed(env, path, Dialect::BUN_1_3)
             .items()
             .iter()
             .any(|entry| {
