@@ -1,4 +1,4 @@
-//! JSON as `JSON.parse` reads it, optionally with comments.
+//! JSON as `JSON.parse` reads it, optionally with comments and trailing commas.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,9 +13,9 @@ use crate::model::{MAX_DEPTH, Node, Table, Value};
 /// The library's defaults accept far more than any target does.
 fn options(format: Format) -> ParseOptions {
     ParseOptions {
-        allow_comments: format == Format::Jsonc,
+        allow_comments: format != Format::Json,
         allow_loose_object_property_names: false,
-        allow_trailing_commas: false,
+        allow_trailing_commas: format == Format::LooseJsonc,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,
@@ -36,15 +36,17 @@ pub(super) fn parse(
     let Some(root) = parsed.value else {
         return Err(SyntaxError::new("the file holds no JSON value", 0..0));
     };
-    let root = Tree { builder, offset: 0 }.node(root, 0)?;
-
-    let mut without_comments = Cow::Borrowed(text.as_bytes());
+    let mut strict = Cow::Borrowed(text.as_bytes());
     if let Some(comments) = &parsed.comments {
         for comment in comments.all_comments() {
-            without_comments.to_mut()[comment.start()..comment.end()].fill(b' ');
+            strict.to_mut()[comment.start()..comment.end()].fill(b' ');
         }
     }
-    check_strictly(&without_comments)?;
+    if format == Format::LooseJsonc {
+        blank_trailing_commas(&root, strict.to_mut());
+    }
+    let root = Tree { builder, offset: 0 }.node(root, 0)?;
+    check_strictly(&strict)?;
     Ok(root)
 }
 
@@ -63,8 +65,8 @@ pub(super) fn parse_range(
 
 fn parse_syntax(text: &str, format: Format) -> Result<jsonc_parser::ParseResult<'_>, SyntaxError> {
     let comments = match format {
-        Format::Jsonc => CommentCollectionStrategy::Separate,
-        _ => CommentCollectionStrategy::Off,
+        Format::Json => CommentCollectionStrategy::Off,
+        _ => CommentCollectionStrategy::Separate,
     };
     let collect = CollectOptions {
         comments,
@@ -82,6 +84,24 @@ fn syntax_error(error: ParseError) -> SyntaxError {
         kind => kind.to_string().to_lowercase().replace("json", "JSON"),
     };
     SyntaxError::new(message, span)
+}
+
+/// The comments of `json` have been blanked already.
+fn blank_trailing_commas(value: &ast::Value<'_>, json: &mut [u8]) {
+    let children: Vec<&ast::Value> = match value {
+        ast::Value::Array(list) => list.elements.iter().collect(),
+        ast::Value::Object(object) => object.properties.iter().map(|it| &it.value).collect(),
+        _ => return,
+    };
+    if let Some(last) = children.last() {
+        let before_closing = &mut json[last.end()..value.end()];
+        if let Some(comma) = before_closing.iter_mut().find(|byte| **byte == b',') {
+            *comma = b' ';
+        }
+    }
+    for child in children {
+        blank_trailing_commas(child, json);
+    }
 }
 
 /// serde_json has the last word on what the other library lets through, such as a raw line break
@@ -198,6 +218,14 @@ mod tests {
         }
         assert!(parse_text("/* é */ [] // x", Dialect::JSON).is_none());
         assert!(parse_text("/* é */ [] // x", with_comments).is_some());
+    }
+
+    #[test]
+    fn the_loose_form_also_takes_trailing_commas() {
+        let read = |text| parse_text(text, Dialect::LOOSE_JSONC).map(|root| root.to_string());
+        assert_eq!(read("{\"a\": [1, /* , */], }").unwrap(), r#"{"a":[1]}"#);
+        assert_eq!(read("[1,,]"), None);
+        assert_eq!(read("[\"a\tb\",]"), None);
     }
 
     #[test]

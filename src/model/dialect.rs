@@ -11,6 +11,8 @@ pub enum Format {
     Json,
     /// JSON with comments, but without trailing commas.
     Jsonc,
+    /// JSON with comments and trailing commas.
+    LooseJsonc,
 }
 
 /// Which JSON files without content count as an empty table. YAML and TOML always allow them.
@@ -50,6 +52,10 @@ impl Dialect {
     };
     pub const JSONC: Self = Self {
         format: Format::Jsonc,
+        ..Self::JSON
+    };
+    pub const LOOSE_JSONC: Self = Self {
+        format: Format::LooseJsonc,
         ..Self::JSON
     };
     pub const YAML: Self = Self {

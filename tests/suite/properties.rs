@@ -237,7 +237,7 @@ fn written(random: &mut Rng, data: &Value, format: Format) -> String {
     let text = match format {
         Format::Yaml => writer.yaml(data, ""),
         Format::Toml => writer.toml(data, ""),
-        Format::Json | Format::Jsonc => writer.json(data, "") + "\n",
+        _ => writer.json(data, "") + "\n",
     };
     match random.usize(..4) {
         0 => text.replace('\n', "\r\n"),

@@ -169,7 +169,7 @@ pub fn mend(text: &str, dialect: Dialect) -> Option<String> {
 }
 
 fn is_json(format: Format) -> bool {
-    matches!(format, Format::Json | Format::Jsonc)
+    matches!(format, Format::Json | Format::Jsonc | Format::LooseJsonc)
 }
 
 fn is_blank_json(text: &str, dialect: Dialect) -> bool {
@@ -198,7 +198,7 @@ fn one_pass(text: &str, current: &Node, wanted: &Node, dialect: Dialect) -> Opti
     let changed = match dialect.format {
         Format::Yaml => yaml::change(file, current, wanted)?,
         Format::Toml => toml::change(file, current, wanted)?,
-        Format::Json | Format::Jsonc => change_json(file, current, wanted)?,
+        Format::Json | Format::Jsonc | Format::LooseJsonc => change_json(file, current, wanted)?,
     };
     Some(trivia::without_first_break(&changed).to_owned())
 }
