@@ -120,6 +120,8 @@ pub enum Code {
     MixedFilters,
     /// A member needs a newer apiVersion than the manifest declares.
     NeedsNewerVersion,
+    /// A manifest's apiVersion is newer than the versions that whyconf models.
+    NewerVersion,
     /// No API key is found.
     NoApiKey,
     /// The repository has no manifest.

@@ -22,6 +22,7 @@ mod properties;
 mod screens;
 mod secrets;
 mod session;
+mod takosumi;
 mod targets;
 #[cfg(unix)]
 mod terminal;

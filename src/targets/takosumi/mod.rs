@@ -1,51 +1,46 @@
-//! Takosumi's repository manifest: the server's verdict, offline, and the InstallConfig that it compiles to.
+//! Takosumi's repository manifest: the server's verdict on it, offline, and the InstallConfig that
+//! it compiles to.
+//!
+//! The steps are the server's own. [`manifest`] checks the file and selects a module. [`module`]
+//! scans that module's `.tf` files. [`install_config`] compiles the two and merges the result with
+//! the operator's base. [`compile`] holds them against one another and against the [`policy`].
 
 mod compile;
 mod credentials;
-mod grammar;
+mod faults;
 mod install_config;
-mod interfaces;
+mod javascript;
+mod layers;
+mod located;
 mod manifest;
 mod module;
-mod requirements;
-mod terraform;
+mod policy;
+mod words;
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::path::Path;
+use std::sync::LazyLock;
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError};
-use crate::cascade::{Loader, OnBroken};
-use crate::environment::{Environment, Flag, ReadError};
-use crate::formats::{Dialect, sha256};
+use crate::cascade::Loader;
+use crate::environment::paths::name_of;
+use crate::environment::{Environment, Flag};
 use crate::model::{
-    Capability, Code, Diagnostic, Item, Layer, LayerId, Level, Node, Origin, Place, Role, Schema,
-    Source, Status,
+    Capability, FileUse, Item, LayerId, Level, Node, Origin, Reading, Schema, Severity,
 };
+use compile::Selected;
+use layers::Layers;
+use manifest::Selection;
 use module::Module;
 
 const VERSION: &str = "bb82ac1";
 const MANIFEST: &str = ".well-known/takosumi.json";
-const MAX_BYTES: usize = 131_072;
-const STRICT_JSON: Dialect = Dialect {
-    allows_invalid_utf8: false,
-    ..Dialect::JSON
-};
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-    Schema::new(Schema::rows(include_str!(
-        "../../../resources/schemas/takosumi.json"
-    )))
+    let rows = include_str!("../../../resources/schemas/takosumi.json");
+    Schema::new(Schema::rows(rows))
 });
 
 pub struct Takosumi;
-
-/// The working folder if it has a manifest, else the root of the repository around it.
-fn repository(env: &Environment) -> &Path {
-    let here = env.exists(&env.cwd.join(MANIFEST)) || env.is_link(&env.cwd.join(MANIFEST));
-    env.nearest_with(&env.cwd, ".git")
-        .filter(|_| !here)
-        .unwrap_or(&env.cwd)
-}
 
 impl Target for Takosumi {
     fn info(&self) -> &'static Info {
@@ -72,180 +67,116 @@ impl Target for Takosumi {
 
     fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
-        let root = repository(env);
-        // The manifest says which module to read, yet ranks above it, so the module's layer is filled in later.
-        let variables = loader.add(Layer {
-            status: Status::Missing,
-            ..Layer::new(
-                "module",
-                Role::Project,
-                "The module's variables give the types that the manifest leaves out.",
-            )
-        });
-        let (proposal, digest) = add_manifest(&mut loader, &root.join(MANIFEST));
-        let mut selected = None;
-        loader.rewrite(proposal, |loader, document| {
-            if loader.report().layer(proposal).is_loaded() {
-                selected = manifest::check(loader, document);
-                list_modules(loader, document, root, selected.as_ref());
-            }
-        });
-        let base = add_option_file(
-            &mut loader,
-            "base",
-            &env.options.base,
-            "The base InstallConfig is the ceiling: where it has an entry, the proposal's is dropped without a word.",
-        );
-        let policy = add_option_file(
-            &mut loader,
-            "policy",
-            &env.options.policy,
-            "--policy replaces the base's policy, or the stock one, whole.",
-        );
+        let repository = repository(env);
+        let layers = Layers::add(&mut loader, &repository.join(MANIFEST));
+        let selection = parse_manifest(&mut loader, layers.manifest);
 
-        let module = selected
-            .as_ref()
-            .and_then(|name| Module::read(&mut loader, &root.join(name.bare())));
-        let layers = install_config::Layers {
-            variables,
-            proposal,
-            base,
-            policy,
-        };
-        install_config::assemble(&mut loader, &layers, selected.as_ref(), module.as_ref());
-        if let Some(name) = selected {
-            match &module {
-                Some(module) => compile::check(&mut loader, &layers, &name, module),
-                None => loader.emit(
-                    Diagnostic::note(
-                        Code::NotCompiled,
-                        format!(
-                            "the module {} has no .tf file of its own, so the compile checks are skipped",
-                            name.bare()
-                        ),
-                    )
-                    .at(loader.report().place(name.origin)),
-                ),
-            }
-            loader.settings_mut().put_at("selectedModule", name);
+        let mut selected = None;
+        if let Selection::Module(path) = &selection {
+            let chosen = Selected {
+                module: Module::read(&mut loader, repository, &path.bare()),
+                path: path.clone(),
+            };
+            layers.fill_module(&mut loader, &chosen);
+            install_config::add_compiled(&mut loader, &layers, &chosen);
+            selected = Some(chosen);
         }
-        if let Some(digest) = digest {
+        install_config::merge(&mut loader, &layers);
+        let faults = compile::check(loader.report(), &layers, selected.as_ref());
+        loader.emit_all(faults);
+
+        if let Some(selected) = selected {
             loader
                 .settings_mut()
-                .put_at("digest", Node::new(digest, Origin::of(proposal)));
+                .put_at("selectedModule", selected.path);
+            if loader.report().count(Severity::Error) == 0 {
+                install_config::mark_accepted(&mut loader);
+            }
+        }
+        if let Some(digest) = layers.digest {
+            let digest = Node::new(digest, Origin::of(layers.manifest));
+            loader.settings_mut().put_at("digest", digest);
         }
         credentials::hide_all(&mut loader);
-        Ok(Started::new(loader, Finished))
+        let modules = Modules {
+            manifest: layers.manifest,
+            selection,
+        };
+        Ok(Started::new(loader, modules))
     }
 }
 
-/// Takosumi has no prompt, and its modules are known once the manifest has been checked.
-struct Finished;
-
-impl Resolved for Finished {}
-
-/// Adds the manifest's layer, and gives the digest of its bytes.
-fn add_manifest(loader: &mut Loader, path: &Path) -> (LayerId, Option<String>) {
-    let layer = Layer::new(
-        "manifest",
-        Role::Project,
-        "The repository's proposal beats compiled defaults, but never the base or the policy.",
-    );
-    if loader.env.is_link(path) {
-        loader.emit(
-            Diagnostic::fatal(
-                Code::NotAFile,
-                "the manifest is a symbolic link, and only a regular file counts",
-            )
-            .at(Place::file(path)),
-        );
-        return (
-            loader.add(Layer {
-                status: Status::Broken("It is a symbolic link.".into()),
-                ..layer.at(path)
-            }),
-            None,
-        );
+/// The working folder if it has a manifest, else the root of the repository around it.
+fn repository(env: &Environment) -> &Path {
+    let manifest = env.cwd.join(MANIFEST);
+    if env.exists(&manifest) || env.is_link(&manifest) {
+        return &env.cwd;
     }
-    let bytes = match loader.env.read_bytes(path) {
-        Ok(bytes) => bytes,
-        Err(error) => {
-            if matches!(error, ReadError::Missing) {
-                loader.emit(
-                    Diagnostic::note(
-                        Code::NoManifest,
-                        "there is no manifest, which is legal: Takosumi offers a generic install",
-                    )
-                    .at(Place::file(path)),
-                );
+    env.nearest_with(&env.cwd, ".git").unwrap_or(&env.cwd)
+}
+
+/// Runs the parser's checks on the manifest's layer, if it is loaded.
+fn parse_manifest(loader: &mut Loader, id: LayerId) -> Selection {
+    let mut selection = Selection::Impossible;
+    let layer = loader.report().layer(id);
+    if layer.is_loaded()
+        && let Some(source) = layer.source.clone()
+    {
+        loader.rewrite(id, |loader, document| {
+            let parsed = manifest::parse(&source, document);
+            loader.emit_all(parsed.faults);
+            for key in &parsed.to_hide {
+                if let Some(value) = document.find_mut(key) {
+                    credentials::hide_value(loader, value);
+                }
             }
-            return (
-                loader.add_file(layer, path, STRICT_JSON, OnBroken::Stops),
-                None,
-            );
-        }
-    };
-    if bytes.len() > MAX_BYTES {
-        loader.emit(
-            Diagnostic::fatal(
-                Code::TooLarge,
-                format!(
-                    "the manifest has {} bytes, and the limit is {MAX_BYTES}",
-                    bytes.len()
-                ),
-            )
-            .at(Place::file(path)),
-        );
+            selection = parsed.selection;
+        });
     }
-    let digest = sha256(&bytes);
-    let source = Arc::new(Source::new(Some(path.to_owned()), bytes));
-    (
-        loader.add_source(layer.at(path), source, STRICT_JSON, OnBroken::Stops),
-        Some(format!("sha256:{digest}")),
-    )
+    selection
 }
 
-fn add_option_file(
-    loader: &mut Loader,
-    id: &str,
-    given: &Option<PathBuf>,
-    about: &str,
-) -> Option<LayerId> {
-    let path = loader.env.cwd.join(given.as_ref()?);
-    if !loader.env.exists(&path) {
-        loader.emit(
-            Diagnostic::fatal(
-                Code::MissingFile,
-                format!("--{id} names a file that does not exist"),
-            )
-            .at(Place::file(&path)),
-        );
-    }
-    Some(loader.add_file(
-        Layer::new(id, Role::CommandLine, about),
-        &path,
-        Dialect::JSON,
-        OnBroken::Stops,
-    ))
+/// The manifest's modules, which are this target's only items.
+struct Modules {
+    manifest: LayerId,
+    selection: Selection,
 }
 
-fn list_modules(loader: &mut Loader, document: &Node, root: &Path, selected: Option<&Node>) {
-    for (name, module) in document.members_at("install.modules") {
-        let mut item = Item::new(
-            Capability::Modules,
-            name,
-            "manifest",
-            Level::Project,
-            root.join(MANIFEST),
-        );
-        item.line = loader.report().line(module.origin);
-        match selected {
-            Some(selected) if selected.as_str() == Some(name) => {
-                item.reason = selected.note.as_deref().unwrap_or_default().to_owned()
+impl Resolved for Modules {
+    fn find_items(&mut self, loader: &mut Loader) {
+        let report = loader.report();
+        let layer = report.layer(self.manifest);
+        let Some(document) = layer.applied() else {
+            return;
+        };
+        let mut items = Vec::new();
+        for (path, entry) in document.members_at("install.modules") {
+            let file = layer.file.clone();
+            let mut item = Item::new(Capability::Modules, path, "manifest", Level::Project, file);
+            item.line = report.line(entry.origin);
+            match &self.selection {
+                Selection::Module(selected) if selected.as_str() == Some(path) => {
+                    item.reason = selected.note.as_deref().unwrap_or_default().to_owned();
+                }
+                Selection::Module(_) => {
+                    item.disable("Another module is selected. This one must still be valid.");
+                }
+                Selection::Impossible => item.disable("No module can be selected."),
+                Selection::NotModelled => {
+                    item.disable("How a module is chosen in this apiVersion is not modelled.");
+                }
             }
-            Some(_) => item.disable("Another module is selected. This one must still be valid."),
-            None => item.disable("No module can be selected."),
+            items.push(item);
         }
-        loader.add_item(item);
+        loader.add_items(items);
+    }
+
+    fn file_use(&self, _: &Loader, path: &Path) -> Option<FileUse> {
+        if !module::is_unread_code(&name_of(path)) {
+            return None;
+        }
+        let reason = "Takosumi looks for variables and outputs in .tf files only. OpenTofu may \
+                      read this file when the server runs it.";
+        Some(FileUse::new(Reading::NotModelled, reason))
     }
 }
