@@ -25,7 +25,7 @@ const SEARCHING: [&str; 13] = [
 const SCREENS: [(&str, &str); 6] = [
     ("Settings", "1"),
     ("Layers", "2"),
-    ("Providers", "3"),
+    ("Skills & servers", "3"),
     ("Diff", "4"),
     ("Prompt", "5"),
     ("Problems", "6"),

@@ -1,7 +1,7 @@
 //! A setting: its value, the chain of layers behind it, and the rule that decided.
 
 use super::excerpt::excerpt;
-use super::{Line, Tone, diagnostic, layer, location};
+use super::{Line, Tone, diagnostic, layer, location, width_of};
 use crate::model::{Field, Loser, Loss, Node, Report, Rule, Secrecy, Value};
 
 /// More of a value than any row has room for.
@@ -106,27 +106,49 @@ pub fn shown_value(field: &Field) -> Line {
     }
 }
 
-/// The layer that won, and over how many.
+/// The layer that won, and what became of the others that set the key.
 pub fn badge(report: &Report, field: &Field) -> Line {
-    let over = if field.losers.is_empty() {
-        String::new()
+    let tone = if field.is_conflict() {
+        Tone::Warning
     } else {
-        format!(" over {}", field.losers.len())
+        Tone::Dim
     };
     match (field.winner(), field.losers.first()) {
-        (Some(id), _) if field.is_set => layer::badge(report, id).add(
-            if field.is_conflict() {
-                Tone::Warning
-            } else {
-                Tone::Dim
-            },
-            over,
-        ),
-        (Some(_), _) => Line::new().dim("· default").add(Tone::Warning, over),
+        (Some(id), _) if field.is_set => layer::badge(report, id).add(tone, rivals(report, field)),
+        (Some(_), _) => Line::new()
+            .dim("· default")
+            .add(tone, rivals(report, field)),
         (None, Some(loser)) => Line::of(Tone::Error, "✗ ")
             .then(layer::name(report, loser.node.origin.layer))
-            .dim(" unused"),
+            .dim(", unused"),
         (None, None) => Line::new(),
+    }
+}
+
+/// The width of the [`badge`], found quickly for the usual field that has no losers.
+pub fn badge_width(report: &Report, field: &Field) -> usize {
+    match field.winner() {
+        _ if !field.losers.is_empty() => badge(report, field).width(),
+        Some(id) => width_of("● ") + width_of(&report.layer(id).id),
+        None => 0,
+    }
+}
+
+/// What follows the winner's name in a badge.
+fn rivals(report: &Report, field: &Field) -> String {
+    let others = match field.losers.as_slice() {
+        [] => return String::new(),
+        [only] if Some(only.node.origin.layer) == field.winner() && field.is_conflict() => {
+            return ", partly unused".to_owned();
+        }
+        [only] if Some(only.node.origin.layer) == field.winner() => return ", twice".to_owned(),
+        [only] => report.layer(only.node.origin.layer).id.clone(),
+        several => format!("{} others", several.len()),
+    };
+    if field.is_conflict() {
+        format!(" beats {others}")
+    } else {
+        format!(", also in {others}")
     }
 }
 
@@ -216,7 +238,10 @@ pub fn rule(report: &Report, field: &Field) -> String {
         }
         _ if outranks || layer.settings().is_none() => layer.about.clone(),
         _ if field.losers.is_empty() => format!("Only {} sets this key.", layer.id),
-        _ => format!("Of the values that count, only {}'s is left.", layer.id),
+        _ => format!(
+            "The value from {} applies, because none of the others counts.",
+            layer.id
+        ),
     }
 }
 
@@ -226,7 +251,11 @@ pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
         .as_ref()
         .map_or_else(|| vec![Line::new().dim("unset")], spelled_out);
     if let Some(setting) = field.setting {
-        let takes = Line::new().dim(format!("takes {}", setting.expectation()));
+        let takes = Line::new().dim(if field.is_element {
+            format!("one element of {}", field.key.parent())
+        } else {
+            format!("takes {}", setting.expectation())
+        });
         match lines.as_mut_slice() {
             [only] if only.width() + takes.width() < 50 => {
                 *only = std::mem::take(only).plain("   ").then(takes)

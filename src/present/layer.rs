@@ -157,7 +157,7 @@ pub fn explain(report: &Report, id: LayerId) -> Vec<Line> {
             Line::new(),
             Line::of(
                 Tone::Strong,
-                format!("{heading} {}", count(entries.len(), "field")),
+                format!("{heading} {}", count(entries.len(), "setting")),
             ),
         ]);
         for (field, node) in entries.iter().take(MAX_LISTED) {

@@ -11,11 +11,23 @@ use crate::model::{Field, Item, Report, State};
 pub fn between(old: &Report, new: &Report) -> HashSet<Subject> {
     let mut changed = HashSet::new();
 
-    let old_fields: HashMap<_, _> = old.fields.iter().map(|field| (&field.key, field)).collect();
+    let mut old_fields: HashMap<Subject, Vec<&Field>> = HashMap::new();
+    for field in &old.fields {
+        // Equal elements of one list share a subject.
+        let namesakes = old_fields.entry(Subject::of_field(field)).or_default();
+        if !namesakes.iter().any(|other| is_same_field(other, field)) {
+            namesakes.push(field);
+        }
+    }
     for field in &new.fields {
-        let old_field = old_fields.get(&field.key);
-        if !old_field.is_some_and(|old_field| is_same_field(old_field, field)) {
-            changed.insert(Subject::Key(field.key.clone()));
+        let subject = Subject::of_field(field);
+        let mut namesakes = old_fields.get(&subject).into_iter().flatten();
+        if !namesakes.any(|old_field| is_same_field(old_field, field)) {
+            changed.insert(subject);
+            // The row may be folded away, so the groups around it are marked too.
+            for length in 1..field.key.len() {
+                changed.insert(Subject::Key(field.key.prefix(length)));
+            }
         }
     }
 
@@ -30,6 +42,7 @@ pub fn between(old: &Report, new: &Report) -> HashSet<Subject> {
     for item in &new.items {
         if !old_items.contains(&ItemSummary::of(item)) {
             changed.insert(Subject::of_item(item));
+            changed.insert(Subject::Capability(item.capability));
         }
     }
 

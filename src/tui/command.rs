@@ -1,6 +1,7 @@
 //! What a screen or a dialog can ask the app to do.
 
 use super::dialogs::Dialog;
+use super::keys::Action;
 use super::screens::{Tab, View};
 use super::subject::{Location, Subject};
 use crate::model::{KeyPath, Node};
@@ -13,6 +14,12 @@ pub enum Command {
     Say(Line),
     /// Makes the open screen's rows again, because one of its options has changed.
     Rebuild,
+    /// Does what a key would.
+    Act(Action),
+    /// Goes to another screen, and does there what a key would.
+    ActOn(Tab, Action),
+    /// Goes to another screen, and shows a message there.
+    SayOn(Tab, Line),
     /// Selects a row of the open screen.
     Select(Subject),
     /// Changes what the open screen shows.

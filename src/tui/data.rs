@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
+use super::problem_count::ProblemCount;
 use super::search::Entry;
 use super::subject::Subject;
 use crate::model::{Field, Item, KeyPath, Prompt, Report, Severity};
@@ -18,6 +19,8 @@ pub struct Data {
     /// False while only the settings are loaded.
     pub is_complete: bool,
     pub detections: Vec<Detection>,
+    /// The problems of the other agents that are in use here, by their ids. They arrive later.
+    pub others: HashMap<&'static str, ProblemCount>,
     /// The prompt without the what-if, while there is one.
     pub real_prompt: Option<Prompt>,
     /// Loaded only while its screen is open.
@@ -26,21 +29,6 @@ pub struct Data {
     pub changed: HashSet<Subject>,
     field_entries: OnceLock<Vec<Entry>>,
     item_entries: OnceLock<Vec<Entry>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct ProblemCount {
-    pub errors: usize,
-    pub warnings: usize,
-}
-
-impl ProblemCount {
-    pub fn of(report: &Report) -> Self {
-        Self {
-            errors: report.count(Severity::Error),
-            warnings: report.count(Severity::Warning),
-        }
-    }
 }
 
 impl Data {
@@ -61,6 +49,7 @@ impl Data {
             flagged,
             is_complete: false,
             detections: Vec::new(),
+            others: HashMap::new(),
             real_prompt: None,
             matrix: None,
             changed: HashSet::new(),
@@ -75,6 +64,13 @@ impl Data {
         let mut layers = self.report.layers.iter();
         let has_file = layers.any(|layer| layer.file.is_some() && layer.source.is_some());
         self.is_complete && !has_agent && !has_file
+    }
+
+    /// The other agents that are in use here.
+    pub fn other_agents(&self) -> impl Iterator<Item = &'static dyn Target> {
+        let present = self.detections.iter().filter(|found| found.is_present());
+        let targets = present.map(|found| found.target);
+        targets.filter(|target| target.info().id != self.info.id)
     }
 
     /// Whether the Settings screen has a row for `key`, or for something in or around it.
@@ -107,10 +103,13 @@ fn field_entry(field: &Field) -> Entry {
     if let Some(setting) = field.setting {
         rest += setting.about;
     }
-    Entry {
-        name: field.key.to_string(),
-        rest,
-    }
+    // An element is listed under the key of its list.
+    let name = if field.is_element {
+        field.key.parent().to_string()
+    } else {
+        field.key.to_string()
+    };
+    Entry { name, rest }
 }
 
 fn item_entry(report: &Report, item: &Item) -> Entry {

@@ -1,10 +1,12 @@
 //! Everything that the TUI needs from files. The state asks for a job, the worker thread performs
 //! it, and the state later receives its outcome.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::changes;
 use super::data::Data;
+use super::problem_count::ProblemCount;
 use super::subject::Subject;
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
@@ -45,6 +47,8 @@ pub enum Job {
         /// The complete report on screen, against which changes are marked.
         shown: Option<Arc<Report>>,
     },
+    /// Counts the problems of these agents.
+    Survey(Vec<&'static dyn Target>),
     Plan(Request),
     Save(Box<Plan>),
     Ask(Question),
@@ -53,6 +57,7 @@ pub enum Job {
 
 pub enum Outcome {
     Loaded(Result<Box<Data>, UsageError>),
+    Surveyed(HashMap<&'static str, ProblemCount>),
     Planned(Result<Planned, Refusal>),
     /// Holds the plan that was carried out.
     Saved(Result<Box<Plan>, Refusal>),
@@ -75,6 +80,7 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
         Job::Load { compare, shown } => {
             Outcome::Loaded(load(&inspector, setup, compare, shown.as_deref()))
         }
+        Job::Survey(targets) => Outcome::Surveyed(survey(&inspector, &targets)),
         Job::Plan(request) => Outcome::Planned(plan(&inspector, &request)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => Outcome::Answered(ask(&inspector, &question)),
@@ -106,6 +112,19 @@ fn load(
         data.matrix = Some(Matrix::of(&inspector.agents()?));
     }
     Ok(Box::new(data))
+}
+
+fn survey(
+    inspector: &Inspector,
+    targets: &[&'static dyn Target],
+) -> HashMap<&'static str, ProblemCount> {
+    let mut counts = HashMap::new();
+    for &target in targets {
+        if let Ok(report) = inspector.switched_to(target).report(Need::Items) {
+            counts.insert(target.info().id, ProblemCount::of(&report));
+        }
+    }
+    counts
 }
 
 fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal> {

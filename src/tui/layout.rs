@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
 use super::screens::Tab;
-use crate::present::width_of;
+use crate::present::{Line, width_of};
 
 /// Narrower terminals stack the two panes.
 const SIDE_BY_SIDE_WIDTH: u16 = 110;
@@ -67,6 +67,33 @@ impl Default for Shape {
             width_share: 61,
             height_share: 52,
             has_columns: false,
+        }
+    }
+}
+
+/// Which pane, if any, has all the room.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Zoom {
+    Off,
+    List,
+    Detail,
+}
+
+impl Shape {
+    pub fn has_detail(self) -> bool {
+        self.width_share < 100
+    }
+
+    pub fn zoomed(self, zoom: Zoom) -> Self {
+        let share = match zoom {
+            Zoom::List => 100,
+            Zoom::Detail if self.has_detail() => 0,
+            Zoom::Detail | Zoom::Off => return self,
+        };
+        Self {
+            width_share: share,
+            height_share: share,
+            ..self
         }
     }
 }
@@ -133,27 +160,34 @@ impl Areas {
 /// One screen's place in the line of tabs.
 pub struct TabLabel {
     pub tab: Tab,
-    /// The key that leads there, with a space to either side.
-    pub number: String,
-    /// With a space after it.
-    pub title: String,
+    pub line: Line,
     pub columns: Range<usize>,
 }
 
-pub fn tab_labels() -> Vec<TabLabel> {
+/// The tabs for a screen of this width. If they do not fit, the space between them shrinks first,
+/// and then the longest titles do.
+pub fn tab_labels(width: usize) -> Vec<TabLabel> {
+    let fits = |labels: &[TabLabel]| labels.iter().all(|label| label.columns.end <= width);
+    let mut labels = tab_labels_with(" ", usize::MAX);
+    let titles = Tab::ALL.iter().map(|tab| width_of(tab.title()));
+    let mut title_width = titles.max().unwrap_or(0);
+    while !fits(&labels) && title_width > 0 {
+        labels = tab_labels_with("", title_width);
+        title_width -= 1;
+    }
+    labels
+}
+
+fn tab_labels_with(gap: &str, title_width: usize) -> Vec<TabLabel> {
     let mut labels = Vec::new();
     let mut start = 0;
     for (index, tab) in Tab::ALL.into_iter().enumerate() {
-        let number = format!(" {} ", index + 1);
-        let title = format!("{} ", tab.title());
-        let end = start + number.len() + width_of(&title);
-        labels.push(TabLabel {
-            tab,
-            number,
-            title,
-            columns: start..end,
-        });
-        start = end;
+        let number = Line::new().dim(format!(" {} ", index + 1));
+        let title = Line::new().plain(tab.title()).clipped(title_width);
+        let line = number.then(title).plain(gap);
+        let columns = start..start + line.width();
+        start = columns.end;
+        labels.push(TabLabel { tab, line, columns });
     }
     labels
 }

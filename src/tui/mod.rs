@@ -27,6 +27,7 @@ mod jobs;
 mod keys;
 mod layout;
 mod pane;
+mod problem_count;
 mod runtime;
 mod screens;
 mod search;

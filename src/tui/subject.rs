@@ -14,6 +14,16 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Key(KeyPath),
+    /// One element of a list. Its value names it, because its index changes with its neighbours.
+    Element {
+        list: KeyPath,
+        value: String,
+    },
+    /// The heading above one tool's rules in a list.
+    Tool {
+        list: KeyPath,
+        tool: String,
+    },
     /// The layer with this id.
     Layer(String),
     /// The heading above the items of one kind.
@@ -30,7 +40,29 @@ pub enum Subject {
     Line(Location),
 }
 
+impl Location {
+    /// Where the value was written, if in a file.
+    pub fn of(report: &Report, value: &Node) -> Option<Self> {
+        Some(Self {
+            file: report.file_of(value.origin)?.to_owned(),
+            line: report.line(value.origin),
+        })
+    }
+}
+
 impl Subject {
+    pub fn of_field(field: &Field) -> Self {
+        match field.value_or_loser() {
+            Some(value) if field.is_element => Self::of_element(field.key.parent(), value),
+            _ => Self::Key(field.key.clone()),
+        }
+    }
+
+    pub fn of_element(list: KeyPath, value: &Node) -> Self {
+        let value = value.bare();
+        Self::Element { list, value }
+    }
+
     pub fn of_layer(report: &Report, id: LayerId) -> Self {
         Self::Layer(report.layer(id).id.clone())
     }
@@ -48,6 +80,22 @@ impl Subject {
         Self::Problem {
             message: problem.message.clone(),
             file: place.and_then(|place| place.source.path.clone()),
+        }
+    }
+
+    /// The key that this has in `report`. An element that is not there has none.
+    pub fn key(&self, report: &Report) -> Option<KeyPath> {
+        match self {
+            Self::Key(key) | Self::Tool { list: key, .. } => Some(key.clone()),
+            Self::Element { list, value } => {
+                let mut fields = report.fields_under(list).filter(|field| field.is_element);
+                if let Some(field) = fields.find(|field| Self::of_field(field) == *self) {
+                    return Some(field.key.clone());
+                }
+                let mut elements = report.value(list)?.items().iter();
+                Some(list.child(elements.position(|element| element.bare() == *value)?))
+            }
+            _ => None,
         }
     }
 
@@ -70,9 +118,11 @@ impl Subject {
     /// A key's value, or an item's definition.
     pub fn value<'r>(&self, report: &'r Report) -> Option<&'r Node> {
         match self {
-            Self::Key(key) => report
-                .value(key)
-                .or_else(|| report.field(key)?.value_or_loser()),
+            Self::Key(key) => report.value(key).or_else(|| {
+                let field = report.field_holding(key)?;
+                let inside = key.segments()[field.key.len()..].iter().collect();
+                field.value_or_loser()?.find(&inside)
+            }),
             _ => self.item(report)?.definition.as_ref(),
         }
     }
@@ -82,11 +132,7 @@ impl Subject {
         match self {
             Self::Key(key) => {
                 let mut fields = report.fields_under(key).chain(report.field_holding(key));
-                let origin = fields.find_map(written_value)?.origin;
-                Some(Location {
-                    file: report.layer(origin.layer).file.clone()?,
-                    line: report.line(origin),
-                })
+                Location::of(report, fields.find_map(written_value)?)
             }
             Self::Layer(id) => {
                 let layer = report.layer(report.layer_named(id)?);
@@ -104,7 +150,7 @@ impl Subject {
                 line: None,
             }),
             Self::Line(location) => Some(location.clone()),
-            Self::Capability(_) => None,
+            Self::Element { .. } | Self::Tool { .. } | Self::Capability(_) => None,
         }
     }
 }

@@ -3,8 +3,8 @@
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, MouseButton, MouseEventKind};
 use whyconf::tui::{self, Event, Job, Location};
 
-use crate::session::{Session, demo};
-use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, snapshot};
+use crate::session::{Session, demo, heavy};
+use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, assert_lacks, snapshot};
 
 #[test]
 fn each_screen_looks_as_it_did() {
@@ -12,7 +12,7 @@ fn each_screen_looks_as_it_did() {
         ("settings", "xcsh", ""),
         ("search", "xcsh", "/ theme"),
         ("layers", "xcsh", "2 / cursor Enter"),
-        ("providers", "xcsh", "3 j"),
+        ("items", "xcsh", "3 j"),
         ("diff", "xcsh", "4 > native Enter"),
         ("diff_text", "claude", "4 m"),
         ("problems", "xcsh", "6 j"),
@@ -23,6 +23,7 @@ fn each_screen_looks_as_it_did() {
         ("question", "insomnia", "a run␣Bash␣git␣push␣origin Enter"),
         ("no_prompt", "takosumi", "5"),
         ("help", "xcsh", "?"),
+        ("palette", "xcsh", ": what"),
     ] {
         let screens = [(80, 24), (130, 30)].map(|size| demo(target, size).1.press(words));
         insta::assert_snapshot!(name, screens.concat());
@@ -41,8 +42,8 @@ fn rows_link_to_each_other_and_esc_leads_back() {
     let (tree, mut session) = demo("xcsh", (130, 30));
     session.press("Enter");
     assert_has(&session.selected(), "project:gemini");
-    assert_has(&session.press("Enter"), "won by project:gemini 1 of");
-    assert_has(&session.press("Esc Esc"), "changed 10 of");
+    assert_has(&session.press("Enter"), "won by project:gemini");
+    assert_has(&session.press("Esc Esc"), " changed ─");
     session.press("6 j Enter");
     assert_has(&session.selected(), "maxRetires");
     session.press("5 / migration Enter o Enter");
@@ -56,7 +57,7 @@ fn rows_link_to_each_other_and_esc_leads_back() {
     );
     session.press("1 / theme.light Enter y value Enter");
     assert_eq!(session.copied, ["xcsh-light"]);
-    assert_has(&session.press("t claude Enter"), "claude (2.1.358)");
+    assert_has(&session.press("t claude Enter"), "[claude]");
 }
 
 #[test]
@@ -198,4 +199,104 @@ fn a_plan_that_nobody_waits_for_is_not_shown_for_the_next_edit() {
     session.finish_jobs();
     session.press("Enter");
     assert_eq!(tree.read(CONFIG), "topK: 1\n");
+}
+
+#[test]
+fn a_long_list_starts_folded_and_its_rules_are_grouped_by_tool() {
+    let (_tree, mut session) = heavy();
+    let start = session.press("+");
+    assert_has(&start, "108 rules  ● user 54  ● project 44  ● local 10");
+    assert_lacks(&start, "Bash(tool1 *)");
+
+    session.press("/ tool1␣ Enter h h h");
+    assert_has(&session.selected(), "▾ allow");
+    let tools = session.text();
+    for heading in ["▸ Bash", "▸ Read", "▸ WebFetch", "▸ mcp__github"] {
+        assert_has(&tools, heading);
+    }
+    assert_has(&tools, "• WebSearch");
+    assert_has(&session.press("j l"), "• Bash(tool0 *)");
+}
+
+#[test]
+fn a_value_unfolds_into_its_parts() {
+    let (tree, mut session) = heavy();
+    session.press("/ prettier Enter l j j j j j o");
+    assert_has(&session.selected(), "command");
+    assert_has(&session.selected(), "prettier --write");
+    let opened = &session.opened[0];
+    let text = std::fs::read_to_string(&opened.file).unwrap();
+    assert!(opened.file.starts_with(tree.root.join("home/.claude")));
+    assert_has(
+        text.lines().nth(opened.line.unwrap() - 1).unwrap(),
+        "prettier",
+    );
+}
+
+#[test]
+fn a_reload_marks_only_the_new_element_and_keeps_the_selected_one() {
+    let user = "home/.claude/settings.json";
+    let tree = Tree::new(&[(user, r#"{"permissions": {"deny": ["Read(b)", "Read(c)"]}}"#)]);
+    let mut session = Session::start(tree.inspector("claude"), (80, 24));
+    tree.write(
+        user,
+        r#"{"permissions": {"deny": ["Read(a)", "Read(b)", "Read(c)"]}}"#,
+    );
+    session.send(Event::FilesChanged);
+    session.finish_jobs();
+    assert_has(&session.selected(), "›     • Read(b)");
+    assert_has(&session.text(), "│ *    • Read(a)");
+    assert_has(&session.text(), "│      • Read(c)");
+}
+
+#[test]
+fn either_pane_can_be_zoomed() {
+    let (_tree, mut session) = demo("xcsh", (80, 24));
+    let last_setting = "nord";
+    let last_detail = "7 │   enabled: true";
+    assert_lacks(&session.text(), last_setting);
+    assert_has(&session.press("+"), last_setting);
+    assert_lacks(&session.press("+"), "Settings ·");
+    assert_has(&session.press("Ctrl-D"), last_detail);
+    assert_has(&session.press("Esc"), "Settings ·");
+    assert_has(&session.selected(), "enabled");
+}
+
+#[test]
+fn items_can_be_filtered_by_state() {
+    let (_tree, mut session) = heavy();
+    assert_has(&session.press("3"), "▸ Skills  ✓ 30 active  ↳ 1 shadowed");
+    let shadowed = session.press("f shadowed Enter");
+    assert_has(&shadowed, "↳ shadowed skill-0");
+    assert_lacks(&shadowed, "skill-1");
+    // A search looks at all items, and lifts the filter to show its match.
+    session.press("/ skill-17 Enter");
+    assert_has(&session.selected(), "✓ active   skill-17");
+}
+
+#[test]
+fn the_palette_finds_actions_of_any_screen_and_other_agents() {
+    let (_tree, mut session) = demo("xcsh", (130, 30));
+    assert_has(
+        &session.press(": only␣differences Enter"),
+        "differences only",
+    );
+    assert_has(
+        &session.press("Ctrl-P layer␣off Enter"),
+        "Select a row and press w",
+    );
+    assert_lacks(&session.text(), "WHAT IF");
+    assert_has(&session.press(": switch␣codex Enter"), "[codex]");
+}
+
+#[test]
+fn the_header_counts_the_problems_of_every_agent() {
+    let codex = "home/.codex/config.toml";
+    let tree = Tree::new(&[(CONFIG, "topK: 1\n"), (codex, "model = [")]);
+    let mut session = Session::start(tree.inspector("xcsh"), (80, 24));
+    let header = |session: &Session| session.text().lines().next().unwrap().to_owned();
+    assert_has(&header(&session), "codex ✗1");
+    tree.write(codex, "model = 'a'");
+    session.press("R");
+    assert_has(&header(&session), "[xcsh] ✓  codex ✓");
 }

@@ -6,6 +6,7 @@ use crossterm::event::{
     Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind,
 };
 use ratatui::buffer::Buffer;
+use serde_json::{Value, json};
 use whyconf::inspect::{Inspector, Need};
 use whyconf::present::Theme;
 use whyconf::tui::{self, App, Effect, Event, Job, Location, Setup, Size};
@@ -53,6 +54,64 @@ pub fn demo(target: &str, size: (u16, u16)) -> (Tree, Session) {
     let outer = tree.inspector(target);
     let env = whyconf::demo::unpack(&tree.root, &outer.env, Default::default()).unwrap();
     (tree, Session::start(outer.with_env(env), size))
+}
+
+pub const USER: &str = "home/.claude/settings.json";
+pub const SHARED: &str = "home/proj/.claude/settings.json";
+pub const LOCAL: &str = "home/proj/.claude/settings.local.json";
+
+fn heavy_rules() -> Vec<String> {
+    let mut rules = vec!["WebSearch".to_owned()];
+    rules.extend((0..80).map(|number| format!("Bash(tool{number} *)")));
+    rules.extend((0..12).map(|number| format!("Read(~/docs/{number}/**)")));
+    rules.extend((0..10).map(|number| format!("WebFetch(domain:site{number}.example)")));
+    rules.extend((0..5).map(|number| format!("mcp__github__tool{number}")));
+    rules
+}
+
+/// A session at 80x24 on a long-time user's Claude Code: 108 allow rules in three files, hooks,
+/// servers and 30 skills.
+pub fn heavy() -> (Tree, Session) {
+    let tree = Tree::new(&[("home/proj/.git/HEAD", "ref: refs/heads/main\n")]);
+    let write = |name: &str, data: Value| tree.write(name, format!("{data:#}\n"));
+    let rules = heavy_rules();
+    let hook = json!({"type": "command", "command": "prettier --write ."});
+    let user = json!({
+        "model": "opus",
+        "env": {"API_TOKEN": "Zq9-hidden-token", "NODE_ENV": "development"},
+        "attribution": {"commit": "First line\n\nSecond line"},
+        "permissions": {"allow": rules[..54], "deny": ["Read(.env)", "Read(~/.ssh/**)"]},
+        "hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [hook]}]},
+    });
+    let shared = json!({
+        "model": "sonnet",
+        "permissions": {"allow": rules[54..98], "deny": ["Edit(./dist/**)"]},
+    });
+    write(USER, user);
+    write(SHARED, shared);
+    write(LOCAL, json!({"permissions": {"allow": rules[98..]}}));
+
+    let server = json!({"command": "/bin/sh"});
+    let trust = json!({tree.cwd.to_str().unwrap(): {"hasTrustDialogAccepted": true}});
+    write(
+        "home/.claude.json",
+        json!({"projects": trust, "mcpServers": {"fetch": server}}),
+    );
+    write(
+        "home/proj/.mcp.json",
+        json!({"mcpServers": {"postgres": server, "sentry": server}}),
+    );
+    let skill = "---\ndescription: Does a job\n---\nBody\n";
+    for number in 0..30 {
+        tree.write(
+            format!("home/proj/.claude/skills/skill-{number}/SKILL.md"),
+            skill,
+        );
+    }
+    tree.write("home/.claude/skills/skill-0/SKILL.md", skill);
+
+    let session = Session::start(tree.inspector("claude"), (80, 24));
+    (tree, session)
 }
 
 impl Session {

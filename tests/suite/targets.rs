@@ -256,7 +256,7 @@ fn what_a_skipped_file_loses_starts_with_its_deny_rules() {
         r#"{"model": 1, "permissions": {"allow": ["Read"], "deny": ["Bash(rm *)"]}}"#,
     )]);
     let explained = tree.ok("explain project");
-    let (_, losses) = explained.split_once("Loses 3 fields\n").unwrap();
+    let (_, losses) = explained.split_once("Loses 3 settings\n").unwrap();
     let first_loss = losses.lines().next().unwrap();
     assert_has(first_loss, "permissions.deny");
 }

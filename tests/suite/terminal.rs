@@ -91,7 +91,7 @@ fn from_the_start_to_a_saved_edit() {
         (PROJECT_SETTINGS, r#"{"compaction": {"enabled": true}}"#),
     ]);
     let mut terminal = Terminal::start(&tree, &[BINARY]);
-    terminal.expect("", "project:native over 1");
+    terminal.expect("", "project:native, also in global");
     terminal.expect("efal\r", "still wins");
     assert_eq!(
         tree.read(CONFIG),

@@ -6,19 +6,27 @@ use crate::tui::command::Command;
 use crate::tui::dialogs::{self, Help, Preview};
 use crate::tui::jobs::Setup;
 use crate::tui::keys::{Action, Direction};
-use crate::tui::layout::Size;
+use crate::tui::layout::{Size, Zoom};
 use crate::tui::screens::Tab;
 
 const LINES_PER_DETAIL_STEP: usize = 3;
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
+        let sees_only_detail = self.zoom == Zoom::Detail;
         match action {
+            Action::Move(direction) if sees_only_detail => self.scroll_detail(direction.times(1)),
+            Action::Page(direction) if sees_only_detail => {
+                let lines = self.areas().detail_text().height;
+                self.scroll_detail(direction.times(lines.into()));
+            }
             Action::Move(direction) => self.pane_mut().move_by(direction.times(1)),
             Action::Page(direction) => self.turn_page(direction),
             Action::First => self.pane_mut().select(0),
             Action::Last => self.pane_mut().select(usize::MAX),
-            Action::ScrollDetail(direction) => self.scroll_detail(direction),
+            Action::ScrollDetail(direction) => {
+                self.scroll_detail(direction.times(LINES_PER_DETAIL_STEP))
+            }
             Action::NextStop(direction) => self.next_stop(direction),
             Action::NextMatch(direction) => self.next_match(direction),
             Action::Show(tab) => self.show(tab),
@@ -26,6 +34,13 @@ impl App {
                 self.show(Tab::ALL[direction.step_round(self.tab.index(), Tab::ALL.len())]);
             }
             Action::Back => self.go_back(),
+            Action::Zoom => {
+                self.zoom = match self.zoom {
+                    Zoom::Off => Zoom::List,
+                    Zoom::List => Zoom::Detail,
+                    Zoom::Detail => Zoom::Off,
+                };
+            }
             Action::Search => self.start_search(),
             Action::Undo => self.carry_out(Command::open(Preview::of(Request::Undo))),
             Action::EndWhatIf => {
@@ -36,7 +51,11 @@ impl App {
             Action::OpenFile => self.open_file(),
             Action::Copy => self.carry_out(dialogs::choose_copy(self.pane(), &self.data)),
             Action::ChooseTarget => self.carry_out(dialogs::choose_target(&self.data)),
-            Action::Reload => self.reload(),
+            Action::Reload => self.reload_all(),
+            Action::Palette => {
+                let is_available = |action| self.is_available(action);
+                self.carry_out(dialogs::palette(&self.data, self.tab, is_available));
+            }
             Action::Help => self.carry_out(Command::open(Help::of(self.tab))),
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Quit => self.effects.push(Effect::Quit),
@@ -61,8 +80,15 @@ impl App {
 
     pub(super) fn show(&mut self, tab: Tab) {
         self.tab = tab;
+        self.uncover_list();
         if tab == Tab::Compare && self.data.matrix.is_none() {
             self.reload();
+        }
+    }
+
+    pub(super) fn uncover_list(&mut self) {
+        if self.zoom == Zoom::Detail {
+            self.zoom = Zoom::Off;
         }
     }
 
@@ -72,10 +98,10 @@ impl App {
         self.pane_mut().move_by(direction.times(rows));
     }
 
-    fn scroll_detail(&mut self, direction: Direction) {
+    fn scroll_detail(&mut self, lines: isize) {
         let room = Size::of(self.areas().detail_text());
         let (pane, data) = self.pane_and_data();
-        pane.scroll_detail(data, room, direction.times(LINES_PER_DETAIL_STEP));
+        pane.scroll_detail(data, room, lines);
     }
 
     fn next_stop(&mut self, direction: Direction) {
@@ -96,9 +122,11 @@ impl App {
         }
     }
 
-    /// Ends the search whose matches are still marked, or else returns to the last place.
+    /// Ends the zoom, or else the search whose matches are marked, or else returns to the last place.
     fn go_back(&mut self) {
-        if !self.pane().query.is_empty() {
+        if self.zoom != Zoom::Off && self.pane().screen.shape().has_detail() {
+            self.zoom = Zoom::Off;
+        } else if !self.pane().query.is_empty() {
             self.pane_mut().query.clear();
         } else if let Some(visit) = self.visits.pop() {
             self.arrive(visit);

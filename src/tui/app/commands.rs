@@ -15,6 +15,17 @@ impl App {
                 let (pane, data) = self.pane_and_data();
                 pane.invalidate(data);
             }
+            Command::Act(action) => self.act(action),
+            Command::ActOn(tab, action) => {
+                self.show(tab);
+                // The action needs the screen's rows.
+                self.settle();
+                self.act(action);
+            }
+            Command::SayOn(tab, message) => {
+                self.show(tab);
+                self.status = Some(message);
+            }
             Command::Select(subject) => {
                 let (pane, data) = self.pane_and_data();
                 pane.select_subject(data, subject);
@@ -42,11 +53,11 @@ impl App {
             Command::ToggleLayer(id) => self.toggle_layer(id),
             Command::SwitchTarget(target) => {
                 self.setup = Setup::of(target);
-                self.reload();
+                self.reload_all();
             }
             Command::Saved(message) => {
                 self.status = Some(message);
-                self.reload();
+                self.reload_all();
             }
         }
     }

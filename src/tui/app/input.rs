@@ -85,7 +85,7 @@ impl App {
         let areas = self.areas();
         let column = usize::from(position.x);
         if areas.tabs.contains(position) {
-            let mut labels = tab_labels().into_iter();
+            let mut labels = tab_labels(self.size.width).into_iter();
             if let Some(label) = labels.find(|label| label.columns.contains(&column)) {
                 self.act(Action::Show(label.tab));
             }
@@ -101,6 +101,7 @@ impl App {
     }
 
     pub(super) fn start_search(&mut self) {
+        self.uncover_list();
         self.search = Some(Search {
             field: TextField::default(),
             origin: self.pane().subject(&self.data),

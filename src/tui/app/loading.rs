@@ -15,6 +15,13 @@ pub enum Loading {
 }
 
 impl App {
+    /// Reads the open agent again, and then the others.
+    pub(super) fn reload_all(&mut self) {
+        self.is_survey_due = true;
+        self.reload();
+    }
+
+    /// Reads the open agent again. That is enough after a what-if, which concerns no other.
     pub(super) fn reload(&mut self) {
         if self.loading != Loading::Idle {
             self.loading = Loading::Outdated;
@@ -36,10 +43,22 @@ impl App {
         self.loading = Loading::Idle;
         if is_outdated {
             self.reload();
+        } else if self.is_survey_due {
+            self.survey();
+        }
+    }
+
+    fn survey(&mut self) {
+        self.is_survey_due = false;
+        let others: Vec<_> = self.data.other_agents().collect();
+        if !others.is_empty() {
+            self.run(Job::Survey(others));
         }
     }
 
     fn replace_data(&mut self, mut data: Data) {
+        // The old counts stay on screen until the new ones arrive.
+        data.others = std::mem::take(&mut self.data.others);
         for pane in &mut self.panes {
             pane.invalidate(&self.data);
         }

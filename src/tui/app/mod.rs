@@ -11,7 +11,7 @@ use crossterm::event::Event as TerminalEvent;
 use super::command::Link;
 use super::data::Data;
 use super::jobs::{Job, Outcome, Setup};
-use super::layout::{Areas, Size};
+use super::layout::{Areas, Size, Zoom};
 use super::pane::Pane;
 use super::screens::Tab;
 use super::subject::Location;
@@ -47,6 +47,7 @@ pub struct App {
     pub(super) setup: Setup,
     pub(super) size: Size,
     pub(super) tab: Tab,
+    pub(super) zoom: Zoom,
     pub(super) dialogs: DialogStack,
     /// The search that is being typed.
     pub(super) search: Option<Search>,
@@ -57,6 +58,8 @@ pub struct App {
     /// One for each of [`Tab::ALL`].
     panes: Vec<Pane>,
     loading: Loading,
+    /// The other agents are to be read again once this one is.
+    is_survey_due: bool,
     effects: Vec<Effect>,
 }
 
@@ -73,11 +76,13 @@ impl App {
             },
             size,
             tab: Tab::Settings,
+            zoom: Zoom::Off,
             dialogs: DialogStack::default(),
             search: None,
             visits: Vec::new(),
             status: None,
             loading: Loading::Idle,
+            is_survey_due: false,
             effects: Vec::new(),
         };
         let effects = app.update(Event::FilesChanged);
@@ -87,8 +92,9 @@ impl App {
     pub fn update(&mut self, event: Event) -> Vec<Effect> {
         match event {
             Event::Terminal(event) => self.on_terminal_event(event),
-            Event::FilesChanged => self.reload(),
+            Event::FilesChanged => self.reload_all(),
             Event::Done(Outcome::Loaded(result)) => self.on_loaded(result),
+            Event::Done(Outcome::Surveyed(counts)) => self.data.others = counts,
             Event::Done(outcome) => self.on_dialog_outcome(outcome),
             Event::Failed(message) => self.fail(message),
         }
@@ -116,13 +122,18 @@ impl App {
     }
 
     pub(super) fn areas(&self) -> Areas {
-        let shape = self.pane().screen.shape();
+        let shape = self.pane().screen.shape().zoomed(self.zoom);
         Areas::new(self.size, shape, self.setup.has_what_if())
     }
 
     /// Brings everything that is in sight up to date, so that it can be drawn.
     fn settle(&mut self) {
-        let room = self.areas().row_room();
+        // A list that the details cover keeps its rows and its place, for when it is seen again.
+        let mut shape = self.pane().screen.shape();
+        if self.zoom == Zoom::List {
+            shape = shape.zoomed(Zoom::List);
+        }
+        let room = Areas::new(self.size, shape, self.setup.has_what_if()).row_room();
         let (pane, data) = self.pane_and_data();
         pane.settle(data, room);
         self.dialogs.fit(self.size.popup_text());

@@ -86,13 +86,14 @@ impl<T> Choices<T> {
         }
         let max_rows = max_rows.max(1);
         let names = self.all.iter().map(|choice| width_of(&choice.name));
-        let name_width = names.max().unwrap_or(0);
+        // A name that is longer than this only pushes its own hint to the right.
+        let name_width = names.max().unwrap_or(0).min(popup.width * 2 / 3);
         let first = (self.position + 1).saturating_sub(max_rows);
         let end = self.matching.len().min(first + max_rows);
         for position in first..end {
             let choice = &self.all[self.matching[position]];
-            let name = Line::new().plain(&choice.name).padded(name_width + 3);
-            let row = name.then(choice.hint.clone());
+            let name = Line::new().plain(&choice.name).padded(name_width);
+            let row = name.plain("   ").then(choice.hint.clone());
             let is_selected = position == self.position;
             popup.lines.push(choice_row(row, is_selected, popup.width));
         }

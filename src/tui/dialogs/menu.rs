@@ -2,13 +2,14 @@
 
 use super::choices::Choices;
 use super::{Dialog, Hint, Input, Popup, Reply};
-use crate::present::{self, Line, Tone};
+use crate::present::{self, Line};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::layout::Size;
 use crate::tui::pane::Pane;
 
 const MAX_ROWS: usize = 14;
+const MARKS_WIDTH: usize = 9;
 /// More of a text than a row has room for.
 const MAX_HINT_BYTES: usize = 200;
 
@@ -67,14 +68,17 @@ pub fn choose_target(data: &Data) -> Command {
     }
     let mut menu = Menu::new("Switch to");
     for found in &data.detections {
-        let tone = if found.is_present() {
-            Tone::Good
+        let id = found.target.info().id;
+        let hint = if id == data.info.id {
+            // The header has no room for the version when there are many agents.
+            let marks = data.problems.marks().padded(MARKS_WIDTH);
+            marks.then(present::heading(&data.report))
         } else {
-            Tone::Dim
+            let marks = data.others.get(id).map(|problems| problems.marks());
+            let why = present::presence(&data.report.home, found);
+            marks.unwrap_or_default().padded(MARKS_WIDTH).dim(why)
         };
-        let why = Line::of(tone, present::presence(&data.report.home, found));
-        let command = Command::SwitchTarget(found.target);
-        menu.add(found.target.info().id, why, command);
+        menu.add(id, hint, Command::SwitchTarget(found.target));
     }
     menu.open_on(data.info.id)
 }

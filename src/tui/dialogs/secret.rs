@@ -21,11 +21,9 @@ struct Secret {
 
 /// Shows the value of one field or item, if some of it is masked.
 pub fn reveal(data: &Data, subject: Subject) -> Command {
-    let report = &data.report;
-    let is_group = matches!(&subject, Subject::Key(key) if report.field(key).is_none());
-    let value = subject.value(report);
-    if is_group || !value.is_some_and(|value| value.bare().contains(MASK)) {
-        return Command::say("Nothing is masked in this row. Secrets are revealed one at a time.");
+    let value = subject.value(&data.report);
+    if !value.is_some_and(|value| value.bare().contains(MASK)) {
+        return Command::say("Nothing is masked in this row.");
     }
     Command::open(Secret {
         subject,

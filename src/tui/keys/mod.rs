@@ -1,5 +1,5 @@
-//! The actions that keys stand for. Dispatch, the footer, the help and the manual all come from the
-//! one table in [`table`].
+//! The actions that keys stand for. Dispatch, the footer, the palette, the help and the manual all
+//! come from the one table in [`table`].
 
 mod key;
 mod table;
@@ -50,6 +50,7 @@ pub enum Action {
     Show(Tab),
     NextTab(Direction),
     Back,
+    Zoom,
     Search,
     Undo,
     EndWhatIf,
@@ -58,6 +59,7 @@ pub enum Action {
     Copy,
     ChooseTarget,
     Reload,
+    Palette,
     Help,
     Suspend,
     Quit,
@@ -80,7 +82,7 @@ pub enum Action {
 }
 
 /// The heading under which the help and the manual list a binding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
     Row,
     Screen,

@@ -18,26 +18,15 @@ pub const BINDINGS: &[Binding] = &[
         .on(&[Items]).footer("switch on"),
     row(Action::Remove, &[letter('x'), special(KeyCode::Delete)], "Remove the value")
         .on(&[Settings, Problems]).footer("remove"),
-    row(Action::WhatIf, &[letter('w')], "What if: try a value without writing it")
-        .on(&[Settings]).footer("try"),
-    row(Action::WhatIf, &[letter('w')], "What if: switch the layer off, or on again")
-        .on(&[Layers]).footer("try without"),
-    row(Action::Follow, &[special(KeyCode::Enter)], "Go to the row's layer, setting or problem")
-        .footer("go to"),
-    row(Action::DiffRivals, &[letter('d')], "Diff the layers that compete here")
-        .on(&[Settings, Layers]),
-    row(Action::OpenFile, &[letter('o')], "Open the file at this line in your editor")
-        .footer("open"),
-    row(Action::Copy, &[letter('y')], "Copy the key, the value or the path"),
-    row(Action::Reveal, &[letter('r')], "Reveal this one secret")
-        .on(&[Settings, Items]),
-    row(Action::Fold, &[letter(' ')], "Fold or unfold the group")
-        .on(&[Settings]),
 
     screen(Action::Filter, &[letter('f')], "Filter the settings")
         .on(&[Settings]).footer("filter"),
+    screen(Action::Filter, &[letter('f')], "Filter the items by their state")
+        .on(&[Items]).footer("filter"),
+    screen(Action::Zoom, &[letter('+')], "Zoom the list, then the details, then neither")
+        .on(&[Settings, Layers, Items, Prompt, Problems, Compare]).footer("zoom"),
     screen(Action::FoldAll, &[letter('z')], "Fold or unfold all groups")
-        .on(&[Settings]),
+        .on(&[Settings, Items]),
     screen(Action::ChooseLeft, &[letter('<')], "Choose the left side")
         .on(&[Diff]).footer("left"),
     screen(Action::ChooseRight, &[letter('>')], "Choose the right side")
@@ -49,19 +38,36 @@ pub const BINDINGS: &[Binding] = &[
     screen(Action::Wrap, &[letter('z')], "Wrap long lines, or not")
         .on(&[Prompt]).footer("wrap"),
 
-    general(Action::Ask, &[letter('a')], "Ask whether the agent may read, write or run something")
+    general(Action::Ask, &[letter('a')], "Ask if the agent may read, write or run something")
         .footer("may it…?"),
-    general(Action::Undo, &[letter('u')], "Undo the last edit"),
+    general(Action::Undo, &[letter('u')], "Undo the last edit").footer("undo"),
+    row(Action::WhatIf, &[letter('w')], "What if: try a value without writing it")
+        .on(&[Settings]).footer("try"),
+    row(Action::WhatIf, &[letter('w')], "What if: switch the layer off, or on again")
+        .on(&[Layers]).footer("try without"),
+    row(Action::Follow, &[special(KeyCode::Enter)], "Go to the row's layer, setting or problem")
+        .footer("go to"),
+    row(Action::OpenFile, &[letter('o')], "Open the file at this line in your editor")
+        .footer("open"),
+    row(Action::DiffRivals, &[letter('d')], "Diff the layers that compete here")
+        .on(&[Settings, Layers]),
+    row(Action::Copy, &[letter('y')], "Copy the key, the value or the path"),
+    row(Action::Reveal, &[letter('r')], "Reveal this one secret")
+        .on(&[Settings, Items]),
+    row(Action::Fold, &[letter(' ')], "Fold or unfold the row")
+        .on(&[Settings, Items]),
+
     general(Action::EndWhatIf, &[letter('W')], "End every what-if"),
     general(Action::ChooseTarget, &[letter('t')], "Switch to another agent"),
     general(Action::Reload, &[letter('R')], "Reload the files"),
     general(Action::Suspend, &[ctrl('z')], "Suspend"),
+    general(Action::Palette, &[letter(':'), ctrl('p')], "Find any action by its name").footer("more"),
     general(Action::Help, &[letter('?')], "Show the keys").footer("help"),
     general(Action::Quit, &[letter('q'), ctrl('c')], "Quit").footer("quit"),
 
     moving(Action::Show(Settings), &[letter('1')], "Go to Settings"),
     moving(Action::Show(Layers), &[letter('2')], "Go to Layers"),
-    moving(Action::Show(Items), &[letter('3')], "Go to Providers"),
+    moving(Action::Show(Items), &[letter('3')], "Go to Skills & servers"),
     moving(Action::Show(Diff), &[letter('4')], "Go to Diff"),
     moving(Action::Show(Prompt), &[letter('5')], "Go to Prompt"),
     moving(Action::Show(Problems), &[letter('6')], "Go to Problems"),
@@ -76,9 +82,9 @@ pub const BINDINGS: &[Binding] = &[
     moving(Action::First, &[special(KeyCode::Home), letter('g')], "First row"),
     moving(Action::Last, &[special(KeyCode::End), letter('G')], "Last row"),
     moving(Action::Sideways(Backward), &[special(KeyCode::Left), letter('h')], "Fold, or scroll left")
-        .on(&[Settings, Diff, Prompt]),
+        .on(&[Settings, Items, Diff, Prompt]),
     moving(Action::Sideways(Forward), &[special(KeyCode::Right), letter('l')], "Unfold, or scroll right")
-        .on(&[Settings, Diff, Prompt]),
+        .on(&[Settings, Items, Diff, Prompt]),
     moving(Action::NextStop(Forward), &[letter(']')], "Next change or source")
         .on(&[Diff, Prompt]).footer("next"),
     moving(Action::NextStop(Backward), &[letter('[')], "Previous change or source")

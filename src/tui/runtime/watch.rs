@@ -5,7 +5,7 @@
     reason = "only the real disk can be watched"
 )]
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -21,8 +21,15 @@ use crate::tui::Event;
 /// An editor's save is several events, which should make one reload.
 const SETTLE_TIME: Duration = Duration::from_millis(40);
 
+/// Whose files a footprint lists. The open agent and the others are read at different times.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Agents {
+    Open,
+    Others,
+}
+
 enum Input {
-    Footprint(Footprint),
+    Footprint(Agents, Footprint),
     Change(notify::Event),
 }
 
@@ -31,8 +38,8 @@ pub struct Watcher(Sender<Input>);
 
 impl Watcher {
     /// From now on, watches what a load has looked at.
-    pub fn follow(&self, footprint: Footprint) {
-        let _ = self.0.send(Input::Footprint(footprint));
+    pub fn follow(&self, agents: Agents, footprint: Footprint) {
+        let _ = self.0.send(Input::Footprint(agents, footprint));
     }
 }
 
@@ -54,8 +61,7 @@ struct Watch {
     watched: HashSet<PathBuf>,
     /// Every path looked at, and every folder above one.
     relevant: HashSet<PathBuf>,
-    /// The folders that were listed, in which any new file matters.
-    listed: HashSet<PathBuf>,
+    footprints: HashMap<Agents, Footprint>,
 }
 
 impl Watch {
@@ -71,7 +77,7 @@ impl Watch {
             system: RecommendedWatcher::new(forward, config)?,
             watched: HashSet::new(),
             relevant: HashSet::new(),
-            listed: HashSet::new(),
+            footprints: HashMap::new(),
         })
     }
 
@@ -93,44 +99,44 @@ impl Watch {
     /// Returns whether the input calls for a reload.
     fn take(&mut self, input: Input) -> bool {
         match input {
-            Input::Footprint(footprint) => self.follow(footprint),
+            Input::Footprint(agents, footprint) => {
+                self.footprints.insert(agents, footprint);
+                self.renew_watches()
+            }
             Input::Change(event) => self.is_concerned(&event),
         }
     }
 
     /// Returns whether a folder is newly watched. It may have changed between the load and now.
-    fn follow(&mut self, footprint: Footprint) -> bool {
-        let links = footprint.read.iter().filter(|path| path.is_symlink());
-        let link_targets: Vec<_> = links.filter_map(|link| link.canonicalize().ok()).collect();
-        let looked_at = footprint.paths.iter().chain(&footprint.folders);
-
+    fn renew_watches(&mut self) -> bool {
         self.relevant.clear();
-        let mut wanted: HashSet<&Path> = footprint.folders.iter().map(PathBuf::as_path).collect();
-        for path in looked_at.chain(&link_targets) {
-            for step in path.ancestors() {
-                let is_new = self.relevant.insert(step.to_path_buf());
-                if !is_new {
-                    break;
-                }
-                if let Some(folder) = step.parent() {
-                    wanted.insert(folder);
+        let mut wanted = HashSet::new();
+        for footprint in self.footprints.values() {
+            for path in footprint.paths.iter().chain(&footprint.folders) {
+                add_with_ancestors(&mut self.relevant, path);
+            }
+            for link in footprint.read.iter().filter(|path| path.is_symlink()) {
+                if let Ok(target) = link.canonicalize() {
+                    add_with_ancestors(&mut self.relevant, &target);
                 }
             }
+            wanted.extend(footprint.folders.iter().cloned());
         }
+        let parents = self.relevant.iter().filter_map(|path| path.parent());
+        wanted.extend(parents.map(Path::to_owned));
 
         self.unwatch(|folder| !wanted.contains(folder));
         let mut has_new_watch = false;
         for folder in wanted {
-            if self.watched.contains(folder) || !folder.is_dir() {
+            if self.watched.contains(&folder) || !folder.is_dir() {
                 continue;
             }
-            let watching = self.system.watch(folder, RecursiveMode::NonRecursive);
+            let watching = self.system.watch(&folder, RecursiveMode::NonRecursive);
             if watching.is_ok() {
-                self.watched.insert(folder.to_owned());
+                self.watched.insert(folder);
                 has_new_watch = true;
             }
         }
-        self.listed = footprint.folders;
         has_new_watch
     }
 
@@ -138,6 +144,12 @@ impl Watch {
         for stale in self.watched.extract_if(|folder| is_stale(folder)) {
             let _ = self.system.unwatch(&stale);
         }
+    }
+
+    /// In a folder that was listed, any new file matters.
+    fn was_listed(&self, folder: &Path) -> bool {
+        let mut footprints = self.footprints.values();
+        footprints.any(|footprint| footprint.folders.contains(folder))
     }
 
     fn is_concerned(&mut self, event: &notify::Event) -> bool {
@@ -151,11 +163,20 @@ impl Watch {
             if adds_or_removes && self.watched.contains(path) {
                 self.unwatch(|folder| folder.starts_with(path));
             }
-            let is_in_listed_folder = path.parent().is_some_and(|up| self.listed.contains(up));
+            let is_in_listed_folder = path.parent().is_some_and(|up| self.was_listed(up));
             if self.relevant.contains(path) || (adds_or_removes && is_in_listed_folder) {
                 is_concerned = true;
             }
         }
         is_concerned
+    }
+}
+
+fn add_with_ancestors(paths: &mut HashSet<PathBuf>, path: &Path) {
+    for step in path.ancestors() {
+        let is_new = paths.insert(step.to_owned());
+        if !is_new {
+            break;
+        }
     }
 }

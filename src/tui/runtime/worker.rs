@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 
 use super::Message;
-use super::watch::Watcher;
+use super::watch::{Agents, Watcher};
 use crate::inspect::Inspector;
 use crate::tui::{Event, Job, Outcome, Setup, perform};
 
@@ -81,13 +81,16 @@ impl Thread {
                 let _saving = self.saving.lock();
                 perform(&self.inspector, setup, job)
             }
-            Job::Load { .. } => {
-                let recording = self.inspector.with_env(self.inspector.env.recording());
-                let outcome = perform(&recording, setup, job);
-                self.watcher.follow(recording.env.take_footprint());
-                outcome
-            }
+            Job::Load { .. } => self.perform_and_watch(setup, job, Agents::Open),
+            Job::Survey(_) => self.perform_and_watch(setup, job, Agents::Others),
             _ => perform(&self.inspector, setup, job),
         }
+    }
+
+    fn perform_and_watch(&self, setup: &Setup, job: Job, agents: Agents) -> Outcome {
+        let recording = self.inspector.with_env(self.inspector.env.recording());
+        let outcome = perform(&recording, setup, job);
+        self.watcher.follow(agents, recording.env.take_footprint());
+        outcome
     }
 }

@@ -51,7 +51,7 @@ impl Tab {
         match self {
             Self::Settings => "Settings",
             Self::Layers => "Layers",
-            Self::Items => "Providers",
+            Self::Items => "Skills & servers",
             Self::Diff => "Diff",
             Self::Prompt => "Prompt",
             Self::Problems => "Problems",
@@ -76,6 +76,7 @@ impl Tab {
 #[derive(Clone)]
 pub enum View {
     Settings(settings::Filter),
+    Items(items::Filter),
     /// The ids of the left and the right side.
     Diff([String; 2]),
 }

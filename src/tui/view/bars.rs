@@ -1,12 +1,12 @@
-//! The single lines above and below the panes: the header, the tabs, the banner and the footer.
+//! The single lines above and below the panes: the tabs, the banner and the footer.
 
 use ratatui::layout::Rect;
 
+use super::header::header;
 use super::painter::Painter;
-use crate::present::{self, Line, Tone, field};
+use crate::present::{Line, Tone, field};
 use crate::tui::app::App;
-use crate::tui::data::Data;
-use crate::tui::keys::{Action, BINDINGS};
+use crate::tui::keys::{Action, BINDINGS, Binding, Group};
 use crate::tui::layout::{Areas, cells, tab_labels};
 use crate::tui::text_field::TextField;
 
@@ -26,44 +26,15 @@ pub fn key_hint(key: &str, word: &str) -> Line {
     Line::of(Tone::Accent, format!(" {key}")).dim(format!(" {word} "))
 }
 
-fn header(data: &Data, width: usize) -> Line {
-    let verdict = verdict(data);
-    Line::of(Tone::Accent, " whyconf  ")
-        .then(present::heading(&data.report))
-        .fitted(width.saturating_sub(verdict.width()))
-        .then(verdict)
-}
-
-fn verdict(data: &Data) -> Line {
-    let problems = data.problems;
-    if !data.is_complete {
-        return Line::new().dim(" loading… ");
-    }
-    if problems.errors + problems.warnings == 0 {
-        return Line::of(Tone::Good, " ✓ no problems ");
-    }
-    let mut line = Line::new();
-    if !data.report.ok() {
-        line = line.add(Tone::Error, " rejected");
-    }
-    if problems.errors > 0 {
-        line = line.add(Tone::Error, format!(" ✗ {} ", problems.errors));
-    }
-    if problems.warnings > 0 {
-        line = line.add(Tone::Warning, format!(" ▲ {} ", problems.warnings));
-    }
-    line
-}
-
 fn draw_tabs(painter: &mut Painter, app: &App, bar: Rect) {
-    for label in tab_labels() {
+    for label in tab_labels(bar.width.into()) {
         let area = Rect {
             x: cells(label.columns.start),
             width: cells(label.columns.len()),
             ..bar
         };
         let area = area.intersection(bar);
-        let line = Line::new().dim(label.number).plain(label.title);
+        let line = label.line;
         if label.tab == app.tab {
             painter.line(area, line.in_tone(Tone::Accent));
             painter.select(area);
@@ -112,30 +83,49 @@ fn footer(app: &App, width: usize) -> Line {
     }
 }
 
-/// As many of the screen's keys as fit. Those for help and for leaving always do.
-fn key_hints(app: &App, width: usize) -> Line {
-    let mut optional = Vec::new();
-    let mut always = Line::new();
-    if !app.visits.is_empty() {
-        optional.push(key_hint("Esc", "back"));
-    }
+/// The hints of the keys that are worth showing here, in the order of the table.
+fn hints(app: &App, is_wanted: impl Fn(&Binding) -> bool) -> Vec<Line> {
+    let mut hints = Vec::new();
     for binding in BINDINGS {
-        let Some(word) = binding.footer else {
-            continue;
-        };
-        let hint = key_hint(&binding.keys[0].to_string(), word);
-        if matches!(binding.action, Action::Help | Action::Quit) {
-            always = always.then(hint);
-        } else if binding.works_on(app.tab) && app.is_available(binding.action) {
-            optional.push(hint);
+        if let Some(word) = binding.footer
+            && binding.works_on(app.tab)
+            && app.is_available(binding.action)
+            && is_wanted(binding)
+        {
+            hints.push(key_hint(&binding.keys[0].to_string(), word));
         }
     }
+    hints
+}
+
+/// The keys that change what the list shows. They go on its bottom edge.
+pub fn screen_hints(app: &App) -> Line {
+    let hints = hints(app, |binding| binding.group == Group::Screen);
+    hints.into_iter().fold(Line::new(), Line::then)
+}
+
+/// As many of the other keys as fit. Those that lead to all the rest, or out, always do.
+fn key_hints(app: &App, width: usize) -> Line {
+    let is_essential = |binding: &Binding| {
+        matches!(
+            binding.action,
+            Action::Palette | Action::Help | Action::Quit
+        )
+    };
+    let essential = hints(app, is_essential).into_iter();
+    let essential = essential.fold(Line::new(), Line::then);
+
     let mut line = Line::new();
-    for hint in optional {
-        if line.width() + hint.width() + always.width() > width {
+    if !app.visits.is_empty() {
+        line = key_hint("Esc", "back");
+    }
+    for hint in hints(app, |binding| {
+        binding.group != Group::Screen && !is_essential(binding)
+    }) {
+        if line.width() + hint.width() + essential.width() > width {
             break;
         }
         line = line.then(hint);
     }
-    line.then(always)
+    line.then(essential)
 }

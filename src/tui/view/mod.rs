@@ -1,6 +1,7 @@
 //! Draws the state, and changes nothing.
 
 mod bars;
+mod header;
 mod painter;
 
 use ratatui::buffer::Buffer;
@@ -8,7 +9,7 @@ use ratatui::layout::{Margin, Position, Rect};
 
 use super::app::App;
 use super::dialogs::Popup;
-use super::layout::{Areas, Size, cells};
+use super::layout::{Areas, Size, Zoom, cells};
 use super::screens::SearchStyle;
 use crate::present::{Line, Theme, Tone};
 use bars::key_hint;
@@ -35,6 +36,9 @@ pub fn view(app: &App, theme: &Theme, buffer: &mut Buffer) -> Option<Position> {
 }
 
 fn draw_list(painter: &mut Painter, app: &App, areas: &Areas) {
+    if areas.list.is_empty() {
+        return;
+    }
     let pane = app.pane();
     let screen = &pane.screen;
     let room = areas.row_room();
@@ -47,7 +51,8 @@ fn draw_list(painter: &mut Painter, app: &App, areas: &Areas) {
         Some(index) if screen.len() > room.height => format!(" {}/{} ", index + 1, screen.len()),
         _ => String::new(),
     };
-    painter.frame(areas.list, Tone::Border, title, Line::new().dim(position));
+    let corner = bars::screen_hints(app).dim(position);
+    painter.frame(areas.list, Tone::Border, title, corner);
     let columns = screen.columns(&app.data, room.width);
     painter.line(areas.columns, columns.indented(2));
 
@@ -102,10 +107,12 @@ fn draw_detail(painter: &mut Painter, app: &App, areas: &Areas) {
     let text_area = areas.detail_text();
     let room = Size::of(text_area);
     let detail = pane.detail(&app.data, room);
-    let corner = if detail.lines.len() > pane.detail_top + room.height {
-        key_hint("J", "more ↓")
-    } else {
-        Line::new()
+    let has_more = detail.lines.len() > pane.detail_top + room.height;
+    let corner = match app.zoom {
+        Zoom::Detail if has_more => key_hint("↓", "more").then(key_hint("Esc", "unzoom")),
+        Zoom::Detail => key_hint("Esc", "unzoom"),
+        _ if has_more => key_hint("J", "more ↓"),
+        _ => Line::new(),
     };
     painter.frame(areas.detail, Tone::Border, detail.title, corner);
     painter.lines(text_area, detail.lines.into_iter().skip(pane.detail_top));
@@ -115,7 +122,8 @@ fn draw_popup(painter: &mut Painter, popup: Popup, screen: Size) {
     let width = screen.popup_text().width + 4;
     let height = popup.lines.len() + 2;
     let left = screen.width.saturating_sub(width) / 2;
-    let top = screen.height.saturating_sub(height) / 3;
+    // The top edge stays where it is as the content grows and shrinks, as long as that fits.
+    let top = (screen.height / 7).min(screen.height.saturating_sub(height + 1));
     let area = Rect::new(cells(left), cells(top), cells(width), cells(height));
     let area = area.intersection(screen.area());
     painter.fade(screen.area());

@@ -1,16 +1,16 @@
 //! The settings as a tree, each with the layer that won.
 
 mod filter;
+mod folds;
 mod tree;
-
-use std::collections::HashSet;
+mod wording;
 
 pub use filter::Filter;
 
-use super::{Detail, Screen, Tab, View, dead_end, diff, nearest};
+use super::{Copyable, Detail, Screen, Tab, View, dead_end, diff, nearest};
 use crate::model::{Field, KeyPath, LayerId, Report};
 use crate::present::diff::Side;
-use crate::present::{self, Line, Tone, diagnostic, field, width_of};
+use crate::present::{self, Line};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::dialogs::{self, Purpose};
@@ -18,21 +18,18 @@ use crate::tui::editing;
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::{Shape, Size};
 use crate::tui::search::rank;
-use crate::tui::subject::{Subject, written_value};
-use tree::{Group, Row};
-
-const MAX_IN_GROUP_DETAIL: usize = 60;
+use crate::tui::subject::{Location, Subject, written_value};
+use folds::{FoldId, Folds};
+use tree::{Fold, Kind, Row, Tree};
+use wording::{Columns, Wording};
 
 pub struct Settings {
     filter: Filter,
-    folded: HashSet<KeyPath>,
-    rows: Vec<Row>,
-    /// A search's matches are listed flat, under their whole keys.
+    folds: Folds,
+    tree: Tree,
+    /// The rows are the matches of a search.
     is_flat: bool,
-    /// How many fields the filter or the search admits.
-    listed: usize,
-    name_width: usize,
-    badge_width: usize,
+    columns: Columns,
 }
 
 impl Settings {
@@ -44,107 +41,101 @@ impl Settings {
         };
         Self {
             filter,
-            folded: HashSet::new(),
-            rows: Vec::new(),
+            folds: Folds::default(),
+            tree: Tree::default(),
             is_flat: false,
-            listed: 0,
-            name_width: 0,
-            badge_width: 0,
+            columns: Columns::default(),
         }
     }
 
-    fn measure_columns(&mut self, data: &Data) {
+    fn wording<'a>(&'a self, data: &'a Data) -> Wording<'a> {
+        Wording {
+            data,
+            tree: &self.tree,
+            is_flat: self.is_flat,
+        }
+    }
+
+    fn set_folded(&mut self, id: FoldId, is_folded: bool) -> Command {
+        self.folds.set(id, is_folded);
+        Command::Rebuild
+    }
+
+    /// Folds every group, or unfolds them all if none is unfolded.
+    fn fold_all(&mut self) -> Command {
+        let any_unfolded = self.tree.rows.iter().any(|row| row.fold == Fold::Unfolded);
+        self.folds.set_all(any_unfolded);
+        Command::Rebuild
+    }
+
+    fn act_on_row(&mut self, action: Action, data: &Data, index: usize) -> Command {
         let report = &data.report;
-        self.name_width = 0;
-        self.badge_width = 0;
-        for row in self.rows.iter().filter(|row| row.group.is_none()) {
-            let field = &report.fields[row.field];
-            let name_width = if self.is_flat {
-                data.field_entries()[row.field].name.len()
-            } else {
-                row.length * 2 + width_of(field.key.last())
-            };
-            self.name_width = self.name_width.max(name_width);
-            if let Some(value) = field.value_or_loser() {
-                let layer = &report.layer(value.origin.layer).id;
-                self.badge_width = self.badge_width.max(width_of(layer));
+        let row = &self.tree.rows[index];
+        let field = &report.fields[row.field];
+        let key = row.key(&report.fields);
+        let id = row.fold_id(&report.fields);
+        let is_group = matches!(row.kind, Kind::Group(_));
+        match action {
+            Action::Follow if !is_group => follow(report, field),
+            Action::Follow | Action::Fold if row.fold != Fold::Leaf => {
+                self.set_folded(id, row.fold == Fold::Unfolded)
             }
+            Action::Sideways(Direction::Forward) if row.fold == Fold::Folded => {
+                self.set_folded(id, false)
+            }
+            Action::Sideways(Direction::Backward) if row.fold == Fold::Unfolded => {
+                self.set_folded(id, true)
+            }
+            Action::Sideways(Direction::Backward) => match self.tree.parent(index) {
+                Some(parent) => Command::Select(self.tree.rows[parent].subject(&report.fields)),
+                None => Command::Nothing,
+            },
+            Action::DiffRivals => {
+                let compared = if field.is_element {
+                    field.key.parent()
+                } else {
+                    field.key.clone()
+                };
+                diff::go_to(report, rivals(field), Subject::Key(compared))
+            }
+            Action::Reveal if is_group => {
+                Command::say("Secrets are revealed one at a time. Select one in this group.")
+            }
+            Action::Reveal => dialogs::reveal(data, Subject::Key(key)),
+            Action::Edit | Action::WhatIf | Action::Remove
+                if matches!(row.kind, Kind::Part(_)) || id.tool.is_some() =>
+            {
+                Command::say("Select the whole value to change it.")
+            }
+            Action::Edit => editing::edit(data, &key, Purpose::Edit),
+            Action::WhatIf => editing::edit(data, &key, Purpose::Try),
+            Action::Remove => editing::remove(data, &key),
+            _ => Command::Nothing,
         }
-        self.badge_width += width_of("●  over 9");
     }
 
-    fn name(&self, report: &Report, row: &Row) -> Line {
-        let key = row.key(&report.fields);
-        if self.is_flat {
-            return Line::new().plain(key.to_string());
-        }
-        let name = match row.group {
-            Some(group) if group.is_folded => Line::new().dim("▸ ").add(Tone::Strong, key.last()),
-            Some(_) => Line::new().dim("▾ ").add(Tone::Strong, key.last()),
-            None => Line::new().plain("  ").plain(key.last()),
-        };
-        name.indented(row.length.saturating_sub(1) * 2)
-    }
-
-    fn set_folded(&mut self, key: KeyPath, is_folded: bool) -> Command {
-        if is_folded {
-            self.folded.insert(key);
-        } else {
-            self.folded.remove(&key);
-        }
-        Command::Rebuild
-    }
-
-    fn fold_all(&mut self, report: &Report) -> Command {
-        if self.folded.is_empty() {
-            let groups = self.rows.iter().filter(|row| row.group.is_some());
-            let outermost = groups.filter(|row| row.length == 1);
-            self.folded = outermost.map(|row| row.key(&report.fields)).collect();
-        } else {
-            self.folded.clear();
-        }
-        Command::Rebuild
-    }
-
-    fn group_detail(&self, report: &Report, row: &Row, group: Group) -> Vec<Line> {
-        let key = row.key(&report.fields);
-        let mut lines = Vec::new();
-        if let Some(setting) = report.schema.setting(&key)
-            && !setting.about.is_empty()
-        {
-            lines.push(Line::new().plain(setting.about));
-        }
-        lines.extend([summary(group), Line::new()]);
-        let members = report.fields[row.field..]
-            .iter()
-            .take_while(|field| field.key.starts_with(&key))
-            .filter(|field| self.filter.admits(report, field));
-        for member in members.take(MAX_IN_GROUP_DETAIL) {
-            let below: KeyPath = member.key.segments()[key.len()..].iter().collect();
-            let line = Line::new()
-                .plain(format!("{below}  "))
-                .then(field::shown_value(member).clipped(40))
-                .plain("  ")
-                .then(field::badge(report, member));
-            lines.push(line.clipping());
-        }
-        lines
+    /// The row of `key`, or else that of the nearest group or value around it.
+    fn find_key(&self, fields: &[Field], key: &KeyPath, near: usize) -> Option<usize> {
+        (1..=key.len()).rev().find_map(|length| {
+            let wanted = &key.segments()[..length];
+            nearest(near, self.len(), |index| {
+                has_key(&self.tree.rows[index], fields, wanted)
+            })
+        })
     }
 }
 
-fn summary(group: Group) -> Line {
-    let mut line = Line::new().dim(present::count(group.fields, "field"));
-    if group.changed > 0 && group.changed < group.fields {
-        line = line.dim(", ").plain(format!("{} changed", group.changed));
+/// As comparing with [`Row::key`], but without making that key.
+fn has_key(row: &Row, fields: &[Field], wanted: &[String]) -> bool {
+    let own = fields[row.field].key.segments();
+    match &row.kind {
+        Kind::Group(group) => row.tool(fields).is_none() && own[..group.key_length] == *wanted,
+        Kind::Field => own == wanted,
+        Kind::Part(path) => wanted.strip_prefix(own) == Some(path.segments()),
     }
-    if group.conflicts > 0 {
-        let conflicts = format!("{} in conflict", group.conflicts);
-        line = line.dim(", ").add(Tone::Warning, conflicts);
-    }
-    line
 }
 
-/// Goes to the layer that the row's value is from.
+/// Goes to the layer that the field's value is from.
 fn follow(report: &Report, field: &Field) -> Command {
     match written_value(field).or(field.value.as_ref()) {
         Some(value) => Command::go(Tab::Layers, Subject::of_layer(report, value.origin.layer)),
@@ -169,115 +160,58 @@ impl Screen for Settings {
         let report = &data.report;
         let fields = &report.fields;
         self.is_flat = !query.trim().is_empty();
-        if self.is_flat {
-            let matches = rank(query, data.field_entries()).into_iter();
-            self.rows = matches.map(|index| Row::of_field(fields, index)).collect();
-            self.listed = self.rows.len();
+        self.tree = if self.is_flat {
+            Tree::flat(rank(query, data.field_entries()))
         } else {
             let is_admitted = |index: &usize| self.filter.admits(report, &fields[*index]);
-            let listed: Vec<usize> = (0..fields.len()).filter(is_admitted).collect();
-            self.rows = tree::rows(fields, &listed, &self.folded);
-            self.listed = listed.len();
-        }
-        self.measure_columns(data);
+            let listed = (0..fields.len()).filter(is_admitted).collect();
+            Tree::nested(fields, listed, &mut self.folds)
+        };
+        self.columns = self.wording(data).columns();
     }
 
     fn len(&self) -> usize {
-        self.rows.len()
+        self.tree.rows.len()
     }
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
-        let report = &data.report;
-        let row = &self.rows[index];
-        let badge_width = self.badge_width.min(width * 4 / 9);
-        let name_room = width.saturating_sub(badge_width) * 3 / 5;
-        let name_width = self.name_width.min(name_room).max(12);
-        let name = self.name(report, row);
-        match row.group {
-            Some(group) if group.is_folded => {
-                return name.padded(name_width).plain("  ").then(summary(group));
-            }
-            Some(_) => return name,
-            None => {}
-        }
-        let field = &report.fields[row.field];
-        let name = if self.is_flat {
-            name.clipped_left(name_width)
-        } else {
-            name.clipped(name_width)
-        };
-        let mut value = field::shown_value(field);
-        if let Some(&severity) = data.flagged.get(&field.key) {
-            let (tone, mark) = diagnostic::mark(severity);
-            value = Line::of(tone, format!("{mark} ")).then(value);
-        }
-        let value_width = width.saturating_sub(name_width + badge_width + 3);
-        name.padded(name_width + 2)
-            .then(value.fitted(value_width))
-            .plain(" ")
-            .then(field::badge(report, field))
+        let row = &self.tree.rows[index];
+        self.wording(data).row(row, self.columns, width)
     }
 
     fn subject(&self, data: &Data, index: usize) -> Option<Subject> {
-        Some(Subject::Key(self.rows[index].key(&data.report.fields)))
+        Some(self.tree.rows[index].subject(&data.report.fields))
     }
 
     fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
-        let report = &data.report;
-        let row = &self.rows[index];
-        let mut lines = Vec::new();
+        let mut detail = self.wording(data).detail(&self.tree.rows[index]);
         if data.found_nothing() {
-            lines = present::nothing_found(&report.home, &data.detections);
+            let mut lines = present::nothing_found(&data.report.home, &data.detections);
             lines.push(Line::new());
+            lines.append(&mut detail.lines);
+            detail.lines = lines;
         }
-        lines.extend(match row.group {
-            Some(group) => self.group_detail(report, row, group),
-            None => field::explain(report, &report.fields[row.field]),
-        });
-        Detail {
-            title: Line::of(Tone::Strong, row.key(&report.fields).to_string()),
-            lines,
-        }
+        detail
     }
 
     fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
-        let report = &data.report;
-        let row = match (action, selected) {
-            (Action::Filter, _) => return self.filter.choose(report),
-            (Action::FoldAll, _) => return self.fold_all(report),
-            (_, Some(index)) => &self.rows[index],
-            (_, None) => return Command::Nothing,
-        };
-        let key = row.key(&report.fields);
-        let field = &report.fields[row.field];
-        match (action, row.group) {
-            (Action::Follow | Action::Fold, Some(group)) => self.set_folded(key, !group.is_folded),
-            (Action::Sideways(Direction::Forward), Some(_)) => self.set_folded(key, false),
-            (Action::Sideways(Direction::Backward), Some(group)) if !group.is_folded => {
-                self.set_folded(key, true)
-            }
-            (Action::Sideways(Direction::Backward), _) if key.len() > 1 => {
-                Command::Select(Subject::Key(key.parent()))
-            }
-            (Action::Follow, None) => follow(report, field),
-            (Action::DiffRivals, _) => diff::go_to(report, rivals(field), Subject::Key(key)),
-            (Action::Edit, _) => editing::edit(data, &key, Purpose::Edit),
-            (Action::WhatIf, _) => editing::edit(data, &key, Purpose::Try),
-            (Action::Remove, _) => editing::remove(data, &key),
-            (Action::Reveal, _) => dialogs::reveal(data, Subject::Key(key)),
-            _ => Command::Nothing,
+        match (action, selected) {
+            (Action::Filter, _) => self.filter.choose(&data.report),
+            (Action::FoldAll, _) => self.fold_all(),
+            (_, Some(index)) => self.act_on_row(action, data, index),
+            (_, None) => Command::Nothing,
         }
     }
 
     fn subtitle(&self, data: &Data) -> Option<String> {
-        let listed = self.listed;
+        let listed = self.tree.listed.len();
         let total = data.report.fields.len();
         Some(if self.is_flat {
             format!("{listed} of {total} match")
         } else if self.filter == Filter::All {
             format!("all {total}")
         } else {
-            format!("{} {listed} of {total}", self.filter.name())
+            format!("{listed} of {total} {}", self.filter.name())
         })
     }
 
@@ -288,44 +222,60 @@ impl Screen for Settings {
 
     fn shape(&self) -> Shape {
         Shape {
-            width_share: 52,
-            height_share: 43,
+            width_share: 55,
+            height_share: 53,
             has_columns: false,
         }
     }
 
     /// The first conflict is most likely what the user came for.
     fn start(&self, data: &Data) -> usize {
-        let is_field = |row: &Row| row.group.is_none();
+        let rows = &self.tree.rows;
+        let is_field = |row: &Row| matches!(row.kind, Kind::Field);
         let is_conflict = |row: &Row| is_field(row) && data.report.fields[row.field].is_conflict();
-        let conflict = self.rows.iter().position(is_conflict);
-        conflict
-            .or(self.rows.iter().position(is_field))
-            .unwrap_or(0)
+        let conflict = rows.iter().position(is_conflict);
+        conflict.or(rows.iter().position(is_field)).unwrap_or(0)
     }
 
-    /// The key's own row, or else the row of the nearest group around it.
     fn find(&self, data: &Data, subject: &Subject, near: usize) -> Option<usize> {
-        let Subject::Key(key) = subject else {
-            return None;
+        let fields = &data.report.fields;
+        let list = match subject {
+            Subject::Key(key) => return self.find_key(fields, key, near),
+            Subject::Element { list, .. } | Subject::Tool { list, .. } => list,
+            _ => return None,
         };
-        (1..=key.len()).rev().find_map(|length| {
-            nearest(near, self.len(), |index| {
-                let row = &self.rows[index];
-                let segments = data.report.fields[row.field].key.segments();
-                row.length == length && segments[..length] == key.segments()[..length]
-            })
-        })
+        let found = nearest(near, self.len(), |index| {
+            let row = &self.tree.rows[index];
+            let own = &fields[row.field].key;
+            let is_related = own.starts_with(list) || list.starts_with(own);
+            is_related && row.subject(fields) == *subject
+        });
+        // An element that was changed or removed leaves the selection where it is in the list.
+        let row_here = self.tree.rows.get(near);
+        let is_still_in_list = row_here.is_some_and(|row| row.key(fields).starts_with(list));
+        if found.is_some() || is_still_in_list {
+            return found;
+        }
+        let above = near.checked_sub(1).filter(|&above| above < self.len());
+        let above = above.filter(|&above| self.tree.rows[above].key(fields).starts_with(list));
+        above.or_else(|| self.find_key(fields, list, near))
     }
 
     fn uncover(&mut self, data: &Data, subject: &Subject) {
-        let Subject::Key(key) = subject else {
+        let report = &data.report;
+        let Some(key) = subject.key(report) else {
             return;
         };
-        let report = &data.report;
-        let hides_key = |group: &KeyPath| group != key && key.starts_with(group);
-        self.folded.retain(|group| !hides_key(group));
-        let mut fields = report.fields_under(key).chain(report.field_holding(key));
+        for length in 1..key.len() {
+            self.folds.set(FoldId::of(key.prefix(length)), false);
+        }
+        let holder = report.field_holding(&key);
+        if let Some(element) = holder.filter(|field| field.is_element) {
+            let key = element.key.parent();
+            let tool = Some(tree::tool_of(element).to_owned());
+            self.folds.set(FoldId { key, tool }, false);
+        }
+        let mut fields = report.fields_under(&key).chain(holder);
         if !fields.any(|field| self.filter.admits(report, field)) {
             self.filter = Filter::All;
         }
@@ -339,5 +289,26 @@ impl Screen for Settings {
         if let View::Settings(filter) = view {
             self.filter = filter;
         }
+    }
+
+    fn location(&self, data: &Data, index: usize) -> Option<Location> {
+        let report = &data.report;
+        let row = &self.tree.rows[index];
+        match row.kind {
+            Kind::Part(_) => Location::of(report, row.value(&report.fields)?),
+            Kind::Field => Location::of(report, written_value(&report.fields[row.field])?),
+            Kind::Group(_) => Subject::Key(row.key(&report.fields)).location(report),
+        }
+    }
+
+    fn copyable(&self, data: &Data, index: usize) -> Vec<Copyable> {
+        let report = &data.report;
+        let row = &self.tree.rows[index];
+        let key = row.key(&report.fields);
+        let mut texts = vec![Copyable::new("key", key.to_string())];
+        if let Some(value) = row.value(&report.fields).or_else(|| report.value(&key)) {
+            texts.push(Copyable::new("value", value.bare()));
+        }
+        texts
     }
 }
