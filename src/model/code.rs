@@ -62,6 +62,8 @@ pub enum Code {
     Credential,
     /// The working folder is outside the agent's scope.
     CwdOutsideScope,
+    /// A hook's matcher fits no tool.
+    DeadMatcher,
     /// A permission rule can never match.
     DeadRule,
     /// There are several modules, and none is named as the default.
@@ -100,6 +102,8 @@ pub enum Code {
     LookAlike,
     /// An old key makes the target's migration fail.
     MigrationFails,
+    /// A key is written in the wrong table, or in the wrong file.
+    MisplacedKey,
     /// A skill is not found, because of its name or its place.
     MisplacedSkill,
     /// The target's parser reads a value as something other than what is written.
@@ -108,12 +112,16 @@ pub enum Code {
     MissingFile,
     /// A folder that a setting names does not exist.
     MissingFolder,
+    /// An instruction file imports a file that does not exist.
+    MissingImport,
     /// A required key is not set.
     MissingKey,
     /// A table lacks a required member.
     MissingMember,
     /// A requirement lacks a scope that it needs.
     MissingScope,
+    /// The script or program of a hook or a server does not exist.
+    MissingScript,
     /// A requirement does not say where one of its values goes.
     MissingSlot,
     /// Two forms of environment filter stand in one file.
@@ -136,6 +144,12 @@ pub enum Code {
     NotCompiled,
     /// A required value is delivered nowhere.
     NotDelivered,
+    /// The program of a hook or a server lacks the permission to be run.
+    NotExecutable,
+    /// The program of a hook or a server is not on this machine's PATH.
+    NotOnPath,
+    /// A key has been replaced by another, and is no longer read.
+    OldKey,
     /// A number is too small or too large.
     OutOfRange,
     /// The module lacks an output that the manifest uses.

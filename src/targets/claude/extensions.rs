@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::front_matter;
 use super::layers::Launch;
 use super::{config_folder, system_folder};
 use crate::cascade::{Loader, first_wins};
 use crate::discover::Walk;
 use crate::environment::FileKind;
 use crate::environment::paths::{self, text_of};
-use crate::formats::front_matter::FrontMatter;
 use crate::model::{Capability, Fix, Item, KeyPath, Level, Node};
 
 /// The `.md` files at any depth, links followed, in the file system's own order.
@@ -32,9 +32,7 @@ fn read(
     path: PathBuf,
 ) -> Option<(Item, Node)> {
     let source = loader.read(&path)?;
-    let header = FrontMatter::split(source.text())
-        .map(|front| front.parse_leniently())
-        .unwrap_or_default();
+    let header = front_matter::parse(source).header;
     let description = header.str_at("description").unwrap_or_default().to_owned();
     Some((
         Item {
@@ -129,7 +127,7 @@ fn apply_switches(item: &mut Item, header: &Node, settings: &Node) {
             let fix = Fix::set(KeyPath::from_iter(["skillOverrides", &item.name]), "on");
             item.disable_with_fix("skillOverrides switches it off.", fix);
         }
-        _ if item.capability == Capability::Skills && super::memory_file::is_scoped(header) => {
+        _ if item.capability == Capability::Skills && front_matter::paths(header).is_some() => {
             item.disable("It has paths, so it is offered only once a matching file is touched.")
         }
         (true, true) => item.disable("It is hidden both from the model and from you."),

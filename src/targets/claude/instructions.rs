@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::extensions::markdown_files;
+use super::front_matter;
 use super::layers::Launch;
 use super::memory_file::MemoryFile;
 use super::{config_folder, system_folder};
 use crate::cascade::Loader;
 use crate::environment::paths::{folder_of, name_of, text_of};
-use crate::model::{Capability, Item, Level, MessageRole, Part, PartKind, Prompt, State};
+use crate::model::{
+    Capability, Code, Diagnostic, Item, Level, MessageRole, Part, PartKind, Place, Prompt, Span,
+    State,
+};
 
 const MAX_HOPS: usize = 4;
 const MEMORY_LINES: usize = 200;
@@ -183,7 +187,9 @@ impl Assembly<'_, '_> {
         }
         let follows_imports = item.is_active();
         let part = Part::from_ranges("", &source, &file.kept).trimmed();
-        if capability == Capability::Rules && file.scoped {
+        if capability == Capability::Rules
+            && front_matter::paths(&front_matter::parse(source.clone()).header).is_some()
+        {
             item.disable(
                 "Its front matter has paths, so it is held back until a matching file is touched.",
             );
@@ -200,14 +206,20 @@ impl Assembly<'_, '_> {
                 &text_of(path),
                 Part {
                     label,
-                    cut: file.cut,
+                    cut: file.cut.map(str::to_owned),
                     ..part
                 },
             );
         }
         self.loader.add_item(item);
-        for name in file.imports.iter().filter(|_| follows_imports) {
-            let imported = env.expand(name, folder_of(path));
+        for import in file.imports.iter().filter(|_| follows_imports) {
+            let imported = env.expand(&import.path, folder_of(path));
+            if import.is_surely_meant() && !env.exists(&imported) {
+                let message = format!("the import @{} names no file", import.path);
+                let place = Place::new(&source, Span::from(import.range.clone()));
+                let warning = Diagnostic::warning(Code::MissingImport, message);
+                self.loader.emit(warning.at(place));
+            }
             self.loader.named_by(&imported, path);
             self.add(&imported, level, hops + 1);
         }

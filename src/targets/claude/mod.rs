@@ -2,6 +2,7 @@
 
 mod commands;
 mod extensions;
+mod front_matter;
 mod hooks;
 mod instructions;
 mod layers;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::cascade::Loader;
 use crate::environment::paths::{folder_of, normalize};
 use crate::model::{Code, Diagnostic, Part, PartKind, Place};
-use crate::targets::markdown::mentions;
+use crate::targets::markdown::mentions_outside_backticks;
 
 const MAX_DEPTH: usize = 5;
 /// Five levels of repeated imports multiply, so the total is bounded too.
@@ -49,7 +49,7 @@ pub fn expand(loader: &mut Loader, file: Part, root: &Path, flat: bool) -> Vec<P
 
 fn imports_of(part: &Part) -> Vec<(std::ops::Range<usize>, PathBuf)> {
     let folder = part.file.as_deref().map_or(Path::new(""), folder_of);
-    let named = mentions(&part.text, false)
+    let named = mentions_outside_backticks(&part.text)
         .into_iter()
         .map(|range| (&part.text[range.start + 1..range.end], range));
     let paths = named.filter(|(name, _)| {

@@ -1,0 +1,166 @@
+//! Front matter as Claude Code reads it. Invalid YAML gets one attempt at repair, and is then taken
+//! as no front matter at all.
+//!
+//! ```text
+//! description: Use when: asked      repaired: a one-line value with special signs is quoted
+//! description: "say "hi" first"     lost: a value with a quote at both ends is left alone
+//! description: Plans --- then acts  cut short: three dashes end the front matter anywhere
+//! ```
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::discover::Document;
+use crate::formats::{self, Dialect, SyntaxError};
+use crate::model::{LayerId, Node, Place, Source, Span};
+
+const FENCE: &str = "---";
+/// A value with one of these, or with a colon and a space, is quoted by the repair.
+const SPECIAL: [char; 13] = [
+    '{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`',
+];
+
+pub struct FrontMatter {
+    /// The bytes between the two fences.
+    pub header: Range<usize>,
+    pub body_start: usize,
+}
+
+impl FrontMatter {
+    pub fn find(text: &str) -> Option<Self> {
+        let after_fence = text.strip_prefix(FENCE)?;
+        let space = &after_fence[..after_fence.len() - after_fence.trim_start().len()];
+        let start = FENCE.len() + space.rfind('\n')? + 1;
+        let end = start + text[start..].find(FENCE)?;
+        let body = text[end + FENCE.len()..].trim_start();
+        Some(Self {
+            header: start..end,
+            body_start: text.len() - body.len(),
+        })
+    }
+}
+
+/// The document's `header_error` is set only if the repair fails too.
+pub fn parse(source: Arc<Source>) -> Document {
+    let mut document = Document {
+        source: Arc::clone(&source),
+        header: Node::default(),
+        header_range: None,
+        header_error: None,
+    };
+    let Some(front) = FrontMatter::find(source.text()) else {
+        return document;
+    };
+    let written = &source.text()[front.header.clone()];
+    match parse_yaml(written).or_else(|error| parse_yaml(&repaired(written)).map_err(|_| error)) {
+        Ok(header) => document.header = header,
+        Err(errors) => {
+            if let Some(error) = errors.into_iter().next() {
+                let start = front.header.start;
+                let span = Span::from(start + error.span.start()..start + error.span.end());
+                document.header_error = Some((error.message, Place::new(&source, span)));
+            }
+        }
+    }
+    document.header_range = Some(front.header);
+    document
+}
+
+fn parse_yaml(text: &str) -> Result<Node, Vec<SyntaxError>> {
+    let parsed = formats::parse(&Source::inline(text), Dialect::YAML, LayerId::DEFAULTS)?;
+    Ok(parsed.root)
+}
+
+fn repaired(header: &str) -> String {
+    let mut mended = String::new();
+    for line in header.lines() {
+        match key_and_value(line) {
+            Some((key, value)) if needs_quotes(value) => {
+                let escaped = value.replace('\\', "\\\\").replace('"', "\\\"");
+                mended.push_str(&format!("{key}: \"{escaped}\""));
+            }
+            _ => {
+                let content = line.trim_start_matches('\t');
+                mended.push_str(&"  ".repeat(line.len() - content.len()));
+                mended.push_str(content);
+            }
+        }
+        mended.push('\n');
+    }
+    mended
+}
+
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    let (key, rest) = line.split_once(':')?;
+    let is_key_letter = |letter: char| letter.is_ascii_alphabetic() || matches!(letter, '_' | '-');
+    let is_plain_key = !key.is_empty() && key.chars().all(is_key_letter);
+    if !is_plain_key || !rest.starts_with(char::is_whitespace) {
+        return None;
+    }
+    Some((key, rest.trim_start()))
+}
+
+fn needs_quotes(value: &str) -> bool {
+    let is_between = |open, close| value.starts_with(open) && value.ends_with(close);
+    if is_between('"', '"') || is_between('\'', '\'') {
+        return false;
+    }
+    if is_between('[', ']') && parse_yaml(value).is_ok() {
+        return false;
+    }
+    value.contains(SPECIAL) || value.contains(": ")
+}
+
+/// The patterns under `paths`, if they tie the file to some files rather than to all.
+pub fn paths(header: &Node) -> Option<String> {
+    let lists = header.strings_at("paths");
+    let patterns: Vec<&str> = lists.flat_map(|list| list.split(',')).collect();
+    let covers_everything = |pattern: &&str| {
+        let pattern = pattern.trim();
+        matches!(pattern.strip_suffix("/**").unwrap_or(pattern), "" | "**")
+    };
+    if patterns.iter().all(covers_everything) {
+        return None;
+    }
+    Some(header.strings_at("paths").collect::<Vec<_>>().join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn description(header: &str) -> Option<String> {
+        let document = parse(Arc::new(Source::inline(&format!("---\n{header}\n---\nx"))));
+        Some(document.header.str_at("description")?.to_owned())
+    }
+
+    #[test]
+    fn a_value_on_one_line_is_repaired() {
+        for value in ["Use when: asked", "*x", "`x` \\n", "\"a\" and [b]"] {
+            let header = format!("description: {value}\r\ntools:\r\n\t- Read");
+            assert_eq!(description(&header).as_deref(), Some(value));
+        }
+    }
+
+    #[test]
+    fn what_stays_invalid_is_lost_whole() {
+        let headers = [
+            "description: one\ntwo",
+            "description: one: two\n  three",
+            "description: \"a \"b\" c\"",
+            "description: |\n  a\nx: a: b",
+            "description: a\nx1: a: b",
+        ];
+        for header in headers {
+            assert_eq!(description(header), None, "{header}");
+        }
+    }
+
+    #[test]
+    fn only_a_first_line_of_three_dashes_opens_front_matter() {
+        for text in ["\n---\na: b\n---\n", "----\na: b\n----\n", "---\na: b\n"] {
+            assert!(FrontMatter::find(text).is_none(), "{text}");
+        }
+        assert_eq!(description("description: a --- b").as_deref(), Some("a"));
+    }
+}
