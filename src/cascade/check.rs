@@ -1,5 +1,6 @@
 //! Holds a tree against a schema. What a violation means is the target's business.
 
+use super::RightPlace;
 use crate::model::{
     Code, Diagnostic, KeyPath, Kind, Node, Origin, Report, Schema, SchemaNode, Setting, Severity,
     Value,
@@ -23,6 +24,8 @@ pub struct Violation {
     pub key: KeyPath,
     pub origin: Origin,
     pub fault: Fault,
+    /// For an unknown key that is old or misplaced.
+    pub right_place: Option<RightPlace>,
 }
 
 /// Every violation in `tree`, leaving out what was dropped.
@@ -32,6 +35,18 @@ pub fn check(schema: &Schema, tree: &Node) -> Vec<Violation> {
 
 /// Every violation in `value`, were it at `key`.
 pub fn check_value(schema: &Schema, key: &KeyPath, value: &Node) -> Vec<Violation> {
+    let mut found = violations(schema, key, value);
+    for violation in found.iter_mut().filter(|violation| violation.is_unknown()) {
+        let below: KeyPath = violation.key.segments()[key.len()..].iter().collect();
+        if let Some(unknown) = value.find(&below) {
+            violation.right_place = RightPlace::of(schema, &violation.key, unknown);
+        }
+    }
+    found
+}
+
+/// As [`check_value`], without looking for the right places of unknown keys.
+pub(super) fn violations(schema: &Schema, key: &KeyPath, value: &Node) -> Vec<Violation> {
     let mut found = Vec::new();
     if let Some(rows) = schema.node(key) {
         visit(rows, value, &mut key.clone(), &mut found);
@@ -48,6 +63,7 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
             key: key.clone(),
             origin: node.origin,
             fault,
+            right_place: None,
         })
     };
     let fault = match rows.setting.as_deref() {
@@ -76,6 +92,7 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
                 key: key.clone(),
                 origin: member.origin,
                 fault: Fault::Unknown,
+                right_place: None,
             }),
         }
         key.pop();
@@ -172,6 +189,9 @@ impl Violation {
             .about(self.key.clone());
         if !self.is_unknown() {
             return diagnostic;
+        }
+        if let Some(place) = &self.right_place {
+            return place.explain(report, &self.key, self.origin, diagnostic);
         }
         let nested: KeyPath = self
             .key

@@ -7,6 +7,7 @@ mod layers;
 mod loader;
 mod merge;
 mod outside;
+mod right_place;
 mod steps;
 
 pub use check::{Fault, Violation, check, check_value};
@@ -15,4 +16,5 @@ pub use first_wins::first_wins;
 pub use layers::WHAT_IF;
 pub use loader::{HeldDiagnostics, Loader, OnBroken, ParsedFile};
 pub use merge::{RuleFor, by_key, merge};
+pub use right_place::RightPlace;
 pub use steps::{Misplaced, misplaced_keys, rename, rename_old_keys, resolve_paths};

@@ -129,6 +129,8 @@ pub struct Rename {
 pub struct Schema {
     pub root: SchemaNode,
     pub renames: Vec<Rename>,
+    /// The rows of keys that people write and the target does not read. They are not in `root`.
+    pub unread: Vec<Setting>,
 }
 
 impl Schema {
@@ -140,6 +142,10 @@ impl Schema {
     pub fn new(rows: impl IntoIterator<Item = Box<Setting>>) -> Self {
         let mut schema = Self::default();
         for row in rows {
+            if row.moved_to.is_some() || row.belongs_in.is_some() {
+                schema.unread.push(*row);
+                continue;
+            }
             if let Some(old) = row.old_name {
                 schema.renames.push(Rename { old, new: row.key });
             }

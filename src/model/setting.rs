@@ -97,6 +97,10 @@ pub struct Setting {
     pub not_in: Vec<Role>,
     /// A dotted key that the target still reads as this one.
     pub old_name: Option<&'static str>,
+    /// This row is no setting, but an old key that is no longer read. This dotted key replaced it.
+    pub moved_to: Option<&'static str>,
+    /// This row is no setting, but a key that belongs in another file. This sentence says which.
+    pub belongs_in: Option<&'static str>,
     /// For a target with several editions: the only one that has this key.
     pub edition: Option<&'static str>,
     pub about: &'static str,

@@ -264,6 +264,7 @@ pub fn violations(schema: &Schema, tree: &mut Node) -> Vec<Violation> {
         }
         if members.contains(&"max_breakpoints") && table.get("max_breakpoints").is_none() {
             found.push(Violation {
+                right_place: None,
                 key: key.clone(),
                 origin: table.origin,
                 fault: Fault::Lacks("max_breakpoints"),
