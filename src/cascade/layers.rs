@@ -151,6 +151,20 @@ impl Loader<'_> {
                     self.emit_broken(diagnostic, on_broken);
                 }
             }
+            Err(errors) if layer.awaits_trust => {
+                let target = self.report.target;
+                let consequence = match on_broken {
+                    OnBroken::Stops => "will not start",
+                    OnBroken::Skips => "will skip this whole file",
+                };
+                let help = format!("Once the folder is trusted, {target} {consequence}.");
+                layer.fault = errors.first().map(|first| first.span);
+                for error in errors {
+                    let place = layer.place(Some(error.span));
+                    let diagnostic = Diagnostic::error(error.code, error.message).at(place);
+                    self.emit(diagnostic.help(&help));
+                }
+            }
             // The target never opens an ignored file, so what is wrong with it does not matter.
             Err(_) => {}
         }
@@ -173,6 +187,13 @@ impl Loader<'_> {
             }
             _ => self.add(layer.at(path)),
         };
+    }
+
+    /// Lists a place that the target may take settings from, and that whyconf cannot look into,
+    /// such as a server or the registry. `reason` says which, and how the user can find out.
+    pub fn add_unseen(&mut self, mut layer: Layer, reason: impl Into<String>) -> LayerId {
+        layer.status = Status::Unseen(reason.into());
+        self.add(layer)
     }
 
     /// Whose file this is, judged only by where it lies.

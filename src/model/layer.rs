@@ -89,6 +89,8 @@ pub enum Status {
     Ignored(String),
     /// The target tries to use it and fails, for this reason.
     Broken(String),
+    /// The target may take settings from here, and whyconf cannot look, for this reason.
+    Unseen(String),
     /// Left out by a what-if.
     Off,
 }
@@ -100,14 +102,15 @@ impl Status {
             Self::Missing => "missing",
             Self::Ignored(_) => "ignored",
             Self::Broken(_) => "broken",
+            Self::Unseen(_) => "unseen",
             Self::Off => "off",
         }
     }
 
-    /// Why a layer that exists is not used.
+    /// Why a layer that exists, or may exist, is not used.
     pub fn reason(&self) -> Option<&str> {
         match self {
-            Self::Ignored(reason) | Self::Broken(reason) => Some(reason),
+            Self::Ignored(reason) | Self::Broken(reason) | Self::Unseen(reason) => Some(reason),
             Self::Off => Some("A what-if leaves it out."),
             Self::Loaded | Self::Missing => None,
         }
@@ -155,6 +158,8 @@ pub struct Layer {
     pub tree: Option<Node>,
     /// The file holds more than we model, so its text is never displayed.
     pub private: bool,
+    /// It is ignored only until its folder is trusted.
+    pub awaits_trust: bool,
     pub saving: SaveRules,
 }
 
@@ -172,6 +177,7 @@ impl Layer {
             fault: None,
             tree: None,
             private: false,
+            awaits_trust: false,
             saving: SaveRules::default(),
         }
     }
@@ -184,6 +190,13 @@ impl Layer {
     pub fn ignored(mut self, reason: impl Into<String>) -> Self {
         self.status = Status::Ignored(reason.into());
         self
+    }
+
+    /// Ignored until its folder is trusted. If the file is broken, that is an error even now, since
+    /// it will be one for everybody who does trust the folder.
+    pub fn until_trusted(mut self, reason: impl Into<String>) -> Self {
+        self.awaits_trust = true;
+        self.ignored(reason)
     }
 
     pub fn at(mut self, file: &Path) -> Self {

@@ -38,6 +38,7 @@ pub fn status(status: &Status) -> Line {
         Status::Loaded => (Tone::Good, '✓'),
         Status::Missing => (Tone::Dim, '·'),
         Status::Ignored(_) | Status::Off => (Tone::Warning, '○'),
+        Status::Unseen(_) => (Tone::Dim, '?'),
         Status::Broken(_) => (Tone::Error, '✗'),
     };
     Line::of(tone, format!("{mark} {}", status.word()))

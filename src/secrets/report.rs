@@ -173,6 +173,7 @@ impl Pass {
             fault: _,
             tree,
             private: _,
+            awaits_trust: _,
             saving,
         } = layer;
         let SaveRules {
@@ -182,7 +183,9 @@ impl Pass {
             must_be_named,
         } = saving;
         match status {
-            Status::Ignored(reason) | Status::Broken(reason) => self.masker.text(reason),
+            Status::Ignored(reason) | Status::Broken(reason) | Status::Unseen(reason) => {
+                self.masker.text(reason)
+            }
             Status::Loaded | Status::Missing | Status::Off => {}
         }
         self.masker.text(about);

@@ -151,7 +151,7 @@ fn add_projects(loader: &mut Loader, deciding: &Node, home: &Path) {
                 },
                 KeyPath::from_iter(["projects", &text_of(folder), "trust_level"]),
             );
-            layer = layer.ignored(format!(
+            layer = layer.until_trusted(format!(
                 "The folder {why}. To use this file, set {fix} to trusted in your own config.toml."
             ));
             if env.exists(&path) {
