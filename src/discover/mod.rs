@@ -5,10 +5,15 @@
 
 mod document;
 pub mod hooks;
+mod launcher;
+mod matcher;
+pub mod preferences;
 pub mod servers;
 mod skills;
 mod walk;
 
 pub use document::Document;
+pub use launcher::{Launcher, Obstacle, Start};
+pub use matcher::Matching;
 pub use skills::{SkillFile, SkillLayout, SkillScan, Stray};
 pub use walk::Walk;
