@@ -51,3 +51,21 @@ pub fn expansion_is_secret(name: &str, text: &str, inserted: Range<usize>) -> bo
     let covers = |range: &Range<usize>| range.start <= inserted.start && inserted.end <= range.end;
     !text::secrets(text, Style::Prose).iter().any(covers)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_likely_credential_has_both_a_look_and_a_second_sign() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let token: String = (0..32).map(|_| random.alphanumeric()).collect();
+        let count = |name, text: &str| likely_credentials(name, &text.replace('§', &token)).len();
+        assert_eq!(count("API_KEY", "§"), 1);
+        assert_eq!(count("", "Use ghp_§ or https://me:§@host."), 2);
+        assert_eq!(count("", "Open §."), 0);
+        assert_eq!(count("API_KEY", "${API_KEY}"), 0);
+        assert_eq!(count("API_KEY", "example-§"), 0);
+        assert_eq!(count("url", "postgres://postgres:postgres@localhost"), 0);
+    }
+}

@@ -161,7 +161,7 @@ pub fn is_technical_term(value: &str) -> bool {
 
 /// Whether `value` is an expression in a program: `getToken()`, `user.id`, `Option<String>`, `&self.key`.
 pub fn is_code(value: &str) -> bool {
-    let expression = value.trim_start_matches(['&', '*', '(', '[', '!', ':', '@', '.']);
+    let expression = value.trim_start_matches(['&', '*', '(', '[', '!', ':', '@', '.', '$']);
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let name_length = expression.find(|c| !is_name(c)).unwrap_or(expression.len());
     let (name, rest) = expression.split_at(name_length);
@@ -169,10 +169,13 @@ pub fn is_code(value: &str) -> bool {
         return false;
     }
     let is_word = name.len() >= 3 && is_wordy(name);
-    if rest.starts_with(['(', '[', '<', ';']) || rest.starts_with("!(") {
+    if rest.starts_with(['(', '[', '<', ';']) || rest.starts_with("!(") || rest.starts_with("![") {
         return is_word || rest.len() <= 2 || !has_digit(value);
     }
-    let member = ["::", "->", "?.", "."]
+    if rest.starts_with("::") {
+        return is_word;
+    }
+    let member = ["->", "?.", "."]
         .iter()
         .find_map(|access| rest.strip_prefix(access));
     let Some(member) = member else {

@@ -22,8 +22,8 @@ fn is_odd_pair(first: u8, second: u8) -> bool {
     if first.is_ascii_lowercase() && second.is_ascii_uppercase() {
         return true;
     }
-    // The alphabet in order is a constant in much code.
-    if second == first + 1 {
+    // Neither filler such as `xxxx` nor the alphabet in order is random.
+    if second == first || second == first + 1 {
         return false;
     }
     let followers = COMMON_FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
@@ -82,9 +82,9 @@ pub fn is_hex(run: &str) -> bool {
         && !digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-pub const UUID_LENGTH: usize = 36;
+const UUID_LENGTH: usize = 36;
 
-pub fn is_uuid(text: &str) -> bool {
+fn is_uuid(text: &str) -> bool {
     let fits = |(index, byte): (usize, u8)| match index {
         8 | 13 | 18 | 23 => byte == b'-',
         _ => byte.is_ascii_hexdigit(),

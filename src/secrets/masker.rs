@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::harmless::is_reference;
 use super::known::Known;
+use super::names;
 use super::text::{self, Style};
 use crate::model::{Answer, MASK, Node, Secrecy, Value};
 
@@ -30,21 +31,18 @@ impl Masker {
 
     /// `text` with masks, or `None` if it holds no secret.
     fn masked(&self, text: &str) -> Option<String> {
-        let ranges = self.ranges(text, Style::Prose, Vec::new());
-        if ranges.is_empty() {
-            return None;
+        with_masks(text, self.ranges(text, Style::Prose, Vec::new()))
+    }
+
+    /// As [`Self::masked`], for a value under `name`. An id or a hash is not masked for looking random.
+    fn masked_value(&self, name: &str, text: &str) -> Option<String> {
+        let masked = self.masked(text)?;
+        if !names::is_identifier(name) || text.contains([' ', ':']) {
+            return Some(masked);
         }
-        let mut masked = String::new();
-        let mut at = 0;
-        for range in ranges {
-            masked.push_str(text.get(at..range.start).unwrap_or_default());
-            masked.push_str(MASK);
-            at = range.end;
-            // Line breaks stay, so that the lines below keep their numbers.
-            masked.extend(text.get(range).unwrap_or_default().matches('\n'));
-        }
-        masked.push_str(text.get(at..).unwrap_or_default());
-        Some(masked)
+        let mut ranges = text::announced_secrets(text);
+        ranges.extend(self.known.find(text));
+        with_masks(text, text::joined(ranges))
     }
 
     pub fn text(&self, text: &mut String) {
@@ -62,29 +60,57 @@ impl Masker {
 
     /// Masks the whole of each value that is marked as secret, and the secrets inside all other strings.
     pub(super) fn node(&self, node: &mut Node) {
+        self.named_node("", node);
+    }
+
+    fn named_node(&self, name: &str, node: &mut Node) {
         if let Some(note) = node.note.as_deref().and_then(|note| self.masked(note)) {
             node.note = Some(note.into());
         }
         match &mut node.value {
             Value::List(items) => {
+                // An argument is named by the flag before it.
+                let mut flag: Option<String> = None;
                 for item in items {
-                    self.node(item);
+                    self.named_node(flag.as_deref().unwrap_or(name), item);
+                    flag = item
+                        .as_str()
+                        .filter(|text| text.starts_with("--"))
+                        .map(str::to_owned);
                 }
             }
             Value::Table(table) => {
-                for member in table.values_mut() {
-                    self.node(member);
+                for (name, member) in table.iter_mut() {
+                    self.named_node(name, member);
                 }
             }
             _ if node.secrecy == Secrecy::Secret => replace(node, MASK.to_owned()),
             Value::Text(text) => {
-                if let Some(masked) = self.masked(text) {
+                if let Some(masked) = self.masked_value(name, text) {
                     replace(node, masked);
                 }
             }
             _ => {}
         }
     }
+}
+
+/// `text` with a mask for each of the sorted `ranges`, or `None` if there are none.
+fn with_masks(text: &str, ranges: Vec<Range<usize>>) -> Option<String> {
+    if ranges.is_empty() {
+        return None;
+    }
+    let mut masked = String::new();
+    let mut at = 0;
+    for range in ranges {
+        masked.push_str(text.get(at..range.start).unwrap_or_default());
+        masked.push_str(MASK);
+        at = range.end;
+        // Line breaks stay, so that the lines below keep their numbers.
+        masked.extend(text.get(range).unwrap_or_default().matches('\n'));
+    }
+    masked.push_str(text.get(at..).unwrap_or_default());
+    Some(masked)
 }
 
 fn is_whole_variable(written: &str) -> bool {

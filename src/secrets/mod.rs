@@ -1,5 +1,7 @@
 //! The one place where secrets are masked. A report passes through here before any view, export or log sees it.
 
+#[cfg(test)]
+mod corpus;
 mod credentials;
 mod harmless;
 mod keys;

@@ -84,7 +84,7 @@ const VARIANT_WORDS: &[&str] = &[
 #[rustfmt::skip]
 const IDENTIFIER_WORDS: &[&str] = &[
     "id", "ids", "uuid", "guid", "ulid", "cuid", "arn", "sha", "md", "hash", "checksum", "digest", "integrity",
-    "fingerprint", "thumbprint", "etag", "commit", "commits", "rev", "revision", "ref", "tenant", "trace",
+    "fingerprint", "thumbprint", "etag", "gist", "commit", "commits", "rev", "revision", "ref", "tenant", "trace",
 ];
 
 /// A name that ends so says what its value is, or where or how a secret is kept.
@@ -127,7 +127,8 @@ fn secret_meaning(name: &str) -> Option<Meaning> {
     if is_other_sense || is_label || is_among(first, SWITCH_WORDS) {
         return Some(Meaning::Harmless);
     }
-    if is_key && is_among(before, SECRET_KINDS_OF_KEY) {
+    let is_login_variable = is_among(last, &["auth", "credentials", "creds"]) && is_variable(name);
+    if is_login_variable || is_key && is_among(before, SECRET_KINDS_OF_KEY) {
         return Some(Meaning::Token);
     }
     Some(meaning)
@@ -160,8 +161,9 @@ pub fn is_identifier(name: &str) -> bool {
     let mut words = words_from_end(name);
     let last = words.next().unwrap_or_default();
     let before = words.next().unwrap_or_default();
-    // Vault's `secret_id` and Telegram's `api_hash` are credentials.
-    is_among(last, IDENTIFIER_WORDS) && !is_among(before, &["secret", "api", "password"])
+    // Vault's `secret_id`, Telegram's `api_hash` and a browser's `SESSION_ID` are credentials.
+    let is_credential = is_among(before, &["secret", "api", "password"]) || before == "SESSION";
+    is_among(last, IDENTIFIER_WORDS) && !is_credential
 }
 
 /// Whether `name` is written as variables are: `AWS_REGION`.

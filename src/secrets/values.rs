@@ -10,7 +10,7 @@ use super::harmless::{
     is_address, is_code, is_path, is_stand_in, is_switch, is_technical_term, is_url,
     is_variable_name, without_scheme,
 };
-use super::looks::{is_hex, is_opaque, is_scrambled};
+use super::looks::{is_hex, is_opaque, is_scrambled, is_wordy};
 use super::names::{self, Meaning};
 use super::words::{
     ends_with_any, has_both_cases, has_digit, has_lowercase, has_uppercase, is_among, runs,
@@ -95,7 +95,7 @@ pub fn could_be_secret(value: &str) -> bool {
 /// Google hands these out as four groups of four letters.
 pub fn is_app_password(value: &str) -> bool {
     let is_group = |group: &str| group.len() == 4 && group.bytes().all(|b| b.is_ascii_lowercase());
-    value.len() == 19 && value.split(' ').all(is_group) && is_scrambled(value)
+    value.len() == 19 && value.split(' ').all(is_group) && !is_wordy(value)
 }
 
 fn is_harmless_word(word: &str) -> bool {
@@ -119,7 +119,7 @@ fn word_could_be_secret(word: &str) -> bool {
     let is_suspect = is_opaque(word)
         || has_password_sign && !word.contains("${") && !word.starts_with('#')
         || has_digit(word) && mixes_like_a_password(word)
-        || runs(word).any(|run| has_both_cases(run) && is_scrambled(run));
+        || has_both_cases(word) && runs(word).count() <= word.len() / 5 && is_scrambled(word);
     is_suspect && !is_harmless_word(word)
 }
 
@@ -136,7 +136,9 @@ fn mixes_like_a_password(word: &str) -> bool {
     let is_licence_key =
         runs(word).count() >= 4 && runs(word).filter(|run| is_mixed(run)).count() >= 2;
     let is_one_run = runs(word).count() == 1 && !word.starts_with('#');
-    is_one_run || is_licence_key || has_both_cases(word) || speaks_of_secret(word)
+    let is_numbered_secret =
+        speaks_of_secret(word) && word.bytes().filter(u8::is_ascii_digit).count() >= 3;
+    is_one_run || is_licence_key || has_both_cases(word) || is_numbered_secret
 }
 
 /// The part of a secret value that is worth looking for in other text, if any. `postgres` may be somebody's password,

@@ -239,7 +239,10 @@ impl Reader<'_> {
                 is_secret_setting(meaning, written) && !is_expression && !written.starts_with('<')
             }
             Tie::Loose => {
-                let stands_alone = value.is_quoted || self.ends_line(value.range.end);
+                let is_argument = byte_before(self.text, start) == b'='
+                    && byte_at(self.text, value.range.end) == b' ';
+                let stands_alone =
+                    value.is_quoted || is_argument || self.ends_line(value.range.end);
                 is_secret_in_prose(meaning, written)
                     || meaning == Meaning::Password && stands_alone && is_plain_password(written)
             }

@@ -104,7 +104,11 @@ impl Reader<'_> {
                 let value = self.read(range.start + known.len());
                 return self.argument(value, holds);
             }
-            if flag == known && holds != Holds::JoinedPassword {
+            // In `curl -su`, the last letter takes the argument.
+            let ends_cluster = matches!(holds, Holds::Login(_))
+                && !flag.starts_with("--")
+                && flag.ends_with(&known[1..]);
+            if (flag == known || ends_cluster) && holds != Holds::JoinedPassword {
                 if let Some(value) = self.next_argument(range.end) {
                     self.argument(value, holds);
                 }
@@ -219,7 +223,8 @@ impl Reader<'_> {
 
 /// The password in `user:password`, or the user in `key:`, which is how some APIs take their keys.
 fn secret_of_login(login: &str, separator: char) -> Option<&str> {
-    if login.contains("://") || login.starts_with("$(") {
+    // `date -u +%H:%M` takes a format.
+    if login.contains("://") || login.starts_with("$(") || login.starts_with('+') {
         return None;
     }
     let (user, password) = login.split_once(separator).unwrap_or((login, ""));

@@ -55,6 +55,7 @@ impl Program {
             "openssl" | "nuget" => &[("-k", Password)],
             "curl" => &[
                 ("-b", Cookies),
+                ("-u", Login(':')),
                 ("-U", Login(':')),
                 ("--proxy-user", Login(':')),
             ],

@@ -114,7 +114,9 @@ fn bare_word(text: &str, start: usize) -> Range<usize> {
                 let name_end = skip(text, at + 1, is_name_byte);
                 byte_at(text, name_end) == b'=' || rest(text, at).starts_with("&&")
             }
+            // The end of an XML element, and of a Markdown link or its text.
             '<' => byte_at(text, at + 1) == b'/',
+            ']' => byte_at(text, at + 1) == b'(',
             _ => c.is_whitespace(),
         };
         if ends_here {

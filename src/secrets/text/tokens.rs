@@ -233,9 +233,14 @@ fn cue_before(text: &str, start: usize) -> Cue {
         if distance == 0 && is_among(word, &["in", "at", "since", "by", "from", "see"]) {
             return Cue::None;
         }
-        if names::meaning(word).suggests_secret()
-            && !is_among(word, &["session", "auth", "private"])
-        {
+        let is_secret_cue = match word {
+            "auth" | "login" => distance == 0,
+            _ => {
+                names::meaning(word).suggests_secret()
+                    && !is_among(word, &["session", "auth", "private"])
+            }
+        };
+        if is_secret_cue {
             return Cue::Secret;
         }
     }

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use super::reading::{is_quote, range_of, rest, skip, slice, text_before};
 use crate::secrets::harmless::is_stand_in;
-use crate::secrets::looks::{is_opaque, is_uuid};
+use crate::secrets::looks::is_opaque;
 use crate::secrets::values::could_be_secret;
-use crate::secrets::words::{has_word, is_among};
+use crate::secrets::words::{has_digit, has_lowercase, has_word, is_among};
 
 /// Whoever knows a URL with one of these words can usually use it, so its id is the credential.
 #[rustfmt::skip]
@@ -55,11 +55,20 @@ fn secrets_in(url: &str) -> Vec<&str> {
     let is_source_code = ["github.com/", "gitlab.com/", "raw.githubusercontent.com/"]
         .iter()
         .any(|site| address.starts_with(site));
-    if !is_source_code && address.contains('/') && has_word(address, CAPABILITY_WORDS) {
-        let segments = address.split(['/', '@']).skip(1);
-        let segments = segments.map(|segment| segment.trim_end_matches(['.', ',', ';']));
-        secrets.extend(segments.filter(|segment| is_uuid(segment) || is_opaque(segment)));
+    if is_source_code || address.contains("oauth") || !has_word(address, CAPABILITY_WORDS) {
+        return secrets;
     }
+    // The ids of some webhooks are short.
+    let is_webhook = address.starts_with("hook");
+    let is_secret = |segment: &&str| {
+        let is_short_id =
+            is_webhook && segment.len() >= 6 && has_digit(segment) && has_lowercase(segment);
+        is_short_id || is_opaque(segment)
+    };
+
+    let segments = address.split(['/', '@']).skip(1);
+    let segments = segments.map(|segment| segment.trim_end_matches(['.', ',', ';']));
+    secrets.extend(segments.filter(is_secret));
     secrets
 }
 
