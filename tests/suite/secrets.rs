@@ -1,7 +1,9 @@
 //! A secret in every kind of place, looked for in every output. Each one contains [`MARK`].
 
+use whyconf::model::MASK;
+
 use crate::session::Session;
-use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, snapshot};
+use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, elements, snapshot};
 
 const MARK: &str = "Zq9";
 
@@ -41,105 +43,197 @@ fn planted(damage: &str) -> Tree {
     let tree = Tree::new(&[])
         .with_variable("FROM_ENV", "Zq9-variable")
         .with_variable("INSOMNIA_API_KEY_ANTHROPIC", "Zq9-variable");
-    files
-        .iter()
-        .for_each(|(name, text)| tree.write(name, format!("{text}{damage}")));
+    for (name, text) in files {
+        tree.write(name, format!("{text}{damage}"));
+    }
     tree.with_variable("GEMINI_CLI_TRUST_WORKSPACE", "true")
 }
 
-#[test]
-fn no_command_and_no_log_shows_a_secret() {
-    for damage in ["", "\"]}: {"] {
-        let tree = planted(damage);
-        let mut leaks = Vec::new();
-        for (target, edit) in [
-            ("xcsh", "topK 2"),
-            ("insomnia", "model.ref a/b"),
-            ("takosumi", "kind a"),
-            ("claude", "model n"),
-            ("codex", "model n"),
-            ("gemini", "ui.theme n"),
-        ] {
-            let mut commands: Vec<String> = [
-                "show",
-                "layers",
-                "items",
-                "check",
-                "prompt",
-                "compare",
-                "explain a",
-                "explain b",
-                "can run Bash curl -u me:x y",
-            ]
-            .map(Into::into)
-            .into();
-            commands.push(format!("set {edit} --dry-run"));
-            for id in tree.json(&format!("-t {target} layers"))["layers"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .filter(|layer| layer["status"] != "missing")
-                .map(|layer| &layer["id"])
-            {
-                commands.extend([
-                    format!("explain {id}"),
-                    format!("diff {id} effective --all"),
-                    format!("diff {id} effective --all --text"),
-                ]);
+/// Nothing, and an ending that breaks a file of any format.
+const DAMAGES: [&str; 2] = ["", "\"]}: {"];
+
+/// What the sweeps need to know about a target.
+struct Subject {
+    target: &'static str,
+    /// Commands that not every target has, or whose arguments differ.
+    own_commands: &'static [&'static str],
+}
+
+/// Each target has tests of its own, so that they run side by side.
+macro_rules! sweeps {
+    ($($target:ident: $own_commands:expr;)*) => {$(
+        mod $target {
+            const SUBJECT: super::Subject = super::Subject {
+                target: stringify!($target),
+
+                own_commands: &$own_commands,
+            };
+
+            #[test]
+            fn no_command_and_no_log_shows_a_secret() {
+                super::sweep_commands(&SUBJECT);
             }
-            let exports = [
-                "show --format yaml",
-                "show --format toml",
-                "check --format github",
-                "get bash",
-                "get mcpServers",
-            ]
-            .map(String::from);
-            for command in commands
-                .iter()
-                .flat_map(|command| [command.clone(), format!("--json {command}")])
-                .chain(exports)
-            {
-                let run = tree.run_line(&format!("--log -t {target} {command}"));
-                let shown = format!("{}{}", run.out, run.err);
-                leaks.extend(shown.match_indices(MARK).take(1).map(|(at, _)| {
-                    format!(
-                        "{target} {command}: {}",
-                        shown[at..].chars().take(20).collect::<String>()
-                    )
-                }));
+
+            #[test]
+            fn no_screen_shows_a_secret() {
+                super::sweep_screens(&SUBJECT);
             }
         }
-        assert!(leaks.is_empty(), "{leaks:#?}");
-        let logs: String = snapshot(&tree.state())
-            .into_iter()
-            .filter_map(|(_, content)| String::from_utf8(content?).ok())
-            .collect();
-        assert!(logs.contains("config.yml") && !logs.contains(MARK));
+    )*};
+}
+
+// `compare` covers all targets at once.
+sweeps! {
+    xcsh: ["prompt", "set topK 2 --dry-run", "explain a", "explain b", "compare"];
+    insomnia: ["prompt", "set model.ref anthropic/y --dry-run", "can run Bash curl -u me:x y"];
+    takosumi: [];
+    claude: ["prompt", "set model n --dry-run", "explain a", "explain b", "can run Bash curl -u me:x y"];
+    codex: ["prompt", "set model n --dry-run", "explain a", "explain b"];
+    gemini: ["prompt", "set ui.theme n --dry-run", "explain a", "explain b"];
+}
+
+fn commands_for(subject: &Subject, tree: &Tree) -> Vec<String> {
+    let common = ["show", "layers", "items", "check"];
+    let mut with_json: Vec<String> = Vec::new();
+    for command in common.iter().chain(subject.own_commands) {
+        with_json.push(command.to_string());
+    }
+
+    let layers = tree.json(&format!("-t {} layers", subject.target));
+    for layer in elements(&layers["layers"]) {
+        if layer["status"] != "missing" {
+            let id = &layer["id"];
+            with_json.push(format!("explain {id}"));
+            with_json.push(format!("diff {id} effective --all"));
+            with_json.push(format!("diff {id} effective --all --text"));
+        }
+    }
+
+    let exports = [
+        "show --format yaml",
+        "show --format toml",
+        "check --format github",
+    ];
+    let mut commands = exports.map(String::from).to_vec();
+    for command in with_json {
+        commands.push(format!("--json {command}"));
+        commands.push(command);
+    }
+    commands
+}
+
+fn sweep_commands(subject: &Subject) {
+    for damage in DAMAGES {
+        let tree = planted(damage);
+        let mut has_shown_a_mask = false;
+        for command in commands_for(subject, &tree) {
+            let line = format!("--log -t {} {command}", subject.target);
+            let run = tree.run_line(&line);
+            let shown = format!("{}{}", run.out, run.err);
+            assert!(!shown.contains(MARK), "{line} printed a secret:\n{shown}");
+            has_shown_a_mask |= shown.contains(MASK);
+            // A command that fails leaks nothing and proves nothing.
+            if run.status != 0 && run.out.is_empty() {
+                assert!(may_fail(&command, damage), "{line} failed: {}", run.err);
+            }
+        }
+        assert!(has_shown_a_mask || !damage.is_empty());
+
+        let mut logs = String::new();
+        for (_, content) in snapshot(&tree.state()) {
+            logs.push_str(&String::from_utf8(content.unwrap_or_default()).unwrap());
+        }
+        assert!(logs.contains("loaded") && !logs.contains(MARK));
+    }
+}
+
+/// A broken file cannot be edited, and has no servers to explain. The message is searched for secrets all the same.
+fn may_fail(command: &str, damage: &str) -> bool {
+    let command = command.trim_start_matches("--json ");
+    let needs_sound_files =
+        command.starts_with("set ") || matches!(command, "explain a" | "explain b");
+    needs_sound_files && !damage.is_empty()
+}
+
+fn sweep_screens(subject: &Subject) {
+    for damage in DAMAGES {
+        let tree = planted(damage);
+        let mut session = Session::start(tree.inspector(subject.target), (130, 40));
+        let mut has_shown_a_mask = false;
+        for screen in ["1", "2", "3", "4", "4 m", "5", "6", "7"] {
+            let mut shown = session.press(&format!("{screen} g"));
+            // Down to the last row, where the screen stops changing.
+            for _ in 0..60 {
+                assert!(!shown.contains(MARK), "{shown}");
+                has_shown_a_mask |= shown.contains(MASK);
+                let next = session.press("j");
+                if next == shown {
+                    break;
+                }
+                shown = next;
+            }
+        }
+        assert!(has_shown_a_mask || !damage.is_empty());
     }
 }
 
 #[test]
-fn no_screen_shows_a_secret() {
-    for damage in ["", "\"]}: {"] {
-        let tree = planted(damage);
-        for target in whyconf::targets::ALL {
-            let mut session = Session::start(tree.inspector(target.info().id), (130, 40));
-            for screen in ["1", "2", "3", "4", "4 m", "5", "6", "7"] {
-                session.press(&format!("{screen} g"));
-                let mut seen = String::new();
-                // Down to the last row, where the screen stops changing.
-                for _ in 0..60 {
-                    let shown = session.text();
-                    assert!(!shown.contains(MARK), "{shown}");
-                    if std::mem::replace(&mut seen, shown) == seen {
-                        break;
-                    }
-                    session.press("j");
-                }
-            }
-        }
+fn get_never_prints_a_mask() {
+    let tree = planted("");
+    for line in [
+        "get bash",
+        "--json get bash.environment.PLAIN",
+        "-t gemini get mcpServers",
+    ] {
+        let run = tree.run_line(line);
+        assert_eq!((run.status, run.out.as_str()), (2, ""), "{line}");
+        assert_has(&run.err, "--reveal");
+        assert!(!run.err.contains(MARK));
     }
+}
+
+#[test]
+fn a_mask_is_never_written() {
+    let tree = planted("");
+    let before = snapshot(&tree.root);
+    for value in [
+        format!("[\"Bash(x {MASK})\"]"),
+        format!("[\"{}\"]", "\\u2022".repeat(6)),
+    ] {
+        let refusal = tree.refused(&format!("-t claude set permissions.allow '{value}'"));
+        assert_has(&refusal, "--reveal");
+    }
+    assert!(snapshot(&tree.root) == before);
+}
+
+#[test]
+fn harmless_values_are_shown_and_spread_no_mask() {
+    let settings = r#"{"model": "claude-sonnet-4-5", "env": {"ANTHROPIC_MODEL": "claude-sonnet-4-5",
+        "AWS_REGION": "us-east-1", "RETRIES": "3", "DB_PASSWORD": "postgres"}}"#;
+    let memory = "Deploy postgres to us-east-1.";
+    let tree = Tree::new(&[
+        ("home/.claude/settings.json", settings),
+        ("home/proj/CLAUDE.md", memory),
+    ]);
+    assert_eq!(tree.ok("-t claude get model"), "claude-sonnet-4-5\n");
+    assert_eq!(tree.ok("-t claude get env.AWS_REGION"), "us-east-1\n");
+    assert_eq!(tree.ok("-t claude get env.RETRIES"), "3\n");
+    assert_has(&tree.ok("-t claude show env.DB_PASSWORD"), MASK);
+    assert_has(&tree.ok("-t claude prompt"), memory);
+}
+
+#[test]
+fn an_expanded_value_is_judged_by_its_variable() {
+    let servers = r#"{"mcpServers": {"a": {"command": "${HOME}/bin/server",
+        "args": ["${MY_TOKEN}", "https://host.example/?token=${MY_TOKEN}"]}}}"#;
+    let tree = Tree::new(&[("home/.claude.json", servers)]).with_variable("MY_TOKEN", "plainword");
+    let shown = tree.ok("-t claude explain a --json");
+    assert_has(&shown, "/home/bin/server");
+    assert_has(
+        &shown,
+        &format!("\"{MASK}\",\"https://host.example/?token={MASK}\""),
+    );
+    assert!(!shown.contains("plainword"));
 }
 
 #[test]
