@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use ratatui::backend::IntoCrossterm;
 use serde::Serialize;
 
-use crate::present::{Line, Theme, Tone, printable};
+use crate::formats::invisible;
+use crate::present::{Line, Span, Theme, Tone, acts_on_terminal, printable};
 
 pub struct Output {
     writer: BufWriter<StdoutLock<'static>>,
@@ -15,7 +16,7 @@ pub struct Output {
     pub columns: Option<usize>,
 }
 
-/// Also escapes DEL and the C1 controls, which JSON allows and terminals act on.
+/// Also escapes what JSON allows but a terminal would act on or hide. A program that parses the JSON gets the same text.
 struct TerminalSafe;
 
 impl serde_json::ser::Formatter for TerminalSafe {
@@ -24,28 +25,40 @@ impl serde_json::ser::Formatter for TerminalSafe {
         writer: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
-        if !fragment.bytes().any(|byte| matches!(byte, 0x7f | 0xc2)) {
+        const DELETE: u8 = 0x7f;
+        if fragment.bytes().all(|byte| byte < DELETE) {
             return writer.write_all(fragment.as_bytes());
         }
-        fragment.chars().try_for_each(|c| {
-            if c.is_control() {
-                write!(writer, "\\u{:04x}", u32::from(c))
-            } else {
-                write!(writer, "{c}")
+        let mut hidden = invisible::find(fragment).into_iter().peekable();
+        let mut written = 0;
+        for (at, c) in fragment.char_indices() {
+            hidden.next_if(|stretch| stretch.range.end <= at);
+            let is_hidden = hidden
+                .peek()
+                .is_some_and(|stretch| stretch.range.contains(&at));
+            if is_hidden || acts_on_terminal(c) {
+                writer.write_all(&fragment.as_bytes()[written..at])?;
+                for unit in c.encode_utf16(&mut [0; 2]) {
+                    write!(writer, "\\u{unit:04x}")?;
+                }
+                written = at + c.len_utf8();
             }
-        })
+        }
+        writer.write_all(&fragment.as_bytes()[written..])
+    }
+}
+
+fn terminal_width() -> usize {
+    match crossterm::terminal::window_size() {
+        Ok(size) if size.columns > 0 => usize::from(size.columns),
+        // Some terminals do not tell.
+        _ => 100,
     }
 }
 
 impl Output {
     pub fn new(theme: Option<Theme>, is_terminal: bool) -> Self {
-        let columns = is_terminal.then(|| {
-            crossterm::terminal::window_size()
-                .ok()
-                .map(|size| usize::from(size.columns))
-                .filter(|&columns| columns > 0)
-                .unwrap_or(100)
-        });
+        let columns = is_terminal.then(terminal_width);
         Self {
             writer: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             theme,
@@ -53,44 +66,45 @@ impl Output {
         }
     }
 
+    /// One row, without the spaces at its end.
     fn row(&mut self, line: &Line) -> io::Result<()> {
-        let visible = line
-            .spans
-            .iter()
-            .rposition(|span| !span.text.trim_end().is_empty())
-            .map_or(0, |last| last + 1);
-        for (index, span) in line.spans[..visible].iter().enumerate() {
-            let text = if index + 1 == visible {
-                span.text.trim_end()
-            } else {
-                &span.text
-            };
-            match self.theme.as_ref().filter(|_| span.tone != Tone::Plain) {
-                Some(theme) => {
-                    let style: crossterm::style::ContentStyle =
-                        theme.style(span.tone).into_crossterm();
-                    write!(self.writer, "{}", style.apply(text))?;
-                }
-                None => self.writer.write_all(text.as_bytes())?,
+        let is_visible = |span: &Span| !span.text.trim_end().is_empty();
+        if let Some(last) = line.spans.iter().rposition(is_visible) {
+            for span in &line.spans[..last] {
+                self.styled(span.tone, &span.text)?;
             }
+            let span = &line.spans[last];
+            self.styled(span.tone, span.text.trim_end())?;
         }
         self.blank()
     }
 
-    /// Wrapped in a terminal, whole in a pipe.
-    pub fn line(&mut self, line: &Line) -> io::Result<()> {
-        match self.columns {
-            Some(columns) => line
-                .clone()
-                .wrapped(columns)
-                .iter()
-                .try_for_each(|row| self.row(row)),
-            None => self.row(line),
+    fn styled(&mut self, tone: Tone, text: &str) -> io::Result<()> {
+        match &self.theme {
+            Some(theme) if tone != Tone::Plain => {
+                let style: crossterm::style::ContentStyle = theme.style(tone).into_crossterm();
+                write!(self.writer, "{}", style.apply(text))
+            }
+            _ => self.writer.write_all(text.as_bytes()),
         }
     }
 
+    /// Wrapped in a terminal, whole in a pipe.
+    pub fn line(&mut self, line: &Line) -> io::Result<()> {
+        let Some(columns) = self.columns else {
+            return self.row(line);
+        };
+        for row in line.clone().wrapped(columns) {
+            self.row(&row)?;
+        }
+        Ok(())
+    }
+
     pub fn lines(&mut self, lines: &[Line]) -> io::Result<()> {
-        lines.iter().try_for_each(|line| self.line(line))
+        for line in lines {
+            self.line(line)?;
+        }
+        Ok(())
     }
 
     pub fn blank(&mut self) -> io::Result<()> {
@@ -104,35 +118,34 @@ impl Output {
         widest: usize,
     ) -> io::Result<()> {
         // The first rows settle the widths, so that a long table is made only once.
-        let widths = rows
-            .clone()
-            .take(500)
-            .fold([0; N], |widths: [usize; N], row| {
-                std::array::from_fn(|column| {
-                    widths[column].max(
-                        Some(row[column].width())
-                            .filter(|&width| width <= widest)
-                            .unwrap_or(0),
-                    )
-                })
-            });
+        let mut widths = [0; N];
+        for row in rows.clone().take(500) {
+            for (cell, column_width) in row.iter().zip(&mut widths) {
+                let width = cell.width();
+                if width <= widest {
+                    *column_width = width.max(*column_width);
+                }
+            }
+        }
         for row in rows {
-            let cells = row
-                .into_iter()
-                .zip(widths)
-                .map(|(cell, width)| cell.padded(width).plain("  "));
-            self.row(&cells.fold(Line::new(), Line::then))?;
+            let mut line = Line::new();
+            for (cell, width) in row.into_iter().zip(widths) {
+                line = line.then(cell.padded(width).plain("  "));
+            }
+            self.row(&line)?;
         }
         Ok(())
     }
 
-    /// Byte for byte into a pipe. A terminal gets control characters as visible ones.
+    /// Byte for byte into a pipe. A terminal gets visible signs for control characters and invisible text.
     pub fn exact(&mut self, text: &str) -> io::Result<()> {
         if self.columns.is_none() {
             return self.writer.write_all(text.as_bytes());
         }
-        text.lines()
-            .try_for_each(|line| writeln!(self.writer, "{}", printable(line)))
+        for line in text.lines() {
+            writeln!(self.writer, "{}", printable(line))?;
+        }
+        Ok(())
     }
 
     pub fn json(&mut self, data: &impl Serialize) -> io::Result<()> {

@@ -2,6 +2,7 @@
 
 pub mod dotenv;
 pub mod front_matter;
+pub mod invisible;
 mod json;
 mod json_parts;
 mod look_alikes;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::Inspector;
+use super::{Inspector, invisible};
 use crate::cascade::Loader;
 use crate::model::{Diagnostic, KeyPath, LayerId, Place, Report, Severity};
 use crate::targets::{Resolved, Started, UsageError};
@@ -58,6 +58,10 @@ impl Inspector {
         loader.find_outside_files(env.files_read());
         let mut report = loader.finish();
         report.prompt = prompt;
+        if need == Need::Prompt {
+            let warnings = invisible::warnings(&env, &report);
+            report.diagnostics.extend(warnings);
+        }
         put_in_order(&mut report);
         tracing::info!(
             target,

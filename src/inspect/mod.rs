@@ -2,6 +2,7 @@
 //! secrets, then derive the fields.
 
 mod file;
+mod invisible;
 mod load;
 
 pub use file::FileReport;

@@ -92,6 +92,8 @@ pub enum Code {
     IncompleteModel,
     /// A machine-wide file is skipped, because ordinary users could change it.
     InsecureFile,
+    /// An instruction file holds characters that a model reads and a person does not see.
+    InvisibleText,
     /// The API key's source does not fit the provider.
     KeySource,
     /// A permission rule matches less, or more, than it seems to.

@@ -6,6 +6,8 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use crate::formats::invisible;
+
 /// What a stretch of text means. The theme decides how that looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -49,23 +51,42 @@ pub struct Line {
     clips: bool,
 }
 
-/// `text` with every character that a terminal would act on replaced by a visible one.
+/// `text` with visible signs in place of invisible text and of every character that a terminal would act on.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(acts) {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len());
+    let mut at = 0;
+    for hidden in invisible::find(text) {
+        push_without_controls(&mut safe, &text[at..hidden.range.start]);
+        let characters = &text[hidden.range.clone()];
+        match invisible::spelled_out(characters) {
+            Some(words) => safe.push_str(&format!("‹hidden: {words}›")),
+            None => safe.extend(characters.escape_unicode()),
+        }
+        at = hidden.range.end;
+    }
+    push_without_controls(&mut safe, &text[at..]);
+    safe.into()
+}
+
+/// Whether a terminal would do something with `c` other than draw it.
+pub fn acts_on_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn push_without_controls(safe: &mut String, text: &str) {
+    /// Where Unicode's pictures of the ASCII controls start.
+    const PICTURES: u32 = 0x2400;
     for c in text.chars() {
         match c {
             '\t' => safe.push_str("    "),
-            '\0'..='\x1f' => safe.extend(char::from_u32(0x2400 + u32::from(c))),
-            _ if acts(c) => safe.extend(c.escape_unicode()),
+            '\0'..='\x1f' => safe.extend(char::from_u32(PICTURES + u32::from(c))),
+            _ if acts_on_terminal(c) => safe.extend(c.escape_unicode()),
             _ => safe.push(c),
         }
     }
-    safe.into()
 }
 
 /// The columns that printable text takes.
@@ -83,11 +104,13 @@ fn fitting(text: &str, columns: usize) -> usize {
         return text.len().min(columns);
     }
     let mut used = 0;
-    let beyond = text.grapheme_indices(true).find(|(_, cluster)| {
+    for (at, cluster) in text.grapheme_indices(true) {
         used += cluster.width();
-        used > columns
-    });
-    beyond.map_or(text.len(), |(at, _)| at)
+        if used > columns {
+            return at;
+        }
+    }
+    text.len()
 }
 
 /// Splits printable text into rows, at spaces where it can. Rows after the first are narrower by `hang`.
@@ -111,9 +134,17 @@ pub fn wrap_points(text: &str, columns: usize, hang: usize) -> Vec<Range<usize>>
         } else {
             rest[..fit].rfind(' ')
         };
-        let space = space.filter(|&at| !rest[..at].trim().is_empty());
-        rows.push(start..start + space.unwrap_or(fit));
-        start += space.map_or(fit, |at| at + 1);
+        match space {
+            // Breaking inside the indentation would leave an empty row.
+            Some(at) if !rest[..at].trim().is_empty() => {
+                rows.push(start..start + at);
+                start += at + 1;
+            }
+            _ => {
+                rows.push(start..start + fit);
+                start += fit;
+            }
+        }
     }
 }
 
@@ -168,7 +199,9 @@ impl Line {
     }
 
     pub fn in_tone(mut self, tone: Tone) -> Self {
-        self.spans.iter_mut().for_each(|span| span.tone = tone);
+        for span in &mut self.spans {
+            span.tone = tone;
+        }
         self
     }
 
@@ -230,12 +263,11 @@ impl Line {
 
     /// The spans within a range of [`Self::text`].
     fn slice(&self, range: Range<usize>) -> Self {
-        let (mut part, mut start) = (Self::new(), 0);
+        let mut part = Self::new();
+        let mut start = 0;
         for span in &self.spans {
-            let (from, to) = (
-                range.start.saturating_sub(start),
-                range.end.saturating_sub(start).min(span.text.len()),
-            );
+            let from = range.start.saturating_sub(start);
+            let to = range.end.saturating_sub(start).min(span.text.len());
             part = part.add(span.tone, span.text.get(from..to).unwrap_or_default());
             start += span.text.len();
         }
@@ -248,7 +280,8 @@ impl Line {
             return self;
         }
         let text = self.text().to_ascii_lowercase();
-        let (mut marked, mut at) = (Self::new(), 0);
+        let mut marked = Self::new();
+        let mut at = 0;
         for (start, found) in text.match_indices(&needle.to_ascii_lowercase()) {
             marked = marked
                 .then(self.slice(at..start))
@@ -263,19 +296,18 @@ impl Line {
         if self.clips || self.width() <= columns {
             return vec![self.clipped(columns)];
         }
+        // A deep indentation would leave no room for the text.
         let hang = if self.hang * 2 > columns {
             2
         } else {
             self.hang
         };
-        let rows = wrap_points(&self.text(), columns, hang)
-            .into_iter()
-            .enumerate();
-        rows.map(|(index, range)| {
-            self.slice(range)
-                .indented(if index == 0 { 0 } else { hang })
-        })
-        .collect()
+        let mut rows = Vec::new();
+        for range in wrap_points(&self.text(), columns, hang) {
+            let indent = if rows.is_empty() { 0 } else { hang };
+            rows.push(self.slice(range).indented(indent));
+        }
+        rows
     }
 }
 
@@ -292,13 +324,20 @@ mod tests {
     }
 
     #[test]
+    fn invisible_text_is_shown() {
+        let text = "a\u{e0068}\u{e0069}b\u{200b}c 👩\u{200d}💻";
+        assert_eq!(printable(text), "a‹hidden: hi›b\\u{200b}c 👩\u{200d}💻");
+    }
+
+    #[test]
     fn any_text_fits_the_width_asked_for() {
         let mut random = fastrand::Rng::with_seed(8);
         for _ in 0..5000 {
             let text: String = (0..random.usize(..20))
                 .filter_map(|_| random.choice(["a", " ", "夜", "e\u{301}", "👩‍💻", "\x1b"]))
                 .collect();
-            let (line, columns) = (Line::new().plain(&text), random.usize(4..12));
+            let line = Line::new().plain(&text);
+            let columns = random.usize(4..12);
             assert_eq!(line.clone().fitted(columns).width(), columns, "{text:?}");
             let rows = line.clone().wrapped(columns);
             assert!(rows.iter().all(|row| row.width() <= columns), "{text:?}");

@@ -15,7 +15,7 @@ mod theme;
 
 use std::path::Path;
 
-pub use line::{Line, Span, Tone, printable, width_of, wrap_points};
+pub use line::{Line, Span, Tone, acts_on_terminal, printable, width_of, wrap_points};
 pub use theme::{Theme, ThemeError};
 
 use crate::model::Home;

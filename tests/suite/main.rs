@@ -15,6 +15,7 @@ mod edits;
 mod faults;
 #[cfg(unix)]
 mod identity;
+mod invisible;
 mod json;
 #[cfg(unix)]
 mod outside;
