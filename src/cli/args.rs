@@ -9,7 +9,7 @@ use clap::{
 };
 
 use crate::environment::Options;
-use crate::model::{Capability, KeyPath};
+use crate::model::{Capability, Destination, KeyPath};
 use crate::targets;
 
 /// See which layer of a coding agent's configuration won, and why.
@@ -111,6 +111,46 @@ pub enum CheckFormat {
     Github,
 }
 
+// A doc comment on these two would replace the description of each command that has them.
+#[derive(Args)]
+pub struct CheckArgs {
+    /// How to print the problems
+    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    pub format: CheckFormat,
+    /// First apply every fix that has one right answer
+    #[arg(long)]
+    pub fix: bool,
+    /// Apply only the fix of the problem here, even if it grants something
+    #[arg(long, value_name = "FILE:LINE:COLUMN", requires = "fix")]
+    pub at: Option<String>,
+    /// Report as if the fixes had been applied, and write nothing
+    #[arg(long, requires = "fix")]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct EditArgs {
+    /// Edit this layer's file. Takes an id from `layers`
+    #[arg(long, value_name = "ID")]
+    pub layer: Option<String>,
+    /// Edit whichever of your files makes the change count here
+    #[arg(long, conflicts_with = "layer")]
+    pub effective: bool,
+    /// Print the whole effect and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl EditArgs {
+    pub fn destination(&self) -> Destination {
+        match &self.layer {
+            Some(id) => Destination::Layer(id.clone()),
+            None if self.effective => Destination::Effective,
+            None => Destination::Global,
+        }
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// List every effective value and its origin
@@ -173,10 +213,7 @@ pub enum Command {
     },
     /// Report every problem; the status is 1 if one is an error
     #[command(after_help = "Example:\n  whyconf -t takosumi check --format github")]
-    Check {
-        #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
-        format: CheckFormat,
-    },
+    Check(CheckArgs),
     /// Say whether the agent may read, write or run something (insomnia, claude)
     #[command(
         after_help = "Examples:\n  whyconf -t claude can read .env\n  whyconf -t claude can run Bash 'git push'"
@@ -190,31 +227,82 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         argument: Vec<String>,
     },
-    /// Set a key in the target's global file
+    /// Set a key, in your global file unless another layer is chosen
     #[command(
-        after_help = "Examples:\n  whyconf set compaction.enabled false\n  whyconf set cycleOrder '[\"smol\", \"slow\"]' --dry-run"
+        after_help = "Examples:\n  whyconf -t claude set model opus --effective\n  \
+    whyconf -t codex set model_reasoning_effort high --layer project --dry-run\n  \
+    whyconf -t xcsh set cycleOrder '[\"smol\", \"slow\"]'"
     )]
     Set {
+        /// a.b, a."name.with.dots", or a.0 for the element that `get a.0` prints
         key: KeyPath,
         /// Text for a string key, JSON for a list or a table
         #[arg(allow_hyphen_values = true)]
         value: String,
-        /// Print the diff and write nothing
-        #[arg(long)]
-        dry_run: bool,
+        #[command(flatten)]
+        edit: EditArgs,
     },
-    /// Remove a key from the target's global file
-    #[command(after_help = "Example:\n  whyconf unset theme.dark")]
+    /// Remove a key, from your global file unless another layer is chosen
+    #[command(after_help = "Example:\n  whyconf -t claude unset model --layer project")]
     Unset {
+        /// a.b, a."name.with.dots", or a.0 for the element that `get a.0` prints
         key: KeyPath,
-        /// Print the diff and write nothing
+        #[command(flatten)]
+        edit: EditArgs,
+    },
+    /// Add one element to a list
+    #[command(
+        after_help = "Example:\n  whyconf add permissions.allow 'Bash(git status)' --layer local"
+    )]
+    Add {
+        /// The list's key
+        key: KeyPath,
+        /// Text for a string, JSON for a table
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+        #[command(flatten)]
+        edit: EditArgs,
+    },
+    /// Remove one element from a list, by its value
+    #[command(after_help = "Example:\n  whyconf remove permissions.deny 'Read(.env)'")]
+    Remove {
+        /// The list's key
+        key: KeyPath,
+        /// The element, as `get` prints it
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+        #[command(flatten)]
+        edit: EditArgs,
+    },
+    /// Move a key, or one element of a list, to another layer
+    #[command(
+        after_help = "Example:\n  whyconf move permissions.allow 'Bash(make *)' --from local --to project"
+    )]
+    Move {
+        /// The key, or the list's key
+        key: KeyPath,
+        /// The one element to move [default: the whole value]
+        #[arg(allow_hyphen_values = true)]
+        value: Option<String>,
+        /// The id of the layer that has it, as `layers` prints it
+        #[arg(long, value_name = "ID")]
+        from: String,
+        /// The id of the layer that gets it
+        #[arg(long, value_name = "ID")]
+        to: String,
+        /// Print the whole effect and write nothing
         #[arg(long)]
         dry_run: bool,
     },
-    /// Take back the last edit
-    #[command(after_help = "Example:\n  whyconf undo --dry-run")]
+    /// Take back the last edit, and keep what others have saved since
+    #[command(after_help = "Examples:\n  whyconf undo --dry-run\n  whyconf undo --list")]
     Undo {
-        /// Print the diff and write nothing
+        /// Take back this edit of `undo --list` instead
+        number: Option<usize>,
+        /// List the edits that can be taken back, the newest first
+        #[arg(long, conflicts_with_all = ["number", "dry_run"])]
+        list: bool,
+        /// Print the whole effect and write nothing
         #[arg(long)]
         dry_run: bool,
     },

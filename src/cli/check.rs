@@ -4,38 +4,57 @@ use std::io;
 
 use serde_json::json;
 
-use super::args::CheckFormat;
+use super::args::{CheckArgs, CheckFormat};
 use super::json::{self as form, Lazy};
-use super::{Context, Failure, Outcome, usage};
+use super::{Context, Failure, Outcome, fix, usage};
+use crate::edit::{self, SafeFixes};
 use crate::inspect::Need;
 use crate::model::{CitedRule, Diagnostic, Place, Question, Report, Severity};
+use crate::present::snapshot::DiagnosticRecord;
 use crate::present::{Line, Tone, answer, diagnostic, printable};
 
-pub fn check(context: &mut Context, format: CheckFormat) -> Outcome {
-    let report = context.report(Need::Prompt)?;
-    let printed = print_problems(context, report, format);
+pub fn check(context: &mut Context, args: &CheckArgs) -> Outcome {
+    let mut inspector = context.inspector.clone();
+    let mut fixes = None;
+    if args.fix {
+        let applied = fix::apply(context, args.at.as_deref(), args.dry_run)?;
+        if args.dry_run {
+            inspector.env = applied.plan.environment_afterwards(&inspector.env);
+        }
+        fixes = Some(applied);
+    }
+    let mut report = inspector.report(Need::Prompt)?;
+    edit::suggest_fixes(&mut report);
+    let printed = print_problems(context, &report, fixes.as_ref(), args);
     // The verdict holds even if nobody is left to read the reasons.
     if report.count(Severity::Error) > 0 {
-        Err(Failure::FoundErrors)
-    } else {
-        Ok(printed?)
+        return Err(Failure::Reported(1));
     }
+    Ok(printed?)
 }
 
-fn print_problems(context: &mut Context, report: &Report, format: CheckFormat) -> io::Result<()> {
+fn print_problems(
+    context: &mut Context,
+    report: &Report,
+    fixes: Option<&SafeFixes>,
+    args: &CheckArgs,
+) -> io::Result<()> {
+    let format = args.format;
     if context.json {
         #[derive(serde::Serialize)]
         struct Body<D> {
             ok: bool,
             diagnostics: D,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            fixes: Option<serde_json::Value>,
         }
-        return context.out.json(&form::envelope(
-            report,
-            Body {
-                ok: report.ok(),
-                diagnostics: Lazy(report.diagnostics.iter().map(form::diagnostic)),
-            },
-        ));
+        let problems = report.diagnostics.iter();
+        let body = Body {
+            ok: report.ok(),
+            diagnostics: Lazy(problems.map(|problem| DiagnosticRecord::of(report, problem))),
+            fixes: fixes.map(|fixes| fix::as_json(fixes, args.dry_run)),
+        };
+        return context.out.json(&form::envelope(report, body));
     }
     if format == CheckFormat::Github {
         let root = context
@@ -49,6 +68,9 @@ fn print_problems(context: &mut Context, report: &Report, format: CheckFormat) -
             .try_for_each(|problem| context.out.exact(&annotation(problem, &root)));
     }
     context.heading(report)?;
+    if let Some(fixes) = fixes {
+        fix::print(context, fixes, args.dry_run)?;
+    }
     for problem in &report.diagnostics {
         context.out.lines(&diagnostic::explain(report, problem))?;
         context.out.blank()?;

@@ -8,6 +8,7 @@ use super::{Context, Failure, Outcome, json as form};
 use crate::inspect::FileReport;
 use crate::inspect::Need;
 use crate::model::{Field, Item, KeyPath, LayerId, Reading, Report};
+use crate::present::snapshot::{FieldRecord, ItemRecord, LayerRecord};
 use crate::present::{Line, Tone, field, item, layer};
 
 #[derive(Default)]
@@ -101,7 +102,7 @@ fn print(context: &mut Context, report: &Report, found: &Found) -> Outcome {
             .fields
             .iter()
             .map(|entry| {
-                let mut explained = form::field(report, entry);
+                let mut explained = FieldRecord::of(report, entry);
                 explained.rule = Some(field::rule(report, entry));
                 explained
             })
@@ -110,11 +111,15 @@ fn print(context: &mut Context, report: &Report, found: &Found) -> Outcome {
             .file
             .as_ref()
             .map(|file| json!({ "path": form::file(Some(&file.path)), "read": file.usage.reading.is_read(), "reason": file.usage.reason }));
-        let items: Vec<_> = found.items.iter().map(|entry| form::item(entry)).collect();
+        let items: Vec<_> = found
+            .items
+            .iter()
+            .map(|entry| ItemRecord::of(report, entry))
+            .collect();
         let body = json!({
             "fields": fields,
             "items": items,
-            "layers": form::layers(report, found.layers.iter().copied()),
+            "layers": LayerRecord::of_each(report, found.layers.iter().copied()),
             "file": file,
         });
         return Ok(context.out.json(&form::envelope(report, body))?);

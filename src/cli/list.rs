@@ -7,6 +7,7 @@ use super::{Context, Outcome};
 use crate::inspect::Need;
 use crate::model::{Capability, State};
 use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Sight};
+use crate::present::snapshot::{ItemRecord, LayerRecord};
 use crate::present::{self, Line, Tone, item, layer};
 use crate::targets::{self};
 
@@ -15,7 +16,7 @@ pub fn layers(context: &mut Context) -> Outcome {
     if context.json {
         return Ok(context.out.json(&form::envelope(
             report,
-            form::member("layers", form::layers(report, report.layer_ids())),
+            form::member("layers", LayerRecord::of_each(report, report.layer_ids())),
         ))?);
     }
     context.heading(report)?;
@@ -63,7 +64,10 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
     if context.json {
         return Ok(context.out.json(&form::envelope(
             report,
-            form::member("items", Lazy(items.iter().map(|item| form::item(item)))),
+            form::member(
+                "items",
+                Lazy(items.iter().map(|item| ItemRecord::of(report, item))),
+            ),
         ))?);
     }
     context.heading(report)?;
@@ -99,7 +103,10 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
                 let fix = entry
                     .fix
                     .as_ref()
-                    .map(|fix| format!(" To switch it on: {}.", fix.summary))
+                    .map(|fix| {
+                        present::fix::command(report, fix).unwrap_or_else(|| fix.summary.clone())
+                    })
+                    .map(|how| format!(" To switch it on: {how}"))
                     .unwrap_or_default();
                 context.out.line(
                     &Line::new()

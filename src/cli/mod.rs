@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod diff;
 mod explain;
+mod fix;
 mod json;
 mod list;
 mod man;
@@ -38,9 +39,9 @@ enum Failure {
     /// What was asked for does not exist.
     #[error("{0}")]
     Absent(String),
-    /// `check` has printed its errors.
+    /// All has been said, and this is the exit status.
     #[error("")]
-    FoundErrors,
+    Reported(u8),
     #[error("{0}")]
     BadArgument(String),
     #[error(transparent)]
@@ -118,7 +119,7 @@ pub fn run(
         Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Err(Failure::FoundErrors) => return ExitCode::from(1),
+        Err(Failure::Reported(status)) => return ExitCode::from(status),
         Err(failure) => failure,
     };
     let _ = writeln!(io::stderr(), "whyconf: {}", printable(&failure.to_string()));
@@ -229,7 +230,7 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
             all,
         } => diff::diff(context, left.zip(right).map(Into::into), text, all),
         Command::Prompt { sources } => prompt::prompt(context, sources),
-        Command::Check { format } => check::check(context, format),
+        Command::Check(args) => check::check(context, &args),
         Command::Can {
             verb,
             subject,
@@ -237,11 +238,71 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
         } => check::can(context, &[vec![verb, subject], argument].concat().join(" ")),
         Command::Set {
             key,
-            value,
+            value: text,
+            edit,
+        } => write::edit(
+            context,
+            &Request::Set {
+                key,
+                text,
+                to: edit.destination(),
+            },
+            edit.dry_run,
+        ),
+        Command::Unset { key, edit } => write::edit(
+            context,
+            &Request::Unset {
+                key,
+                from: edit.destination(),
+            },
+            edit.dry_run,
+        ),
+        Command::Add {
+            key: list,
+            value: text,
+            edit,
+        } => write::edit(
+            context,
+            &Request::Add {
+                list,
+                text,
+                to: edit.destination(),
+            },
+            edit.dry_run,
+        ),
+        Command::Remove {
+            key: list,
+            value: text,
+            edit,
+        } => write::edit(
+            context,
+            &Request::Remove {
+                list,
+                text,
+                from: edit.destination(),
+            },
+            edit.dry_run,
+        ),
+        Command::Move {
+            key,
+            value: element,
+            from,
+            to,
             dry_run,
-        } => write::edit(context, &Request::Set(key, value), dry_run),
-        Command::Unset { key, dry_run } => write::edit(context, &Request::Unset(key), dry_run),
-        Command::Undo { dry_run } => write::edit(context, &Request::Undo, dry_run),
+        } => write::edit(
+            context,
+            &Request::Move {
+                key,
+                element,
+                from,
+                to,
+            },
+            dry_run,
+        ),
+        Command::Undo { list: true, .. } => write::list_history(context),
+        Command::Undo {
+            number, dry_run, ..
+        } => write::undo(context, number, dry_run),
         Command::Compare => list::compare(context),
         Command::Targets => list::targets(context),
         Command::Completions { shell } => {

@@ -2,13 +2,11 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use serde::Serialize;
-
 use super::args::Export;
-use super::json::{self, Lazy};
 use super::{Context, Failure, Outcome, usage};
 use crate::inspect::Need;
 use crate::model::{KeyPath, LayerKind, MASK, Node, Report, Severity, Value};
+use crate::present::snapshot::Snapshot;
 use crate::present::{self, Line, Tone, field};
 
 const WIDEST_CELL: usize = 44;
@@ -46,18 +44,6 @@ pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
     }?)
 }
 
-#[derive(Serialize)]
-struct Whole<'a, L, F, U, I, D> {
-    ok: bool,
-    effective: &'a Node,
-    layers: L,
-    fields: F,
-    /// Keys for which something was written, and nothing counts.
-    unused: U,
-    items: I,
-    diagnostics: D,
-}
-
 pub fn show(
     context: &mut Context,
     prefix: &KeyPath,
@@ -79,24 +65,7 @@ pub fn show(
         return export(context, &excerpt_of(report, prefix, changed), format);
     }
     if context.json {
-        let listed = |keep: fn(&&crate::model::Field) -> bool| {
-            Lazy(
-                fields
-                    .clone()
-                    .filter(keep)
-                    .map(|field| json::field(report, field)),
-            )
-        };
-        let whole = Whole {
-            ok: report.ok(),
-            effective: &report.effective,
-            layers: json::layers(report, report.layer_ids()),
-            fields: listed(|field| field.value.is_some()),
-            unused: listed(|field| field.value.is_none() && field.is_changed()),
-            items: Lazy(report.items.iter().map(json::item)),
-            diagnostics: Lazy(report.diagnostics.iter().map(json::diagnostic)),
-        };
-        return Ok(context.out.json(&json::envelope(report, whole))?);
+        return Ok(context.out.json(&Snapshot::with_fields(report, fields))?);
     }
 
     context.heading(report)?;

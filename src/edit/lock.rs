@@ -1,4 +1,5 @@
-//! Keeps writers apart: an operating-system lock among whyconf's own, and the target's lock for the target.
+//! Keeps writers apart: an operating-system lock among whyconf's own processes, and each target's
+//! own kind of lock for that target.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -7,101 +8,115 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::Writable;
-use super::{Refusal, history};
+use super::{Refusal, journal};
 use crate::environment::Environment;
 use crate::environment::paths::folder_of;
+use crate::model::Lock;
 
-/// These two are xcsh's own figures.
+/// How long a target's lock is waited for. The targets themselves wait as long.
 const PATIENCE: Duration = Duration::from_secs(5);
+const RETRY_AFTER: Duration = Duration::from_millis(20);
+/// xcsh takes a lock folder that is older than this for abandoned.
 const STALE_AFTER_MS: i64 = 10_000;
-const RETRY: Duration = Duration::from_millis(20);
-/// An owner writes `info` just after making the folder. Taking the lock from it in that moment would let both write.
-const GRACE: Duration = Duration::from_millis(500);
+/// An owner writes `info` just after making the folder. Taking the lock from it in that moment
+/// would let both write.
+const TIME_TO_WRITE_INFO: Duration = Duration::from_millis(500);
 
+/// One for all files, so that edits of several files cannot deadlock. The system releases it when
+/// the process ends, however it ends.
+pub(super) struct OwnLock {
+    _file: File,
+}
+
+impl OwnLock {
+    pub fn acquire(env: &Environment) -> Result<Self, Refusal> {
+        let path = journal::create_folder(env)?.join("lock");
+        let file = File::create(&path).map_err(Refusal::io(&path))?;
+        file.lock().map_err(Refusal::io(&path))?;
+        Ok(Self { _file: file })
+    }
+}
+
+/// Held until it is dropped.
+pub(super) enum TargetLock {
+    Folder(PathBuf),
+}
+
+impl Drop for TargetLock {
+    fn drop(&mut self) {
+        match self {
+            // If this fails, the next writer finds the owner gone and takes the lock over.
+            Self::Folder(folder) => {
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
+    }
+}
+
+impl TargetLock {
+    pub fn acquire(env: &Environment, lock: &Lock) -> Result<Self, Refusal> {
+        match lock {
+            Lock::Folder(folder) => acquire_folder(env, folder),
+        }
+    }
+}
+
+/// The content of a lock folder's `info`.
 #[derive(Serialize, Deserialize)]
 struct Owner {
     pid: u32,
     timestamp: i64,
 }
 
-pub struct Lock {
-    folder: Option<PathBuf>,
-    /// Released by the system when the process ends, however it ends.
-    _own: File,
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        self.folder
-            .iter()
-            .for_each(|folder| drop(fs::remove_dir_all(folder)));
-    }
-}
-
-pub fn acquire(env: &Environment, file: &Writable) -> Result<Lock, Refusal> {
-    let path = history::create_folder(env, &file.path)?.join("lock");
-    let own = File::create(&path)
-        .and_then(|own| own.lock().map(|()| own))
-        .map_err(Refusal::io(&path))?;
-    let mut lock = Lock {
-        folder: None,
-        _own: own,
-    };
-    let Some(folder) = &file.lock else {
-        return Ok(lock);
-    };
-    fs::create_dir_all(folder_of(folder)).map_err(Refusal::io(&file.path))?;
+fn acquire_folder(env: &Environment, folder: &Path) -> Result<TargetLock, Refusal> {
+    fs::create_dir_all(folder_of(folder)).map_err(Refusal::io(folder))?;
     let deadline = Instant::now() + PATIENCE;
-    loop {
-        match fs::create_dir(folder) {
-            Ok(()) => break,
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => {
-                return Err(Refusal::io(folder)(error));
-            }
-            Err(_) if Instant::now() > deadline => return Err(Refusal::Locked(folder.clone())),
-            Err(_) if is_stale(env, folder) && fs::remove_dir_all(folder).is_ok() => {}
-            Err(_) => std::thread::sleep(RETRY),
+    while let Err(error) = fs::create_dir(folder) {
+        if error.kind() != ErrorKind::AlreadyExists {
+            return Err(Refusal::io(folder)(error));
+        }
+        if Instant::now() > deadline {
+            return Err(Refusal::Locked(folder.to_owned()));
+        }
+        let was_cleared = is_abandoned(env, folder) && fs::remove_dir_all(folder).is_ok();
+        if !was_cleared {
+            std::thread::sleep(RETRY_AFTER);
         }
     }
-    lock.folder = Some(folder.clone());
+    let held = TargetLock::Folder(folder.to_owned());
+    write_info(folder).map_err(Refusal::io(folder))?;
+    Ok(held)
+}
+
+fn write_info(folder: &Path) -> io::Result<()> {
     let owner = Owner {
         pid: std::process::id(),
         timestamp: jiff::Timestamp::now().as_millisecond(),
     };
-    serde_json::to_vec(&owner)
-        .map_err(io::Error::from)
-        .and_then(|info| fs::write(folder.join("info"), info))
-        .map_err(Refusal::io(folder))?;
-    Ok(lock)
+    fs::write(folder.join("info"), serde_json::to_vec(&owner)?)
 }
 
-fn is_stale(env: &Environment, folder: &Path) -> bool {
-    match env
-        .read_bytes(&folder.join("info"))
-        .ok()
-        .and_then(|info| serde_json::from_slice::<Owner>(&info).ok())
-    {
-        Some(owner) => {
-            jiff::Timestamp::now()
-                .as_millisecond()
-                .saturating_sub(owner.timestamp)
-                > STALE_AFTER_MS
-                || !is_running(owner.pid)
-        }
-        None => fs::metadata(folder)
-            .and_then(|metadata| metadata.modified())
-            .is_ok_and(|made| made.elapsed().map_or(true, |age| age > GRACE)),
+fn is_abandoned(env: &Environment, folder: &Path) -> bool {
+    let info = env.read_bytes(&folder.join("info")).unwrap_or_default();
+    if let Ok(owner) = serde_json::from_slice::<Owner>(&info) {
+        let now = jiff::Timestamp::now().as_millisecond();
+        return now.saturating_sub(owner.timestamp) > STALE_AFTER_MS || !is_running(owner.pid);
     }
+    let Ok(made) = fs::metadata(folder).and_then(|metadata| metadata.modified()) else {
+        return false;
+    };
+    // A folder from the future is nobody's either.
+    made.elapsed().map_or(true, |age| age > TIME_TO_WRITE_INFO)
 }
 
 #[cfg(unix)]
 fn is_running(pid: u32) -> bool {
     use rustix::process::{Pid, test_kill_process};
-    i32::try_from(pid)
-        .ok()
-        .and_then(Pid::from_raw)
-        .is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+
+    let Some(pid) = i32::try_from(pid).ok().and_then(Pid::from_raw) else {
+        return false;
+    };
+    test_kill_process(pid) != Err(rustix::io::Errno::SRCH)
 }
 
 /// Without a cheap way to ask, the lock's age decides.

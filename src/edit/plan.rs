@@ -1,69 +1,239 @@
-//! Works out the file's next text, and what the target will make of it, without writing anything.
+//! Works out the files' next texts, and what the target will make of them, without writing anything.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{Refusal, history, store, text, value, wanted};
-use crate::formats::{self, Format};
-use crate::inspect::Inspector;
-use crate::inspect::Need;
-use crate::model::{Diagnostic, KeyPath, LayerId, Loss, Node, Origin, Report, Severity, Source};
+use serde::{Deserialize, Serialize};
 
-/// The file of the layer that is edited.
-#[derive(Clone, Debug)]
-pub struct Writable {
+use super::journal::RecordId;
+use super::{Refusal, Request, destination, drafts, fixes, review, store, undo};
+use crate::environment::git::{self, Sharing};
+use crate::environment::{Environment, PendingFile};
+use crate::inspect::{Inspector, Need};
+use crate::model::{
+    Change, Diagnostic, Field, Fix, Format, KeyPath, LayerId, Lock, Loser, Loss, Node, Report,
+    Role, Source,
+};
+use crate::{secrets, targets};
+
+/// One file of an edit. Its texts are not masked, and only the undo history keeps them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FileChange {
     pub path: PathBuf,
-    pub layer: crate::model::Layer,
-    pub dialect: formats::Dialect,
-    pub schema: &'static crate::model::Schema,
-    pub seed: Option<Node>,
-    pub lock: Option<PathBuf>,
-    pub comment_caveat: Option<&'static str>,
+    pub(super) format: Format,
+    pub(super) lock: Option<Lock>,
+    /// The whole file, or `None` if there is none.
+    pub(super) before: Option<String>,
+    pub(super) after: Option<String>,
+    /// What a new file was given besides the edit, because it takes the place of an older one.
+    pub(super) seed: Option<Node>,
 }
 
-impl Writable {
-    pub fn of(report: &Report) -> Option<Self> {
-        let layer = report.layer(report.global_layer()?);
-        Some(Self {
-            path: layer.file.clone()?,
-            layer: layer.clone(),
-            dialect: layer.dialect?,
-            schema: report.schema,
-            seed: layer.saving.seed.clone(),
-            lock: layer
-                .saving
-                .lock
-                .clone()
-                .map(|crate::model::Lock::Folder(folder)| folder),
-            comment_caveat: layer.saving.comment_caveat,
+impl FileChange {
+    pub fn changes_nothing(&self) -> bool {
+        self.before == self.after
+    }
+
+    pub fn creates_the_file(&self) -> bool {
+        self.before.is_none() && self.after.is_some()
+    }
+
+    pub fn carries_older_settings_over(&self) -> bool {
+        self.creates_the_file()
+            && self
+                .seed
+                .as_ref()
+                .is_some_and(|seed| !seed.is_empty_table())
+    }
+
+    pub(super) fn pending(&self) -> PendingFile {
+        PendingFile {
+            path: self.path.clone(),
+            text: self.after.clone(),
+        }
+    }
+}
+
+/// How much of an edit's effect is worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// The edited key. That is enough to judge the edit, and to report it once it is made.
+    Key,
+    /// Every value and item, for a preview.
+    Everything,
+}
+
+/// Another agent that reads one of the files.
+pub struct OtherAgent {
+    pub title: &'static str,
+    pub old: Report,
+    pub new: Report,
+}
+
+pub struct Plan {
+    /// What the edit does, in a few words and without any value.
+    pub summary: String,
+    /// In the order in which they are written.
+    pub files: Vec<FileChange>,
+    /// The key that the edit is about. Empty if there are several.
+    pub key: KeyPath,
+    /// The target's reports before and after, masked as the inspector's are.
+    pub old: Report,
+    pub new: Report,
+    pub detail: Detail,
+    pub others: Vec<OtherAgent>,
+    /// The private files that the edit creates, and that git would pick up.
+    pub not_ignored: Vec<PathBuf>,
+    /// The layer that a value was written to, if it was.
+    written_to: Option<String>,
+    /// The edit that this plan takes back.
+    pub(super) undoes: Option<RecordId>,
+    reveal: bool,
+}
+
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Plan({})", self.summary)
+    }
+}
+
+/// The changed files of an edit, before the target has been run on them.
+pub(super) struct Outline {
+    pub summary: String,
+    pub key: KeyPath,
+    pub files: Vec<FileChange>,
+    pub written_to: Option<String>,
+    pub undoes: Option<RecordId>,
+}
+
+/// Plans an edit, with its whole effect.
+pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
+    plan_in_detail(inspector, request, Detail::Everything)
+}
+
+pub fn plan_in_detail(
+    inspector: &Inspector,
+    request: &Request,
+    detail: Detail,
+) -> Result<Plan, Refusal> {
+    if !inspector.env.options.without.is_empty() {
+        // Only to refuse an unknown layer, as every other command does.
+        inspector.load(Need::Values, |_, _| ())?;
+    }
+    // A what-if is no reason to accept or refuse a real edit.
+    let inspector = &inspector.without_what_if();
+    match request {
+        Request::Undo(which) => return undo::plan(inspector, *which, detail),
+        Request::ApplySafeFixes => return Ok(fixes::plan_safe_fixes(inspector)?.plan),
+        _ => {}
+    }
+    let (old, ()) = inspector.load(detail.need(), |_, _| ())?;
+    let fix = request.to_fix(&old)?;
+    let outline = Outline::of(inspector, &old, &fix)?;
+    let plan = Plan::new(inspector, old, outline, detail)?;
+    for file in plan.changed_files() {
+        review::check(&plan.old, &plan.new, &file.path, &plan.key)?;
+    }
+    Ok(plan)
+}
+
+impl Detail {
+    pub(super) fn need(self) -> Need {
+        match self {
+            Self::Key => Need::Values,
+            Self::Everything => Need::Items,
+        }
+    }
+}
+
+impl Outline {
+    /// `report` is the unmasked one of `inspector`.
+    pub fn of(inspector: &Inspector, report: &Report, fix: &Fix) -> Result<Self, Refusal> {
+        let mut changes = Vec::new();
+        for change in &fix.changes {
+            changes.extend(destination::settle(inspector, report, change)?);
+        }
+        let key = fix.changes.first().and_then(Change::key);
+        let is_one_key = fix.changes.iter().all(|change| change.key() == key);
+        Ok(Self {
+            summary: fix.summary.clone(),
+            key: key.filter(|_| is_one_key).cloned().unwrap_or_default(),
+            files: drafts::file_changes(inspector, report, &changes)?,
+            written_to: changes
+                .first()
+                .and_then(|change| written_to(report, change)),
+            undoes: None,
         })
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum Request {
-    /// The value is as the user typed it.
-    Set(KeyPath, String),
-    Unset(KeyPath),
-    Undo,
+/// The id of the layer that gains a value by this change.
+fn written_to(report: &Report, change: &Change) -> Option<String> {
+    match change {
+        Change::Set { to, .. } | Change::Add { to, .. } | Change::Move { to, .. } => {
+            let layer = destination::layer_of(report, to).ok()?;
+            Some(report.layer(layer).id.clone())
+        }
+        Change::Replace { at, .. } => Some(at.layer.clone()),
+        _ => None,
+    }
 }
 
-#[derive(Debug)]
-pub struct Plan {
-    pub file: Writable,
-    pub key: KeyPath,
-    /// The reports before and after, masked as the inspector's are.
-    pub old: Report,
-    pub new: Report,
-    /// The whole file, or `None` if there is none.
-    pub(super) before: Option<String>,
-    pub(super) after: Option<String>,
-    /// The undo record that this plan carries out.
-    pub(super) undoes: Option<PathBuf>,
+fn after_saving(env: &Environment, files: &[FileChange]) -> Environment {
+    env.with_pending(files.iter().map(FileChange::pending).collect())
 }
 
 impl Plan {
+    /// Runs the target on the outline's new texts. `old` is its unmasked report on the present ones.
+    pub(super) fn new(
+        inspector: &Inspector,
+        old: Report,
+        outline: Outline,
+        detail: Detail,
+    ) -> Result<Self, Refusal> {
+        let env = &inspector.env;
+        let mut not_ignored = Vec::new();
+        for file in outline.files.iter().filter(|file| !file.changes_nothing()) {
+            store::check_writable(&file.path).map_err(Refusal::io(&file.path))?;
+            let role = old.layer_of_file(&file.path).map(|id| old.layer(id).role);
+            if file.creates_the_file()
+                && role == Some(Role::Private)
+                && git::sharing(env, &file.path) == Sharing::NotIgnored
+            {
+                not_ignored.push(file.path.clone());
+            }
+        }
+        let scope = match detail {
+            Detail::Key => list_or_key(&old, &outline.key),
+            Detail::Everything => KeyPath::default(),
+        };
+        let afterwards = inspector.with_env(after_saving(env, &outline.files));
+        Ok(Self {
+            new: afterwards.report_on(detail.need(), &scope)?,
+            old: inspector.finish(old, &scope),
+            others: other_agents(inspector, &outline.files, detail),
+            summary: outline.summary,
+            files: outline.files,
+            key: outline.key,
+            detail,
+            not_ignored,
+            written_to: outline.written_to,
+            undoes: outline.undoes,
+            reveal: inspector.reveal,
+        })
+    }
+
+    /// `env` as it will be once the plan is saved.
+    pub fn environment_afterwards(&self, env: &Environment) -> Environment {
+        after_saving(env, &self.files)
+    }
+
+    pub fn changed_files(&self) -> impl DoubleEndedIterator<Item = &FileChange> {
+        self.files.iter().filter(|file| !file.changes_nothing())
+    }
+
     pub fn changes_nothing(&self) -> bool {
-        self.before == self.after
+        self.changed_files().next().is_none()
     }
 
     pub fn is_undo(&self) -> bool {
@@ -71,191 +241,169 @@ impl Plan {
     }
 
     /// The errors that the edit brings with it.
-    pub fn new_errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        let is_old = |new: &Diagnostic| {
-            errors(&self.old).any(|old| old.code == new.code && old.key == new.key)
-        };
-        errors(&self.new).filter(move |new| !is_old(new))
+    pub fn new_errors(&self) -> Vec<&Diagnostic> {
+        review::new_errors(&self.old, &self.new)
     }
 
-    /// Refuses an edit that leaves the target unable to use the file or the value, unless it is a step towards mending it.
-    fn check(self) -> Result<Self, Refusal> {
-        match self.objection().filter(|_| !self.changes_nothing()) {
-            Some(why) => Err(Refusal::Rejected {
-                target: self.new.target,
-                why,
-            }),
-            None => Ok(self),
+    /// The layer that a value is written to, in the new report.
+    pub fn written_to(&self) -> Option<LayerId> {
+        self.new.layer_named(self.written_to.as_deref()?)
+    }
+
+    /// If the value that is written will not take effect: its field, and itself as a loser there.
+    pub fn written_in_vain(&self) -> Option<(&Field, &Loser)> {
+        let layer = self.written_to()?;
+        let old_layer = self.old.layer_named(&self.new.layer(layer).id);
+        let mut lost_before = Vec::new();
+        if let Some(old_layer) = old_layer {
+            let losers = review::losers_at(&self.old, old_layer, &self.key);
+            // Beside a new element, the others that lost all along are no news.
+            lost_before.extend(losers.filter(|(field, _)| field.is_element));
         }
+        let mut known: std::collections::HashSet<String> = Default::default();
+        known.extend(lost_before.iter().map(|(_, loser)| loser.node.to_string()));
+        review::losers_at(&self.new, layer, &self.key).find(|(field, loser)| {
+            is_in_vain(field, loser) && !known.contains(&loser.node.to_string())
+        })
     }
 
-    fn objection(&self) -> Option<String> {
-        let in_file = |error: &&Diagnostic| {
-            !error.from_launcher
-                && error.place.as_ref().and_then(|place| place.path()) == Some(&self.file.path)
-        };
-        let unusable = self
-            .new
-            .global_layer()
-            .is_some_and(|layer| !self.new.layer(layer).is_loaded());
-        let mends =
-            errors(&self.new).filter(in_file).count() < errors(&self.old).filter(in_file).count();
-        let blocking = self.new_errors().find(in_file).or_else(|| {
-            errors(&self.new)
-                .find(in_file)
-                .filter(|_| unusable && !mends)
-        });
-        if let Some(error) = blocking {
-            return Some(error.message.clone());
-        }
-        let mut losers = self
-            .new
-            .fields_under(&self.key)
-            .flat_map(|field| &field.losers);
-        let dropped = losers.find(|loser| {
-            loser.loss == Loss::Dropped && Some(loser.node.origin.layer) == self.new.global_layer()
-        })?;
-        dropped.node.note.as_deref().map(str::to_owned)
-    }
-}
-
-fn errors(report: &Report) -> impl Iterator<Item = &Diagnostic> {
-    report
-        .diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.severity == Severity::Error)
-}
-
-pub fn plan(inspector: &Inspector, request: &Request) -> Result<Plan, Refusal> {
-    // This checks `--without`, as every other command does.
-    let (shown, ()) = inspector.load(Need::Values, |_, _| ())?;
-    // A what-if is no reason to accept or refuse a real edit.
-    let inspector = inspector.without_what_if();
-    let (target, env) = (inspector.target, &inspector.env);
-    let file = Writable::of(&shown).ok_or(Refusal::ReadOnlyTarget(target.info().id))?;
-    let before = store::read(env, &file.path)?;
-    let (key, after, undoes) = match request {
-        Request::Set(key, text) => (
-            key.clone(),
-            edited(&inspector, &file, before.as_deref(), key, Some(text))?,
-            None,
-        ),
-        Request::Unset(key) => (
-            key.clone(),
-            edited(&inspector, &file, before.as_deref(), key, None)?,
-            None,
-        ),
-        Request::Undo => {
-            let (path, record) = history::undoable(env, &file.path, before.as_deref())?;
-            (
-                record.key.parse().unwrap_or_default(),
-                record.before,
-                Some(path),
-            )
-        }
-    };
-    let report = |text: &Option<String>| {
-        inspector
-            .with_env(env.with_pending(vec![crate::environment::PendingFile {
-                path: file.path.clone(),
-                text: text.clone(),
-            }]))
-            .report(Need::Values)
-    };
-    let plan = Plan {
-        old: report(&before)?,
-        new: report(&after)?,
-        key,
-        before,
-        after,
-        undoes,
-        file,
-    };
-    if plan.is_undo() {
-        Ok(plan)
-    } else {
-        plan.check()
-    }
-}
-
-fn edited(
-    inspector: &Inspector,
-    file: &Writable,
-    before: Option<&str>,
-    key: &KeyPath,
-    typed: Option<&str>,
-) -> Result<Option<String>, Refusal> {
-    let source = Source::inline(before.unwrap_or_default());
-    let bad_file = |why| Refusal::BadFile {
-        path: file.path.clone(),
-        why,
-    };
-    let empty = || Node::empty_table(Origin::default());
-    let written = match before {
-        None => file.seed.clone().unwrap_or_else(empty),
-        Some(_) => match formats::parse(&source, file.dialect, LayerId::DEFAULTS) {
-            Ok(document) if document.root.is_table() => document.root,
-            Ok(_) => return Err(bad_file("its top level is not a table".into())),
-            Err(errors) => {
-                return Err(bad_file(
-                    errors
-                        .iter()
-                        .take(1)
-                        .map(|error| {
-                            format!("line {}: {error}", source.line_of(error.span.start()))
-                        })
-                        .collect(),
-                ));
+    /// The text of one of the files before and after, ready to be shown.
+    pub fn sources(&self, file: &FileChange) -> [Arc<Source>; 2] {
+        [(&self.old, &file.before), (&self.new, &file.after)].map(|(report, text)| {
+            let layer = report.layer_of_file(&file.path).map(|id| report.layer(id));
+            if let Some(source) = layer.and_then(|layer| layer.source.clone()) {
+                return source;
             }
-        },
-    };
-    let id = inspector.target.info().id;
-    if !file.schema.knows(key) && (typed.is_some() || written.find(key).is_none()) {
-        return Err(Refusal::UnknownKey {
-            target: id.to_owned(),
-            key: key.clone(),
-            nearest: file.schema.nearest(key),
-        });
+            // An undo may concern a file that the target does not read from here.
+            let source = Arc::new(Source::inline(text.as_deref().unwrap_or_default()));
+            if !self.reveal {
+                secrets::mask_unknown_text(&source);
+            }
+            source
+        })
     }
-    let value = typed
-        .map(|text| value::parse_value(file.schema, key, text))
-        .transpose()?;
-    let migrate = |tree: &Node| {
-        let mut tree = tree.clone();
-        inspector
-            .target
-            .migrate(&inspector.env, &file.layer, &mut tree);
-        tree.kept()
-    };
-    let wanted = wanted::data(&written, key, value.as_ref(), file.schema, id, &migrate)?;
-    if wanted == written {
-        return Ok(before.map(str::to_owned));
-    }
+}
 
-    let mut text =
-        text::rewrite(source.text(), &wanted, file.dialect).map_err(|_| Refusal::Layout)?;
-    // Emptied parents go too, as long as no comment goes with them.
-    let comment_marks = |text: &str| {
-        text.matches(
-            if matches!(file.dialect.format, Format::Yaml | Format::Toml) {
-                '#'
-            } else {
-                '/'
-            },
-        )
-        .count()
-    };
-    for pruned in
-        wanted::without_empty_parents(wanted, key, file.schema).filter(|_| typed.is_none())
-    {
-        match text::rewrite(source.text(), &pruned, file.dialect) {
-            Ok(shorter) if comment_marks(&shorter) == comment_marks(&text) => text = shorter,
-            _ => break,
+/// Fields are derived for a list as a whole.
+fn list_or_key(report: &Report, key: &KeyPath) -> KeyPath {
+    let length = report.effective.first_list_on_the_way(key);
+    key.prefix(length.unwrap_or(key.len()))
+}
+
+/// A value that loses to an equal one has the effect that was wanted.
+fn is_in_vain(field: &Field, loser: &Loser) -> bool {
+    let loses_to_its_equal = matches!(loser.loss, Loss::Duplicate { .. })
+        || loser.loss == Loss::Outranked && field.value.as_ref() == Some(&loser.node);
+    !loses_to_its_equal
+}
+
+/// The other agents in use here that read one of `files`.
+fn other_agents(inspector: &Inspector, files: &[FileChange], detail: Detail) -> Vec<OtherAgent> {
+    let env = &inspector.env;
+    let mut others = Vec::new();
+    if files.iter().all(FileChange::changes_nothing) {
+        return others;
+    }
+    for found in targets::detect(env) {
+        let info = found.target.info();
+        if !found.is_present() || info.id == inspector.target.info().id {
+            continue;
+        }
+        let other = inspector.switched_to(found.target);
+        let Ok((old, ())) = other.load(detail.need(), |_, _| ()) else {
+            continue;
+        };
+        if !files.iter().any(|file| uses_file(env, &old, file)) {
+            continue;
+        }
+        let afterwards = other.with_env(after_saving(&other.env, files));
+        if let Ok(new) = afterwards.report(detail.need()) {
+            others.push(OtherAgent {
+                title: info.title,
+                old: other.finish(old, &KeyPath::default()),
+                new,
+            });
         }
     }
-    Ok(Some(if source.has_bom {
-        format!("\u{feff}{text}")
-    } else {
-        text
-    }))
+    others
+}
+
+fn uses_file(env: &Environment, report: &Report, file: &FileChange) -> bool {
+    let used_layers = report
+        .layers
+        .iter()
+        .filter(|layer| !matches!(layer.status, crate::model::Status::Ignored(_)));
+    let layer_files = used_layers.filter_map(|layer| layer.file.as_deref());
+    let other_files = report
+        .files
+        .iter()
+        .filter_map(|source| source.path.as_deref());
+    let mut paths = layer_files.chain(other_files);
+    paths.any(|path| env.same_file(path, &file.path))
+}
+
+/// One change, tried out to see whether it would count.
+pub(super) struct Trial {
+    old: Report,
+    new: Report,
+    layer: Option<LayerId>,
+}
+
+impl Trial {
+    /// `report` is the unmasked one of `inspector`.
+    pub fn run(inspector: &Inspector, report: &Report, change: &Change) -> Result<Self, Refusal> {
+        let files = drafts::file_changes(inspector, report, std::slice::from_ref(change))?;
+        let key = change.key().cloned().unwrap_or_default();
+        let scope = list_or_key(report, &key);
+        let afterwards = inspector.with_env(after_saving(&inspector.env, &files));
+        let new = afterwards.report_on(Need::Values, &scope)?;
+        let old = inspector.finish(report.clone(), &scope);
+        for file in files.iter().filter(|file| !file.changes_nothing()) {
+            review::check(&old, &new, &file.path, &key)?;
+        }
+        let layer = files.first().and_then(|file| new.layer_of_file(&file.path));
+        Ok(Self { old, new, layer })
+    }
+
+    /// `None` if the change has the effect that was asked for.
+    pub fn why_it_does_not_count(&self, change: &Change) -> Option<String> {
+        let report = &self.new;
+        let key = change.key()?;
+        let Some(layer) = self.layer else {
+            return Some(format!("{} does not read that file", report.target));
+        };
+        let old_layer = self.old.layer_named(&report.layer(layer).id);
+        let lost_before = |loser: &Loser| {
+            let mut losers = old_layer
+                .into_iter()
+                .flat_map(|old| review::losers_at(&self.old, old, key));
+            losers.any(|(_, known)| known.node == loser.node)
+        };
+        let is_about_the_change = |field: &Field, loser: &Loser| match change {
+            Change::Add { value, .. } if field.is_element => {
+                loser.node == *value || !lost_before(loser)
+            }
+            Change::Remove { .. } => !field.is_element,
+            _ => true,
+        };
+        let mut losers = review::losers_at(report, layer, key);
+        let (field, loser) = losers
+            .find(|(field, loser)| is_in_vain(field, loser) && is_about_the_change(field, loser))?;
+
+        let winner = match loser.loss {
+            Loss::ParentReplaced { by, .. } => Some(by),
+            Loss::Outranked | Loss::Overruled => field.winner(),
+            _ => None,
+        };
+        let reason = report
+            .layer(layer)
+            .status
+            .reason()
+            .or(loser.node.note.as_deref());
+        Some(match (winner, reason) {
+            (Some(winner), _) => format!("{} decides", report.layer(winner).id),
+            (None, Some(reason)) => reason.to_owned(),
+            (None, None) => format!("{} does not use it there", report.target),
+        })
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Environment, ReadError};
+use super::{Environment, IgnoreRules, ReadError};
 
 /// One working tree of a repository.
 #[derive(Clone, Debug)]
@@ -192,4 +192,30 @@ pub fn global_ignore_file(env: &Environment) -> PathBuf {
 fn config_value(env: &Environment, file: &Path, key: &str) -> Option<String> {
     let config: gix_config::File = env.read(file).ok()?.text().parse().ok()?;
     Some(config.string(key)?.to_string())
+}
+
+/// Whether a file reaches other people through git.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    NotInARepository,
+    Tracked,
+    /// It is not tracked, but the next `git add .` would take it.
+    NotIgnored,
+    Ignored,
+}
+
+/// `file` need not exist yet.
+pub fn sharing(env: &Environment, file: &Path) -> Sharing {
+    let env = &env.unrecorded();
+    let file = env.destination(file);
+    let Some(checkout) = Checkout::containing(env, &file) else {
+        return Sharing::NotInARepository;
+    };
+    if checkout.index(env).tracking(&file) == Tracking::Tracked {
+        Sharing::Tracked
+    } else if IgnoreRules::git_ignores(env, &checkout.root, &file) {
+        Sharing::Ignored
+    } else {
+        Sharing::NotIgnored
+    }
 }

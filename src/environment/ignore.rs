@@ -67,6 +67,22 @@ impl IgnoreRules {
         rules
     }
 
+    /// Whether git ignores `file`, or a folder on the way to it from the repository's `root`.
+    pub fn git_ignores(env: &Environment, root: &Path, file: &Path) -> bool {
+        let mut rules = Self::of(env, root);
+        let mut reached = root.to_owned();
+        for name in file.strip_prefix(root).unwrap_or(file) {
+            reached.push(name);
+            let is_folder = reached != file;
+            let for_git = rules.for_git.as_deref().unwrap_or_default();
+            if strongest_match(for_git, &reached, is_folder) == Some(true) {
+                return true;
+            }
+            rules = rules.inside(env, &reached, |name| env.exists(&reached.join(name)));
+        }
+        false
+    }
+
     /// What the rules say about one entry of the folder: true to hide it, false to show it even if
     /// its name starts with a dot, and `None` if no pattern matches.
     pub fn hides(&self, entry: &Path, is_folder: bool) -> Option<bool> {

@@ -145,16 +145,31 @@ impl Change {
         }
     }
 
+    pub fn address(&self) -> Option<&Address> {
+        match self {
+            Self::Replace { at, .. }
+            | Self::Delete { at }
+            | Self::Shift { at, .. }
+            | Self::Rename { at, .. }
+            | Self::Move { at, .. } => Some(at),
+            _ => None,
+        }
+    }
+
     /// `None` for a change that stays in the file of its address.
+    pub fn destination(&self) -> Option<&Destination> {
+        match self {
+            Self::Set { to, .. } | Self::Add { to, .. } | Self::Move { to, .. } => Some(to),
+            Self::Unset { from, .. } | Self::Remove { from, .. } => Some(from),
+            _ => None,
+        }
+    }
+
     pub fn destination_mut(&mut self) -> Option<&mut Destination> {
         match self {
             Self::Set { to, .. } | Self::Add { to, .. } | Self::Move { to, .. } => Some(to),
             Self::Unset { from, .. } | Self::Remove { from, .. } => Some(from),
-            Self::Replace { .. }
-            | Self::Delete { .. }
-            | Self::Shift { .. }
-            | Self::Rename { .. }
-            | Self::MendSyntax { .. } => None,
+            _ => None,
         }
     }
 }

@@ -53,6 +53,11 @@ impl KeyPath {
         child
     }
 
+    /// This key, and then all of `rest`.
+    pub fn join(&self, rest: &Self) -> Self {
+        self.0.iter().chain(&rest.0).collect()
+    }
+
     /// The first `len` segments.
     pub fn prefix(&self, len: usize) -> Self {
         self.0.iter().take(len).collect()

@@ -40,7 +40,7 @@ pub use outside::Outside;
 pub use prompt::{Message, MessageRole, Part, PartKind, Prompt, TracedLine, traced_lines};
 pub use report::{Report, SecretHints};
 pub use schema::{Rename, Schema, SchemaNode};
-pub use setting::{Exception, Kind, OnInvalid, Rule, Setting};
+pub use setting::{Exception, Kind, OnInvalid, Risk, Rule, Setting};
 pub use source::{MASK, Place, Source, Span};
 pub use value::{Node, Secrecy, Table, Value};
 

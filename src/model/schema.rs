@@ -98,23 +98,44 @@ impl SchemaNode {
         node
     }
 
-    /// The child whose name `name` is most likely a misspelling of.
-    fn closest_child(&self, name: &str) -> Option<(&'static str, &Self)> {
-        let allowed = (name.len() / 3).clamp(1, 3);
+    /// The children that `name` is most likely a misspelling of. All are equally close.
+    pub fn likely_spellings(&self, name: &str) -> Vec<&'static str> {
+        let mut least = (name.len() / 3).clamp(1, 3);
         let name = name.to_ascii_lowercase();
-        let mut closest = None;
-        let mut least = allowed + 1;
-        for (known, child) in self.named_children() {
-            if known.len().abs_diff(name.len()) > allowed {
+        let mut closest = Vec::new();
+        for (known, _) in self.named_children() {
+            if known.len().abs_diff(name.len()) > least {
                 continue;
             }
             let distance = strsim::osa_distance(&name, &known.to_ascii_lowercase());
             if distance < least {
                 least = distance;
-                closest = Some((known, child));
+                closest.clear();
+            }
+            if distance == least {
+                closest.push(known);
             }
         }
         closest
+    }
+
+    fn is_risky(&self) -> bool {
+        self.setting.as_ref().is_some_and(|row| row.risk.is_some())
+    }
+
+    fn holds_a_risk(&self, value: &Node) -> bool {
+        if self.is_risky() {
+            return value.is_scalar() || value.children().next().is_some();
+        }
+        let mut elements = value
+            .items()
+            .iter()
+            .map(|element| (ANY, element))
+            .chain(value.members());
+        elements.any(|(name, inner)| {
+            self.child(name)
+                .is_some_and(|child| child.holds_a_risk(inner))
+        })
     }
 }
 
@@ -194,6 +215,21 @@ impl Schema {
         self.root.for_each_path(tree, visit);
     }
 
+    /// Whether `value`, were it at `key`, would set anything whose row has a risk.
+    pub fn holds_a_risk(&self, key: &KeyPath, value: &Node) -> bool {
+        let mut node = &self.root;
+        for name in key.segments() {
+            if node.is_risky() {
+                return true;
+            }
+            let Some(child) = node.child(name) else {
+                return false;
+            };
+            node = child;
+        }
+        node.holds_a_risk(value)
+    }
+
     /// The rule of `key`'s row, or the usual one.
     pub fn rule(&self, key: &KeyPath) -> Rule {
         let own = self.setting(key).and_then(|setting| setting.merge);
@@ -211,12 +247,12 @@ impl Schema {
         let mut node = &self.root;
         let mut guess = KeyPath::default();
         for name in key.segments() {
-            let (known_name, child) = match node.child(name) {
-                Some(child) => (name.as_str(), child),
-                None => node.closest_child(name)?,
+            let known_name = match node.child(name) {
+                Some(_) => name.as_str(),
+                None => node.likely_spellings(name).first()?,
             };
             guess.push(known_name);
-            node = child;
+            node = node.child(known_name)?;
         }
         Some(guess)
     }

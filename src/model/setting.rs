@@ -58,6 +58,18 @@ pub enum OnInvalid {
     Coerce,
 }
 
+/// What a setting can make the agent do that its user should decide on knowingly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    /// It starts a program, or loads code.
+    Runs,
+    /// It changes where requests, credentials or files go.
+    Redirects,
+    /// It gives trust or approval, or widens a permission.
+    Grants,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -104,6 +116,8 @@ pub struct Setting {
     /// For a target with several editions: the only one that has this key.
     pub edition: Option<&'static str>,
     pub about: &'static str,
+    /// It holds for everything below this key too.
+    pub risk: Option<Risk>,
     /// Every value at or below this key is masked.
     pub secret: bool,
     /// The members that a table must have.

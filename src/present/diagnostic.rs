@@ -20,7 +20,7 @@ pub fn headline(diagnostic: &Diagnostic) -> Line {
 }
 
 /// `path:line:column`.
-fn position(report: &Report, place: &Place) -> String {
+pub fn position(report: &Report, place: &Place) -> String {
     let column = place
         .column()
         .map(|column| format!(":{column}"))
@@ -72,6 +72,13 @@ pub fn explain(report: &Report, diagnostic: &Diagnostic) -> Vec<Line> {
             .iter()
             .map(|help| Line::of(Tone::Accent, "  → ").hang().plain(help)),
     );
+    if let Some(fix) = &diagnostic.fix {
+        let mut line = Line::of(Tone::Good, "  fix: ").hang().plain(&fix.summary);
+        if let Some(command) = super::fix::command_for(report, diagnostic) {
+            line = line.dim(": ").add(Tone::Accent, command);
+        }
+        lines.push(line);
+    }
     lines.extend(consequence.map(|consequence| Line::new().dim(consequence).indented(2)));
     lines
 }

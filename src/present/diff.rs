@@ -120,6 +120,10 @@ pub enum Change {
     Changed,
     OnlyLeft,
     OnlyRight,
+    /// A list has the same elements in another order.
+    Reordered,
+    /// Both sides are masked, and nothing is left to tell whether they are equal.
+    Unknown,
 }
 
 impl Change {
@@ -138,13 +142,16 @@ impl Change {
             Self::Changed => "changed",
             Self::OnlyLeft => "only-left",
             Self::OnlyRight => "only-right",
+            Self::Reordered => "reordered",
+            Self::Unknown => "unknown",
         }
     }
 
     pub fn mark(self) -> Line {
         match self {
             Self::Same => Line::new().plain("  "),
-            Self::Changed => Line::of(Tone::Warning, "≠ "),
+            Self::Changed | Self::Reordered => Line::of(Tone::Warning, "≠ "),
+            Self::Unknown => Line::new().dim("? "),
             Self::OnlyLeft => Line::of(Tone::Removed, "< "),
             Self::OnlyRight => Line::of(Tone::Added, "> "),
         }

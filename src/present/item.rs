@@ -76,7 +76,13 @@ pub fn explain(report: &Report, item: &Item) -> Vec<Line> {
         ]);
     }
     if let Some(fix) = &item.fix {
-        lines.push(Line::of(Tone::Accent, "To switch it on: ").plain(&fix.summary));
+        let how = super::fix::command(report, fix).unwrap_or_else(|| fix.summary.clone());
+        lines.push(
+            Line::new()
+                .plain("To switch it on: ")
+                .hang()
+                .add(Tone::Accent, how),
+        );
     }
     let rivals = report
         .items

@@ -6,11 +6,13 @@ pub mod diagnostic;
 pub mod diff;
 mod excerpt;
 pub mod field;
+pub mod fix;
 pub mod item;
 pub mod layer;
 mod line;
 pub mod preview;
 pub mod prompt;
+pub mod snapshot;
 mod theme;
 
 use std::path::Path;
@@ -18,8 +20,7 @@ use std::path::Path;
 pub use line::{Line, Span, Tone, acts_on_terminal, printable, width_of, wrap_points};
 pub use theme::{Theme, ThemeError};
 
-use crate::model::Home;
-use crate::model::{Place, Report};
+use crate::model::{Home, Place, Report};
 use crate::targets::{Detection, Presence};
 
 /// `path:line`, as short as it can be.
@@ -37,6 +38,17 @@ pub fn location_of(report: &Report, place: &Place) -> Option<String> {
 /// "1 error", "2 errors".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "just now", "3 minutes ago". That needs no time zone, unlike a time of day.
+pub fn age(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
+    let seconds = now.as_second().saturating_sub(then.as_second());
+    for (unit, length) in [("day", 86_400), ("hour", 3600), ("minute", 60)] {
+        if seconds >= length {
+            return format!("{} ago", count((seconds / length) as usize, unit));
+        }
+    }
+    "just now".to_owned()
 }
 
 /// The target, the version modelled and why, and the folder.

@@ -1,152 +1,291 @@
-//! What an edit will do: the file's diff, and the value that will then be effective.
-
-use std::sync::Arc;
+//! What an edit will do: each file's diff, and its effect on the agents.
 
 use super::diff::{Change, by_line};
+use super::snapshot::{self, Difference, Side, Snapshot, Subject};
 use super::{Line, Tone, diagnostic, field, layer};
-use crate::edit::Plan;
-use crate::model::{Loss, Report, Source};
+use crate::edit::{Detail, FileChange, OtherAgent, Plan};
+use crate::model::{Field, KeyPath, Loser, Loss, Report};
 
+/// Unchanged lines that are shown around a change.
 const CONTEXT: usize = 2;
+const MAX_LISTED_CHANGES: usize = 12;
+const MAX_VALUE_WIDTH: usize = 60;
 
-fn source(report: &Report) -> Arc<Source> {
-    report
-        .global_layer()
-        .and_then(|id| report.layer(id).source.clone())
-        .unwrap_or_default()
+/// The files that the edit changes, or would if they were not as asked already.
+pub fn file_names(plan: &Plan) -> String {
+    let mut files: Vec<&FileChange> = plan.changed_files().collect();
+    if files.is_empty() {
+        files.extend(&plan.files);
+    }
+    let names: Vec<String> = files
+        .iter()
+        .map(|file| plan.new.short_from_home(&file.path))
+        .collect();
+    names.join(" and ")
 }
 
-/// The changed lines with some context, as in a unified diff.
-pub fn file_diff(plan: &Plan) -> Vec<Line> {
-    let sources = [source(&plan.old), source(&plan.new)];
+/// The diffs of all files. With more than one, each has its name above it.
+pub fn diffs(plan: &Plan) -> Vec<Line> {
+    let has_several = plan.changed_files().count() > 1;
+    let mut lines = Vec::new();
+    for file in plan.changed_files() {
+        if has_several {
+            lines.push(Line::of(Tone::Accent, plan.new.short(&file.path)));
+        }
+        lines.extend(file_diff(plan, file));
+    }
+    lines
+}
+
+/// One file's changed lines with some context, as in a unified diff.
+pub fn file_diff(plan: &Plan, file: &FileChange) -> Vec<Line> {
+    let sources = plan.sources(file);
     let rows = by_line(&sources);
-    let is_near_change = |index: usize| {
-        rows[index.saturating_sub(CONTEXT)..rows.len().min(index + CONTEXT + 1)]
-            .iter()
-            .any(|row| row.change != Change::Same)
-    };
     let digits = rows.len().to_string().len();
-    let (mut lines, mut added, mut last) = (Vec::new(), Vec::new(), None);
-    for (index, row) in rows
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| is_near_change(*index))
-    {
+    let mut lines = Vec::new();
+    // The new lines of a run of changes are held back until all of its old lines are out.
+    let mut added = Vec::new();
+    let mut last_shown = None;
+    for (index, row) in rows.iter().enumerate() {
+        let around = &rows[index.saturating_sub(CONTEXT)..rows.len().min(index + CONTEXT + 1)];
+        if around.iter().all(|near| near.change == Change::Same) {
+            continue;
+        }
         let [old, new] = row.cells(&sources);
         if row.change == Change::Same {
             lines.append(&mut added);
-            lines.extend(
-                last.filter(|last| last + 1 < index)
-                    .map(|_| Line::new().dim("…")),
-            );
-            lines.push(
-                row.number(1, digits)
-                    .plain("  ")
-                    .hang()
-                    .then(old.in_tone(Tone::Dim)),
-            );
+            if last_shown.is_some_and(|last| last + 1 < index) {
+                lines.push(Line::new().dim("…"));
+            }
+            let number = row.number(1, digits).plain("  ");
+            lines.push(number.hang().then(old.in_tone(Tone::Dim)));
         } else {
-            lines.extend(row.lines[0].map(|_| {
-                row.number(0, digits)
-                    .add(Tone::Removed, "- ")
-                    .hang()
-                    .then(old)
-            }));
-            added.extend(row.lines[1].map(|_| {
-                row.number(1, digits)
-                    .add(Tone::Added, "+ ")
-                    .hang()
-                    .then(new)
-            }));
+            if row.lines[0].is_some() {
+                lines.push(
+                    row.number(0, digits)
+                        .add(Tone::Removed, "- ")
+                        .hang()
+                        .then(old),
+                );
+            }
+            if row.lines[1].is_some() {
+                added.push(
+                    row.number(1, digits)
+                        .add(Tone::Added, "+ ")
+                        .hang()
+                        .then(new),
+                );
+            }
         }
-        last = Some(index);
+        last_shown = Some(index);
     }
     lines.append(&mut added);
     lines
 }
 
-/// The effective value afterwards, and everything that might surprise.
-pub fn outcome(plan: &Plan) -> Vec<Line> {
-    let (report, key) = (&plan.new, &plan.key);
-    let value = report.value(key).map_or_else(
-        || Line::new().dim("unset"),
-        |node| field::value(node).clipped(120),
-    );
-    let mut lines = vec![
+/// The effective value of the edited key afterwards, if the edit is about one.
+pub fn result(plan: &Plan) -> Option<Line> {
+    let mut key = plan.key.clone();
+    if key.is_empty() {
+        return None;
+    }
+    // Once an element is gone, its index names its neighbour.
+    if plan.written_to().is_none()
+        && let Some(length) = plan.old.effective.first_list_on_the_way(&key)
+    {
+        key = key.prefix(length);
+    }
+    let value = match plan.new.value(&key) {
+        Some(node) => field::value(node).clipped(2 * MAX_VALUE_WIDTH),
+        None => Line::new().dim("unset"),
+    };
+    Some(
         Line::new()
             .plain(format!("Effective afterwards: {key} = "))
             .then(value),
-    ];
-    let warn = |text: String| Line::of(Tone::Warning, "▲ ").hang().add(Tone::Strong, text);
+    )
+}
 
-    let fields = report.fields_under(key).chain(report.field_holding(key));
-    let mut own_losses = fields
-        .flat_map(|field| field.losers.iter().map(move |loser| (field, loser)))
-        .filter(|(_, loser)| Some(loser.node.origin.layer) == report.global_layer());
-    match own_losses.next() {
-        Some((field, loser)) => {
-            lines.push(match (field::loss(report, field, loser), &field.value) {
-                (None, Some(winner)) => {
-                    let source = Some(field::source(report, winner))
-                        .filter(|source| !source.is_empty())
-                        .map(|source| format!(" ({source})"));
-                    warn(format!(
-                        "{}{} still wins, so your value will not take effect here.",
-                        report.layer(winner.origin.layer).id,
-                        source.unwrap_or_default()
-                    ))
-                }
-                (why, _) => {
-                    let by = if let Loss::ParentReplaced { by, .. } = loser.loss {
-                        format!(" See {}.", layer::file(report, by))
-                    } else {
-                        String::new()
-                    };
-                    warn(format!(
-                        "Your value will not take effect here. {}{by}",
-                        why.unwrap_or_default()
-                    ))
-                }
-            })
-        }
-        None => {
-            let other = report
-                .field_holding(key)
-                .and_then(|field| field.value.as_ref())
-                .filter(|node| Some(node.origin.layer) != report.global_layer());
-            lines.extend(other.map(|node| {
-                Line::new()
-                    .dim("It comes from ")
-                    .then(layer::name(report, node.origin.layer))
-                    .dim(format!("  {}", field::source(report, node)))
-            }));
+/// [`result`], and then [`notes`].
+pub fn outcome(plan: &Plan) -> Vec<Line> {
+    result(plan).into_iter().chain(notes(plan)).collect()
+}
+
+/// Everything about the edit that might surprise, the most important first.
+pub fn notes(plan: &Plan) -> Vec<Line> {
+    let mut lines = Vec::new();
+    match plan.written_in_vain() {
+        Some((field, loser)) => lines.push(warning(why_in_vain(&plan.new, field, loser))),
+        None => lines.extend(where_it_comes_from(plan)),
+    }
+    lines.extend(plan.new_errors().into_iter().map(diagnostic::headline));
+    for file in &plan.not_ignored {
+        let file = plan.new.short(file);
+        lines.push(warning(format!(
+            "{file} is meant to be private, but git does not ignore it. Add it to .gitignore."
+        )));
+    }
+    if plan.detail == Detail::Everything {
+        let others = changes(&plan.old, &plan.new, &plan.key);
+        if !others.is_empty() {
+            let heading = if plan.key.is_empty() {
+                "Changes:"
+            } else {
+                "Also changes:"
+            };
+            lines.push(Line::of(Tone::Strong, heading));
+            lines.extend(others);
         }
     }
-    lines.extend(plan.new_errors().map(diagnostic::headline));
-    if plan
-        .old
-        .global_layer()
-        .is_some_and(|id| plan.old.layer(id).source.is_none())
-        && plan
-            .file
-            .seed
-            .as_ref()
-            .is_some_and(|seed| seed.members().next().is_some())
-    {
-        lines.push(
-            Line::new()
-                .dim("Your older settings are carried over, because they are no longer read once this file exists."),
+    for agent in &plan.others {
+        lines.extend(other_agent(agent));
+    }
+    for file in plan.changed_files() {
+        lines.extend(caveats(plan, file));
+    }
+    lines
+}
+
+fn warning(text: String) -> Line {
+    Line::of(Tone::Warning, "▲ ").hang().add(Tone::Strong, text)
+}
+
+fn why_in_vain(report: &Report, field: &Field, loser: &Loser) -> String {
+    if let (Loss::Outranked, Some(winner)) = (loser.loss, &field.value) {
+        let mut name = report.layer(winner.origin.layer).id.clone();
+        let source = field::source(report, winner);
+        if !source.is_empty() {
+            name = format!("{name} ({source})");
+        }
+        return format!("{name} still wins, so your value will not take effect here.");
+    }
+    let why = field::loss(report, field, loser).unwrap_or_default();
+    let mut text = format!("Your value will not take effect here. {why}");
+    if let Loss::ParentReplaced { by, .. } = loser.loss {
+        text.push_str(&format!(" See {}.", layer::file(report, by)));
+    }
+    text
+}
+
+/// Names the layer that the value comes from, unless that is the one written to.
+fn where_it_comes_from(plan: &Plan) -> Option<Line> {
+    let report = &plan.new;
+    let field = report
+        .field_holding(&plan.key)
+        .filter(|field| !field.is_element)?;
+    let node = field.value.as_ref()?;
+    let is_an_edited_file = |file| plan.files.iter().any(|edited| edited.path == file);
+    if report.file_of(node.origin).is_some_and(is_an_edited_file) {
+        return None;
+    }
+    let source = field::source(report, node);
+    let name = layer::name(report, node.origin.layer);
+    Some(
+        Line::new()
+            .dim("It comes from ")
+            .then(name)
+            .dim(format!("  {source}")),
+    )
+}
+
+fn other_agent(agent: &OtherAgent) -> Vec<Line> {
+    let title = agent.title;
+    let mut found = changes(&agent.old, &agent.new, &KeyPath::default());
+    if agent.old.ok() && !agent.new.ok() {
+        found.insert(
+            0,
+            Line::of(Tone::Error, "It would no longer start.").indented(2),
         );
     }
-    let has_comments = source(report)
-        .text()
-        .lines()
-        .any(|line| line.starts_with('#') || line.contains(" #"));
-    lines.extend(
-        plan.file
-            .comment_caveat
-            .filter(|_| has_comments && !plan.is_undo())
-            .map(|caveat| Line::new().dim(caveat)),
+    if found.is_empty() {
+        let text = format!("{title} reads this file too. Nothing changes for it.");
+        return vec![Line::new().dim(text)];
+    }
+    found.insert(
+        0,
+        warning(format!(
+            "{title} reads this file too. For it, this changes:"
+        )),
     );
+    found
+}
+
+/// One line for each value and item that differs, but for those at `known`.
+fn changes(old: &Report, new: &Report, known: &KeyPath) -> Vec<Line> {
+    let snapshots = [Snapshot::of(old), Snapshot::of(new)];
+    let mut differences = snapshot::compare(&snapshots[0], &snapshots[1]);
+    differences.retain(|difference| match &difference.subject {
+        Subject::Key(key) | Subject::Element(key) => {
+            known.is_empty() || !key.starts_with(known) && !known.starts_with(key)
+        }
+        Subject::Item { .. } => true,
+    });
+    let listed = differences.iter().take(MAX_LISTED_CHANGES);
+    let mut lines: Vec<Line> = listed.map(|row| difference(row).indented(2)).collect();
+    if differences.len() > MAX_LISTED_CHANGES {
+        let more = differences.len() - MAX_LISTED_CHANGES;
+        lines.push(Line::new().dim(format!("  and {more} more")));
+    }
+    lines
+}
+
+fn difference(row: &Difference) -> Line {
+    let value = |side: Option<Side>| match side.and_then(|side| side.value) {
+        Some(node) => field::value(node).clipped(MAX_VALUE_WIDTH),
+        None => Line::new().dim("unset"),
+    };
+    let [old, new] = row.sides;
+    match (&row.subject, row.change) {
+        (Subject::Key(key), Change::Reordered) => {
+            Line::new().plain(key.to_string()).dim(" has another order")
+        }
+        (Subject::Element(key), Change::OnlyLeft) => Line::new()
+            .plain(key.to_string())
+            .dim(" loses ")
+            .then(value(old)),
+        (Subject::Element(key), Change::OnlyRight) => Line::new()
+            .plain(key.to_string())
+            .dim(" gains ")
+            .then(value(new)),
+        (Subject::Key(key) | Subject::Element(key), _) => {
+            let name = Line::new().plain(format!("{key}: "));
+            name.then(value(old)).dim(" → ").then(value(new))
+        }
+        (Subject::Item { capability, name }, change) => {
+            let (tone, what) = match change {
+                Change::OnlyLeft => (Tone::Removed, " is no longer active"),
+                Change::OnlyRight => (Tone::Added, " becomes active"),
+                _ => (Tone::Plain, " is defined differently"),
+            };
+            Line::new()
+                .dim(format!("{capability}: "))
+                .plain(name)
+                .add(tone, what)
+        }
+    }
+}
+
+fn caveats(plan: &Plan, file: &FileChange) -> Vec<Line> {
+    let mut lines = Vec::new();
+    if file.carries_older_settings_over() {
+        lines.push(Line::new().dim(
+            "Your older settings are carried over, because they are no longer read once this \
+             file exists.",
+        ));
+    }
+    let layer = plan
+        .new
+        .layer_of_file(&file.path)
+        .map(|id| plan.new.layer(id));
+    if let Some(layer) = layer
+        && let (Some(caveat), Some(source)) = (layer.saving.comment_caveat, &layer.source)
+        && !plan.is_undo()
+        && source
+            .text()
+            .lines()
+            .any(|line| line.starts_with('#') || line.contains(" #"))
+    {
+        lines.push(Line::new().dim(caveat));
+    }
     lines
 }

@@ -32,6 +32,14 @@ pub fn mask(report: &mut Report) -> Arc<Masker> {
     pass.masker
 }
 
+/// Masks a text that belongs to no report, as strictly as one that did not parse.
+pub fn mask_unknown_text(source: &Source) {
+    let masker = Masker {
+        known: Default::default(),
+    };
+    source.hide(move |text| masker.ranges(text, Style::Unparsed, Vec::new()));
+}
+
 /// Marks the values that are secret by their place. All must be known before the first is masked,
 /// because each is also looked for in every other text.
 fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {

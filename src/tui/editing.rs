@@ -4,14 +4,14 @@ use super::command::Command;
 use super::data::Data;
 use super::dialogs::{Preview, Purpose, ValueEditor};
 use crate::edit::Request;
-use crate::model::{KeyPath, Report};
+use crate::model::KeyPath;
 
 pub fn edit(data: &Data, key: &KeyPath, purpose: Purpose) -> Command {
     let report = &data.report;
     if report.global_layer().is_none() {
         return read_only(data);
     }
-    let key = whole_list(report, key);
+    let key = key.clone();
     if !report.schema.knows(&key) {
         return Command::say(format!(
             "{} has no such key. Press x to remove it, or o to open its file.",
@@ -28,7 +28,7 @@ pub fn remove(data: &Data, key: &KeyPath) -> Command {
     if data.report.global_layer().is_none() {
         return read_only(data);
     }
-    Command::open(Preview::of(Request::Unset(whole_list(&data.report, key))))
+    Command::open(Preview::of(Request::unset(key.clone())))
 }
 
 fn read_only(data: &Data) -> Command {
@@ -36,14 +36,4 @@ fn read_only(data: &Data) -> Command {
     Command::say(format!(
         "{target} is read-only here. Press o to open the file."
     ))
-}
-
-/// The list that `key` is in, or else `key` itself.
-fn whole_list(report: &Report, key: &KeyPath) -> KeyPath {
-    let is_list = |key: &KeyPath| {
-        let mut trees = report.layers.iter().filter_map(|layer| layer.settings());
-        trees.any(|tree| tree.find(key).is_some_and(|node| node.as_list().is_some()))
-    };
-    let mut parents = (1..key.len()).map(|length| key.prefix(length));
-    parents.find(is_list).unwrap_or_else(|| key.clone())
 }

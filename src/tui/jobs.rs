@@ -130,7 +130,7 @@ fn survey(
 fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal> {
     let plan = edit::plan(inspector, request)?;
     Ok(Planned {
-        diff: preview::file_diff(&plan),
+        diff: preview::diffs(&plan),
         effect: preview::outcome(&plan),
         plan: Box::new(plan),
     })

@@ -301,7 +301,7 @@ fn undo_goes_back_step_by_step_but_not_over_anothers_change() {
     let tree = Tree::new(&[]);
     tree.ok("set topK 1");
     tree.ok("set topK 2");
-    tree.write(CONFIG, "topK: 2 # mine\n");
+    tree.write(CONFIG, "topK: 3\n");
     assert_has(&tree.refused("undo"), "has changed since");
     tree.write(CONFIG, "topK: 2\n");
     tree.ok("undo");
@@ -326,7 +326,9 @@ fn undo_copies_are_bounded_and_their_first_format_stays_readable() {
 
     tree.write(CONFIG, "");
     let first_format = r#"{"version":1,"key":"topK","before":"topK: 7\n","after":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}"#;
-    tree.write(&copies[49].0, first_format);
+    let hash = whyconf::formats::sha256(tree.path(CONFIG).as_os_str().as_encoded_bytes());
+    let name = format!("whyconf/undo/{}/99999999999999.json", &hash[..16]);
+    tree.write(tree.state().join(name), first_format);
     tree.ok("undo");
     assert_eq!(tree.read(CONFIG), "topK: 7\n");
 }

@@ -540,11 +540,7 @@ fn xcshs_lock_is_waited_for_and_the_file_is_read_again_under_it() {
 fn a_change_between_preview_and_save_is_never_overwritten() {
     let tree = Tree::new(&[(CONFIG, "topK: 1\n")]);
     let inspector = tree.inspector("xcsh");
-    let plan = edit::plan(
-        &inspector,
-        &Request::Set(KeyPath::dotted("topK"), "2".into()),
-    )
-    .unwrap();
+    let plan = edit::plan(&inspector, &Request::set(KeyPath::dotted("topK"), "2")).unwrap();
     tree.write(CONFIG, "topK: 1 # mine\n");
     assert!(matches!(
         edit::save(&inspector, &plan),

@@ -195,3 +195,38 @@ fn show_still_prints_every_member_that_the_first_release_did() {
     let lost: Vec<_> = released.difference(&current).collect();
     assert!(lost.is_empty(), "no longer true: {lost:#?}");
 }
+
+#[test]
+fn a_report_that_the_first_release_saved_opens_whole() {
+    use whyconf::present::snapshot::Snapshot;
+
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/show-0.1.0");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_none_or(|extension| extension != "json") {
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap();
+        let snapshot: Snapshot = serde_json::from_str(&text).unwrap();
+        let written_again = serde_json::to_value(&snapshot).unwrap();
+        assert_contains(&written_again, &serde_json::from_str(&text).unwrap());
+    }
+}
+
+/// `whole` may have more members than `part`, at any depth, and no other difference.
+#[track_caller]
+fn assert_contains(whole: &Value, part: &Value) {
+    match (whole, part) {
+        (Value::Object(whole), Value::Object(part)) => {
+            for (name, member) in part {
+                assert_contains(&whole[name], member);
+            }
+        }
+        (Value::Array(whole), Value::Array(part)) if whole.len() == part.len() => {
+            for (whole, part) in whole.iter().zip(part) {
+                assert_contains(whole, part);
+            }
+        }
+        _ => assert_eq!(whole, part),
+    }
+}

@@ -13,10 +13,12 @@ mod commands;
 mod edits;
 #[cfg(unix)]
 mod faults;
+mod fixes;
 #[cfg(unix)]
 mod identity;
 mod invisible;
 mod json;
+mod layer_edits;
 #[cfg(unix)]
 mod outside;
 mod properties;
@@ -28,3 +30,4 @@ mod targets;
 #[cfg(unix)]
 mod terminal;
 mod tree;
+mod undo;

@@ -368,8 +368,8 @@ fn edits_change_only_their_key(target: &str, file: &str, holder: &str, dialect: 
             (random.usize(..4) > 0).then(|| random_value(&mut random, 2)),
         );
         let request = value.as_ref().map_or_else(
-            || Request::Unset(key.clone()),
-            |value| Request::Set(key.clone(), value.to_string()),
+            || Request::unset(key.clone()),
+            |value| Request::set(key.clone(), value.to_string()),
         );
         let plan = edit::apply(&inspector, &request)
             .unwrap_or_else(|refusal| panic!("{request:?} on\n{before}\n{refusal}"));
@@ -410,7 +410,11 @@ fn edits_change_only_their_key(target: &str, file: &str, holder: &str, dialect: 
             "{context}"
         );
         if !plan.changes_nothing() {
-            edit::apply(&inspector, &Request::Undo).unwrap();
+            edit::apply(
+                &inspector,
+                &Request::Undo(whyconf::edit::Which::LatestOfTarget),
+            )
+            .unwrap();
         }
         assert_eq!(tree.read(file), before);
     }

@@ -42,7 +42,9 @@ impl App {
                 };
             }
             Action::Search => self.start_search(),
-            Action::Undo => self.carry_out(Command::open(Preview::of(Request::Undo))),
+            Action::Undo => self.carry_out(Command::open(Preview::of(Request::Undo(
+                crate::edit::Which::LatestOfTarget,
+            )))),
             Action::EndWhatIf => {
                 self.setup = Setup::of(self.setup.target);
                 self.reload();

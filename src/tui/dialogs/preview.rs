@@ -57,7 +57,7 @@ impl Preview {
 }
 
 fn file_name(plan: &Plan) -> String {
-    plan.new.short_from_home(&plan.file.path)
+    crate::present::preview::file_names(plan)
 }
 
 fn saved_message(plan: &Plan) -> Line {

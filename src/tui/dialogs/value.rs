@@ -2,7 +2,7 @@
 
 use super::choices::Choices;
 use super::{Dialog, Hint, Input, Popup, Preview, Reply, error_line};
-use crate::edit::{Request, complete, parse_value};
+use crate::edit::{Request, allowed_words, parse_value};
 use crate::model::{KeyPath, Kind, MASK, Node, Report, Schema, Setting};
 use crate::present::{Line, Tone, field, layer};
 use crate::tui::command::Command;
@@ -76,7 +76,7 @@ impl ValueEditor {
             None => return Reply::Stay,
         };
         if self.purpose == Purpose::Edit {
-            let request = Request::Set(self.key.clone(), text.to_owned());
+            let request = Request::set(self.key.clone(), text.to_owned());
             return Reply::Open(Box::new(Preview::of(request)));
         }
         match parse_value(self.schema, &self.key, text) {
@@ -125,7 +125,7 @@ fn choices(report: &Report, key: &KeyPath) -> Choices<&'static str> {
         (own_value(report, key), "in your file"),
         (default, "default"),
     ];
-    for word in complete(setting) {
+    for word in allowed_words(setting) {
         let mut marks = Vec::new();
         for (value, mark) in known_values {
             if value.is_some_and(|value| value.bare() == word) {

@@ -1,0 +1,46 @@
+//! A fix as the command line that applies it.
+
+use crate::model::{Change, Destination, Diagnostic, Fix, Node, Report};
+
+/// `whyconf -t TARGET` and these words, each quoted for a shell if it needs it.
+pub fn command_line(report: &Report, words: &[&str]) -> String {
+    let start = ["whyconf", "-t", report.target];
+    shell_words::join(start.iter().chain(words))
+}
+
+/// The command for a fix that is one change by key or by value.
+pub fn command(report: &Report, fix: &Fix) -> Option<String> {
+    let [change] = fix.changes.as_slice() else {
+        return None;
+    };
+    let (verb, value): (_, Option<&Node>) = match change {
+        Change::Set { value, .. } => ("set", Some(value)),
+        Change::Add { value, .. } => ("add", Some(value)),
+        Change::Remove { value, .. } => ("remove", Some(value)),
+        Change::Unset { .. } => ("unset", None),
+        _ => return None,
+    };
+    let key = change.key()?.to_string();
+    let value = value.map(Node::bare);
+    let mut words = vec![verb, &key];
+    words.extend(value.as_deref());
+    match change.destination()? {
+        Destination::Global => {}
+        Destination::Layer(id) => words.extend(["--layer", id]),
+        Destination::Effective => words.push("--effective"),
+    }
+    Some(command_line(report, &words))
+}
+
+/// The command that applies a problem's fix, if it has one.
+pub fn command_for(report: &Report, problem: &Diagnostic) -> Option<String> {
+    let fix = problem.fix.as_ref()?;
+    if fix.is_safe {
+        return Some(command_line(report, &["check", "--fix"]));
+    }
+    if let Some(by_key) = command(report, fix) {
+        return Some(by_key);
+    }
+    let position = super::diagnostic::position(report, problem.place.as_ref()?);
+    Some(command_line(report, &["check", "--fix", "--at", &position]))
+}
