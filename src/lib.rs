@@ -11,6 +11,7 @@ pub mod edit;
 pub mod environment;
 pub mod formats;
 pub mod inspect;
+pub mod live;
 pub mod model;
 pub mod present;
 pub mod secrets;

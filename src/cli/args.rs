@@ -10,7 +10,7 @@ use clap::{
 
 use crate::environment::Options;
 use crate::model::{Capability, Destination, KeyPath};
-use crate::targets;
+use crate::{live, targets};
 
 /// See which layer of a coding agent's configuration won, and why.
 ///
@@ -21,7 +21,7 @@ use crate::targets;
     version,
     max_term_width = 110,
     after_help = "Examples:\n  whyconf --demo\n  whyconf explain compaction.enabled\n\n\
-        Exit status: 0 done; 1 `check` found an error, or the key or prompt does not exist; 2 bad usage or a refused edit."
+        Exit status: 0 done; 1 `check` found an error, `verify` a difference, or the key or prompt does not exist; 2 bad usage or a refused edit."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -151,6 +151,25 @@ impl EditArgs {
     }
 }
 
+#[derive(Args)]
+pub struct PromptArgs {
+    /// List each source and its size, largest first
+    #[arg(long)]
+    pub sources: bool,
+    /// Start the installed agent in a sandbox, and record the request that it sends
+    #[arg(long)]
+    pub live: bool,
+    /// Start it as a script would, without a terminal
+    #[arg(long, requires = "live")]
+    pub headless: bool,
+    /// Start its local MCP servers too, in the same sandbox
+    #[arg(long, requires = "live")]
+    pub start_servers: bool,
+    /// End it after this long
+    #[arg(long, value_name = "SECONDS", requires = "live", default_value_t = live::DEFAULT_SECONDS)]
+    pub timeout: u64,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// List every effective value and its origin
@@ -204,12 +223,20 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
-    /// Print the rendered system prompt
-    #[command(after_help = "Example:\n  whyconf prompt --sources")]
-    Prompt {
-        /// List where each part comes from, and its size
-        #[arg(long)]
-        sources: bool,
+    /// Print what the model is given: as predicted, or as the installed agent sends it
+    #[command(
+        after_help = "Examples:\n  whyconf prompt --sources\n  whyconf prompt --live --sources"
+    )]
+    Prompt(PromptArgs),
+    /// Check the prediction against the installed agent, in a sandbox; the status is 1 if they differ
+    #[command(after_help = "Examples:\n  whyconf verify\n  whyconf -t codex verify --bug-report")]
+    Verify {
+        /// Print the differences as Markdown for an issue, without your instructions' text
+        #[arg(long, conflicts_with_all = ["json", "reveal"])]
+        bug_report: bool,
+        /// End the agent after this long
+        #[arg(long, value_name = "SECONDS", default_value_t = live::DEFAULT_SECONDS)]
+        timeout: u64,
     },
     /// Report every problem; the status is 1 if one is an error
     #[command(after_help = "Example:\n  whyconf -t takosumi check --format github")]

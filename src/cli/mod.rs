@@ -11,6 +11,8 @@ mod man;
 mod output;
 mod prompt;
 mod show;
+mod verify;
+mod watch;
 mod write;
 
 use std::collections::HashMap;
@@ -27,6 +29,7 @@ use crate::edit::{Refusal, Request};
 use crate::environment::{Disk, Environment, FileSystem};
 use crate::inspect::Inspector;
 use crate::inspect::Need;
+use crate::live::{self, LiveError};
 use crate::model::{KeyPath, Report};
 use crate::present::{Theme, ThemeError, printable};
 use crate::targets::{self, Detection, UsageError};
@@ -48,6 +51,8 @@ enum Failure {
     Usage(#[from] UsageError),
     #[error(transparent)]
     Refused(#[from] Refusal),
+    #[error(transparent)]
+    Live(#[from] LiveError),
     #[error(transparent)]
     Theme(#[from] ThemeError),
     #[error(transparent)]
@@ -110,7 +115,14 @@ pub fn run(
     cwd: io::Result<PathBuf>,
     variables: HashMap<OsString, OsString>,
 ) -> ExitCode {
-    let outcome = match Cli::read(arguments.collect()) {
+    let arguments: Vec<OsString> = arguments.collect();
+    if arguments
+        .get(1)
+        .is_some_and(|first| first == live::SUPERVISOR_ARGUMENT)
+    {
+        return live::supervise();
+    }
+    let outcome = match Cli::read(arguments) {
         Ok(cli) => start(cli, cwd, variables),
         Err(error) => error.exit(),
     };
@@ -120,9 +132,17 @@ pub fn run(
             return ExitCode::SUCCESS;
         }
         Err(Failure::Reported(status)) => return ExitCode::from(status),
+        // What a shell reports for a program that Ctrl-C has ended.
+        Err(Failure::Live(LiveError::Cancelled)) => return ExitCode::from(130),
         Err(failure) => failure,
     };
-    let _ = writeln!(io::stderr(), "whyconf: {}", printable(&failure.to_string()));
+    let message = failure.to_string();
+    let lines = match failure {
+        // It may quote several lines of the agent's.
+        Failure::Live(_) => message.lines().map(printable).collect(),
+        _ => vec![printable(&message)],
+    };
+    let _ = writeln!(io::stderr(), "whyconf: {}", lines.join("\n  "));
     ExitCode::from(if matches!(failure, Failure::Absent(_)) {
         1
     } else {
@@ -229,7 +249,11 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
             text,
             all,
         } => diff::diff(context, left.zip(right).map(Into::into), text, all),
-        Command::Prompt { sources } => prompt::prompt(context, sources),
+        Command::Prompt(options) => prompt::prompt(context, &options),
+        Command::Verify {
+            bug_report,
+            timeout,
+        } => verify::verify(context, bug_report, timeout),
         Command::Check(args) => check::check(context, &args),
         Command::Can {
             verb,

@@ -107,6 +107,15 @@ impl Output {
         Ok(())
     }
 
+    /// Lines for a person, after output that a script may be reading. They go to standard error.
+    pub fn remark(&mut self, lines: &[Line]) -> io::Result<()> {
+        self.flush()?;
+        for line in lines {
+            let _ = writeln!(io::stderr(), "{}", line.text());
+        }
+        Ok(())
+    }
+
     pub fn blank(&mut self) -> io::Result<()> {
         self.writer.write_all(b"\n")
     }

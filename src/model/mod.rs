@@ -37,7 +37,9 @@ pub use layer::{Layer, LayerId, LayerKind, Lock, Role, SaveRules, Status};
 pub use loss::{Discard, Discards, Loss};
 pub use origin::{FileId, Origin};
 pub use outside::Outside;
-pub use prompt::{Message, MessageRole, Part, PartKind, Prompt, TracedLine, traced_lines};
+pub use prompt::{
+    Message, MessageRole, Part, PartKind, Prompt, Recording, Start, TracedLine, traced_lines,
+};
 pub use report::{Report, SecretHints};
 pub use schema::{Rename, Schema, SchemaNode};
 pub use setting::{Exception, Kind, OnInvalid, Risk, Rule, Setting};

@@ -15,6 +15,8 @@ pub enum PartKind {
     Placeholder,
     /// Our text, in place of the target's.
     StandIn,
+    /// The definition of a tool. Only a recorded request has these.
+    Tool,
 }
 
 impl PartKind {
@@ -24,6 +26,7 @@ impl PartKind {
             Self::Builtin => "built in",
             Self::Placeholder => "placeholder",
             Self::StandIn => "stand-in",
+            Self::Tool => "tool",
         }
     }
 }
@@ -36,6 +39,8 @@ pub enum MessageRole {
     System,
     Developer,
     User,
+    /// Not a message, but the list of tools that goes with the messages.
+    Tool,
 }
 
 impl MessageRole {
@@ -60,6 +65,8 @@ pub struct Part {
     pub cut: Option<String>,
     /// If `text` is only a notice that the real text is withheld: the size of that.
     pub withheld_bytes: Option<usize>,
+    /// In a recorded request: the index in the report of the item that the text belongs to.
+    pub item: Option<usize>,
 }
 
 impl Part {
@@ -73,6 +80,7 @@ impl Part {
             file: None,
             lines: Vec::new(),
             cut: None,
+            item: None,
             withheld_bytes: None,
         }
     }
@@ -151,8 +159,11 @@ impl Part {
         self
     }
 
-    /// The size of what the model gets.
+    /// The size of what the model gets. A placeholder has none.
     pub fn bytes(&self) -> usize {
+        if self.kind == PartKind::Placeholder {
+            return 0;
+        }
         self.withheld_bytes.unwrap_or(self.text.len())
     }
 
@@ -194,6 +205,7 @@ impl Part {
             file: self.file.clone(),
             lines,
             cut: self.cut.clone(),
+            item: self.item,
             withheld_bytes: None,
         }
     }
@@ -212,6 +224,39 @@ pub struct Prompt {
     pub error: Option<String>,
     /// That of the parts that are added next.
     pub role: MessageRole,
+    /// `None` for a prediction.
+    pub recording: Option<Recording>,
+}
+
+/// What there is to know about a prompt that was recorded from the installed agent.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    pub start: Start,
+    pub model: Option<String>,
+    /// What a real start would add, as phrases such as "what hooks print".
+    pub uncounted: Vec<String>,
+    /// Some of that would be counted if the local MCP servers were started.
+    pub has_unstarted_servers: bool,
+    /// The predicted lines that the request lacks.
+    pub not_sent: Vec<Part>,
+}
+
+/// How an agent was started to record its request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Start {
+    Interactive,
+    Headless,
+    /// Headless, because in a terminal it waited for an answer.
+    HeadlessAfterDialog,
+    /// Headless, because in a terminal it exited before it had sent anything.
+    HeadlessAfterExit,
+}
+
+impl Start {
+    pub fn word(self) -> &'static str {
+        self.into()
+    }
 }
 
 pub struct Message<'p> {

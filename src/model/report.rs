@@ -1,11 +1,12 @@
 //! Everything that is known about one target's configuration in one folder.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{
-    Address, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node, Origin,
-    Outside, Place, Prompt, Role, Schema, Severity, Source, Span,
+    Address, Capability, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node,
+    Origin, Outside, Place, Prompt, Role, Schema, Severity, Source, Span,
 };
 
 /// What a target knows about secrets beyond their names and looks.
@@ -144,6 +145,24 @@ impl Report {
             origin,
             shown_as: shown_as.clone(),
         })
+    }
+
+    /// For each file that is an item of its own, the index of that item. Of several, an active one
+    /// counts. Servers and hooks are left out, because many share a file.
+    pub fn items_by_file(&self) -> HashMap<&Path, usize> {
+        let mut indices = HashMap::new();
+        for (index, item) in self.items.iter().enumerate() {
+            if let Some(file) = &item.file
+                && !matches!(item.capability, Capability::Mcps | Capability::Hooks)
+                && self.layer_of_file(file).is_none()
+            {
+                let known = indices.entry(file.as_path()).or_insert(index);
+                if !self.items[*known].is_active() {
+                    *known = index;
+                }
+            }
+        }
+        indices
     }
 
     pub fn field(&self, key: &KeyPath) -> Option<&Field> {

@@ -19,6 +19,6 @@ mod words;
 pub use credentials::{expansion_is_secret, likely_credentials};
 use marker::{Marker, Scope};
 pub use masker::Masker;
-pub use report::{mask, mask_unknown_text};
+pub use report::{mask, mask_unknown_text, mask_value};
 
 pub use withheld::withhold_rules;

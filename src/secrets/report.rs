@@ -11,8 +11,8 @@ use super::keys::KeyMasks;
 use super::text::Style;
 use super::{Marker, Masker, Scope, withheld};
 use crate::model::{
-    Address, Change, Diagnostic, Fix, Item, Layer, Node, Part, Prompt, Report, SaveRules, Source,
-    Span, Status,
+    Address, Change, Diagnostic, Fix, Item, KeyPath, Layer, Node, Origin, Part, Prompt, Recording,
+    Report, SaveRules, Schema, Source, Span, Status,
 };
 
 /// For each text, the stretches that hold a value which is secret by its place.
@@ -38,6 +38,20 @@ pub fn mask_unknown_text(source: &Source) {
         known: Default::default(),
     };
     source.hide(move |text| masker.ranges(text, Style::Unparsed, Vec::new()));
+}
+
+/// Masks a value that is no part of the report, as if the settings had it at `key`.
+pub fn mask_value(masker: &Masker, schema: &Schema, key: &KeyPath, value: &mut Node) {
+    let mut marker = Marker {
+        names: &[],
+        values: Vec::new(),
+        spans: Vec::new(),
+    };
+    let mut tree = Node::empty_table(Origin::default());
+    tree.put(key, value.clone());
+    marker.mark(&mut tree, "", Some(&schema.root), Scope::Open);
+    masker.node(&mut tree);
+    *value = tree.find(key).cloned().unwrap_or(tree);
 }
 
 /// Marks the values that are secret by their place. All must be known before the first is masked,
@@ -334,25 +348,51 @@ impl Pass {
             notes,
             error,
             role: _,
+            recording,
         } = prompt;
         for part in parts {
-            let Part {
-                text,
-                kind: _,
-                role: _,
-                label,
-                file: _,
-                lines: _,
-                cut,
-                withheld_bytes: _,
-            } = part;
-            self.masker.text(text);
-            self.masker.text(label);
-            self.optional_text(cut);
+            self.part(part);
         }
         for note in notes {
             self.masker.text(note);
         }
         self.optional_text(error);
+        if let Some(recording) = recording {
+            self.recording(recording);
+        }
+    }
+
+    fn part(&self, part: &mut Part) {
+        let Part {
+            text,
+            kind: _,
+            role: _,
+            label,
+            file: _,
+            lines: _,
+            cut,
+            withheld_bytes: _,
+            item: _,
+        } = part;
+        self.masker.text(text);
+        self.masker.text(label);
+        self.optional_text(cut);
+    }
+
+    fn recording(&self, recording: &mut Recording) {
+        let Recording {
+            start: _,
+            model,
+            uncounted,
+            has_unstarted_servers: _,
+            not_sent,
+        } = recording;
+        self.optional_text(model);
+        for phrase in uncounted {
+            self.masker.text(phrase);
+        }
+        for part in not_sent {
+            self.part(part);
+        }
     }
 }

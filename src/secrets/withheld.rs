@@ -55,7 +55,11 @@ pub(super) fn withhold(report: &mut Report) {
         files.diagnostic(diagnostic);
     }
     if let Some(prompt) = &mut report.prompt {
-        for part in &mut prompt.parts {
+        let not_sent = prompt
+            .recording
+            .iter_mut()
+            .flat_map(|recording| &mut recording.not_sent);
+        for part in prompt.parts.iter_mut().chain(not_sent) {
             if files.contains(part.file.as_deref()) {
                 withhold_part(part);
             }

@@ -1,5 +1,6 @@
 //! What a screen or a dialog can ask the app to do.
 
+use super::data::Recorded;
 use super::dialogs::Dialog;
 use super::keys::Action;
 use super::screens::{Tab, View};
@@ -33,6 +34,8 @@ pub enum Command {
     Try(KeyPath, Node),
     /// What if the layer with this id were not there? Or, if it is off already, takes that back.
     ToggleLayer(String),
+    /// Puts this request on the Prompt screen, or with `None` the prediction again.
+    ShowRecording(Option<Box<Recorded>>),
     SwitchTarget(&'static dyn Target),
     /// An edit was written. The files are read again, and the message is shown.
     Saved(Line),

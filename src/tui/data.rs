@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::problem_count::ProblemCount;
 use super::search::Entry;
 use super::subject::Subject;
+use crate::live::Mode;
 use crate::model::{Field, Item, KeyPath, Prompt, Report, Severity};
 use crate::present::compare::Matrix;
 use crate::targets::{Detection, Info, Target};
@@ -23,12 +24,24 @@ pub struct Data {
     pub others: HashMap<&'static str, ProblemCount>,
     /// The prompt without the what-if, while there is one.
     pub real_prompt: Option<Prompt>,
+    /// The agent's real request, once the user has had it recorded. It outlasts reloads.
+    pub recorded: Option<Box<Recorded>>,
+    /// How often files have changed so far.
+    pub file_changes: u64,
     /// Loaded only while its screen is open.
     pub matrix: Option<Matrix>,
     /// What the last reload that changed anything changed.
     pub changed: HashSet<Subject>,
     field_entries: OnceLock<Vec<Entry>>,
     item_entries: OnceLock<Vec<Entry>>,
+}
+
+pub struct Recorded {
+    pub mode: Mode,
+    /// Its prompt is the request.
+    pub report: Report,
+    /// [`Data::file_changes`] before the agent was started.
+    pub file_changes: u64,
 }
 
 impl Data {
@@ -51,11 +64,19 @@ impl Data {
             detections: Vec::new(),
             others: HashMap::new(),
             real_prompt: None,
+            recorded: None,
+            file_changes: 0,
             matrix: None,
             changed: HashSet::new(),
             field_entries: OnceLock::new(),
             item_entries: OnceLock::new(),
         }
+    }
+
+    /// Whether a file has changed since the request on screen was recorded.
+    pub fn recording_is_outdated(&self) -> bool {
+        let recorded = self.recorded.as_ref();
+        recorded.is_some_and(|recorded| recorded.file_changes != self.file_changes)
     }
 
     /// Whether no agent has any file here.

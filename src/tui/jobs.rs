@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::changes;
 use super::data::Data;
@@ -10,6 +11,7 @@ use super::problem_count::ProblemCount;
 use super::subject::Subject;
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
+use crate::live::{self, LiveError, Mode, Watch};
 use crate::model::{KeyPath, Node, Question, Report};
 use crate::present::compare::Matrix;
 use crate::present::{self, Line, preview};
@@ -53,6 +55,11 @@ pub enum Job {
     Save(Box<Plan>),
     Ask(Question),
     Reveal(Subject),
+    /// Starts the agent in a sandbox. Setting `cancelled` ends the job within moments.
+    Record {
+        mode: Mode,
+        cancelled: Arc<AtomicBool>,
+    },
 }
 
 pub enum Outcome {
@@ -63,6 +70,7 @@ pub enum Outcome {
     Saved(Result<Box<Plan>, Refusal>),
     Answered(Result<Vec<Line>, UsageError>),
     Revealed(Option<String>),
+    Recorded(Result<Box<Report>, LiveError>),
 }
 
 /// A plan with its preview. Making that compares whole files, so it is the worker's job too.
@@ -85,6 +93,7 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => Outcome::Answered(ask(&inspector, &question)),
         Job::Reveal(subject) => Outcome::Revealed(reveal(inspector, &subject)),
+        Job::Record { mode, cancelled } => Outcome::Recorded(record(&inspector, mode, cancelled)),
     }
 }
 
@@ -139,6 +148,15 @@ fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal> {
 fn ask(inspector: &Inspector, question: &Question) -> Result<Vec<Line>, UsageError> {
     let (report, answer) = inspector.answer(question)?;
     Ok(present::answer::explain(&report, &answer))
+}
+
+fn record(
+    inspector: &Inspector,
+    mode: Mode,
+    cancelled: Arc<AtomicBool>,
+) -> Result<Box<Report>, LiveError> {
+    let watch = Watch::new(live::DEFAULT_SECONDS, cancelled, |_step| {});
+    live::capture(&inspector.without_what_if(), mode, &watch).map(Box::new)
 }
 
 /// One value in the clear. The unmasked report never leaves this function.

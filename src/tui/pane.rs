@@ -58,6 +58,12 @@ impl Pane {
         self.detail_top = 0;
     }
 
+    /// Has the rows made again, and selects the first of them.
+    pub fn select_first(&mut self) {
+        self.rows = Rows::Outdated(None);
+        self.select(0);
+    }
+
     pub fn move_by(&mut self, rows: isize) {
         self.select(self.selected.saturating_add_signed(rows));
     }
@@ -95,6 +101,12 @@ impl Pane {
                     && let Some(index) = self.screen.find(data, &subject, self.selected)
                 {
                     self.selected = index;
+                    // The text of a source lies below its first row.
+                    if matches!(subject, Subject::PromptSource(..))
+                        && self.screen.subject(data, index) != Some(subject)
+                    {
+                        self.top = index;
+                    }
                 }
             }
         }
@@ -113,10 +125,7 @@ impl Pane {
     pub fn search(&mut self, data: &Data, query: &str, from: usize) {
         query.clone_into(&mut self.query);
         match self.screen.search_style() {
-            SearchStyle::Filter => {
-                self.rows = Rows::Outdated(None);
-                self.select(0);
-            }
+            SearchStyle::Filter => self.select_first(),
             SearchStyle::Jump => {
                 let needle = query.to_ascii_lowercase();
                 let mut rows = (from..self.screen.len()).chain(0..from.min(self.screen.len()));

@@ -38,6 +38,8 @@ pub enum Subject {
         file: Option<PathBuf>,
     },
     Line(Location),
+    /// A source of the prompt, by its kind and its name.
+    PromptSource(&'static str, String),
 }
 
 impl Location {
@@ -150,7 +152,10 @@ impl Subject {
                 line: None,
             }),
             Self::Line(location) => Some(location.clone()),
-            Self::Element { .. } | Self::Tool { .. } | Self::Capability(_) => None,
+            Self::Element { .. }
+            | Self::Tool { .. }
+            | Self::Capability(_)
+            | Self::PromptSource(..) => None,
         }
     }
 }

@@ -21,7 +21,7 @@ const LAYER: &str = "id file status reason wins loses";
 const ITEM: &str = "capability name provider level file line state reason shadowed_by fix";
 const DIAGNOSTIC: &str =
     "severity code message file line column pointer help related fatal from_launcher";
-const PART: &str = "kind label file line bytes estimated_tokens cut text";
+const PART: &str = "kind role label file line lines bytes estimated_tokens cut text item";
 const TARGET: &str = "id version version_reason detected reason chosen";
 const EXPLAIN: &str = "target version fields items layers file";
 const DIFF: &str = "target version left right rows";
@@ -80,7 +80,7 @@ const READING_COMMANDS: &[Documented] = &[
     },
     Documented {
         line: "prompt",
-        members: "target version text parts notes error",
+        members: "target version text parts bytes estimated_tokens not_counted live notes error",
         inner: &[("parts", PART)],
     },
     Documented {

@@ -20,6 +20,8 @@ mod invisible;
 mod json;
 mod layer_edits;
 #[cfg(unix)]
+mod live;
+#[cfg(unix)]
 mod outside;
 mod properties;
 mod screens;

@@ -51,12 +51,21 @@ impl App {
                 self.reload();
             }
             Command::ToggleLayer(id) => self.toggle_layer(id),
+            Command::ShowRecording(recorded) => {
+                // The budget is what a recording is made for.
+                self.set_view(View::Budget);
+                if self.data.recorded.is_none() {
+                    self.pane_mut().select_first();
+                }
+                self.data.recorded = recorded;
+            }
             Command::SwitchTarget(target) => {
                 self.setup = Setup::of(target);
                 self.reload_all();
             }
             Command::Saved(message) => {
                 self.status = Some(message);
+                self.data.file_changes += 1;
                 self.reload_all();
             }
         }

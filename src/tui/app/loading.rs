@@ -63,6 +63,10 @@ impl App {
             pane.invalidate(&self.data);
         }
         let is_other_target = data.info.id != self.data.info.id;
+        if !is_other_target {
+            data.recorded = self.data.recorded.take();
+            data.file_changes = self.data.file_changes;
+        }
         if is_other_target {
             self.panes = new_panes(&data);
             self.visits.clear();

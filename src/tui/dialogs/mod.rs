@@ -8,6 +8,7 @@ mod page;
 mod palette;
 mod preview;
 mod question;
+mod recording;
 mod secret;
 mod value;
 
@@ -19,6 +20,7 @@ pub use notice::Notice;
 pub use palette::palette;
 pub use preview::Preview;
 pub use question::ask;
+pub use recording::choose_recording;
 pub use secret::reveal;
 pub use value::{Purpose, ValueEditor};
 

@@ -70,6 +70,8 @@ pub enum Action {
     Fold,
     FoldAll,
     Wrap,
+    Budget,
+    Record,
     Filter,
     DiffMode,
     ChooseLeft,

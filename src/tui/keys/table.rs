@@ -35,12 +35,18 @@ pub const BINDINGS: &[Binding] = &[
         .on(&[Diff]).footer("key/text"),
     screen(Action::Filter, &[letter('f')], "Show only the differences, or everything")
         .on(&[Diff]).footer("only ≠"),
+    screen(Action::Record, &[letter('L')], "Record what the installed agent really sends")
+        .on(&[Prompt]).footer("live"),
+    screen(Action::Budget, &[letter('b')], "Show the budget, or the text")
+        .on(&[Prompt]).footer("budget/text"),
     screen(Action::Wrap, &[letter('z')], "Wrap long lines, or not")
         .on(&[Prompt]).footer("wrap"),
 
     general(Action::Ask, &[letter('a')], "Ask if the agent may read, write or run something")
         .footer("may it…?"),
     general(Action::Undo, &[letter('u')], "Undo the last edit").footer("undo"),
+    row(Action::Remove, &[letter('x'), special(KeyCode::Delete)], "Switch this source off")
+        .on(&[Prompt]).footer("switch off"),
     row(Action::WhatIf, &[letter('w')], "What if: try a value without writing it")
         .on(&[Settings]).footer("try"),
     row(Action::WhatIf, &[letter('w')], "What if: switch the layer off, or on again")

@@ -1,6 +1,7 @@
 //! The one thread that reads and writes files, so that no key ever waits for them.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 
@@ -20,8 +21,10 @@ enum Task {
 /// Does its tasks in the order in which it is given them.
 pub struct Worker {
     tasks: Sender<Task>,
-    /// Held by the thread during a save.
+    /// Held by the thread during a save, and while an agent runs.
     saving: Arc<Mutex<()>>,
+    /// Cancels the latest recording.
+    cancel_recording: Arc<AtomicBool>,
 }
 
 /// What the thread itself needs.
@@ -56,10 +59,17 @@ impl Worker {
                 }
             }
         })?;
-        Ok(Self { tasks, saving })
+        Ok(Self {
+            tasks,
+            saving,
+            cancel_recording: Arc::default(),
+        })
     }
 
-    pub fn run(&self, setup: Setup, job: Job) {
+    pub fn run(&mut self, setup: Setup, job: Job) {
+        if let Job::Record { cancelled, .. } = &job {
+            self.cancel_recording = Arc::clone(cancelled);
+        }
         let _ = self.tasks.send(Task::Run(setup, job));
     }
 
@@ -68,8 +78,9 @@ impl Worker {
     }
 
     /// Waits until a save that has begun is finished and has released its lock file. No other save
-    /// starts afterwards.
+    /// starts afterwards. An agent that is running is ended, and cleaned up after.
     pub fn finish_saving(&self) {
+        self.cancel_recording.store(true, Ordering::Relaxed);
         std::mem::forget(self.saving.lock());
     }
 }
@@ -77,7 +88,7 @@ impl Worker {
 impl Thread {
     fn perform(&self, setup: &Setup, job: Job) -> Outcome {
         match job {
-            Job::Save(_) => {
+            Job::Save(_) | Job::Record { .. } => {
                 let _saving = self.saving.lock();
                 perform(&self.inspector, setup, job)
             }

@@ -79,6 +79,8 @@ pub enum View {
     Items(items::Filter),
     /// The ids of the left and the right side.
     Diff([String; 2]),
+    /// The prompt's sources, and not its text.
+    Budget,
 }
 
 /// What typing a search does on a screen.

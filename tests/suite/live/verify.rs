@@ -1,0 +1,147 @@
+//! The prediction against an account that the test has written for the fake.
+
+use serde_json::{Value, json};
+
+use super::fake::{self, has_sandbox};
+use crate::tree::{Tree, assert_has, assert_lacks, column};
+
+const SETTINGS: &str = r#"{
+  "model": "haiku",
+  "env": {"MY_TOKEN": "CANARY-of-ours"}
+}"#;
+
+/// A tree whose fake Claude Code agrees with the prediction in everything.
+fn agreeing() -> Tree {
+    let files = [
+        ("home/.claude/settings.json", SETTINGS),
+        (
+            "home/.claude/skills/deploy/SKILL.md",
+            "---\ndescription: Ships it\n---\n",
+        ),
+        (
+            "home/proj/CLAUDE.md",
+            "Always run the tests first.\nNever push to main.\n",
+        ),
+        (
+            "home/proj/AGENTS.md",
+            "PRIVATE prose that is meant for another agent.\n",
+        ),
+    ];
+    let tree = fake::tree(&files, "");
+    sends(
+        &tree,
+        "Always run the tests first.\nNever push to main.\n- deploy: Ships it",
+    );
+    accounts(&tree, serde_json::from_str(SETTINGS).unwrap(), "deploy");
+    tree.write("bin/servers", "No MCP servers configured.");
+    tree
+}
+
+fn sends(tree: &Tree, text: &str) {
+    fake::sends(tree, "", text, json!([{"name": "t"}]));
+}
+
+fn accounts(tree: &Tree, settings: Value, skill: &str) {
+    let mut effective = settings.clone();
+    effective["disableAllHooks"] = json!(true);
+    let sources = json!([{"source": "userSettings", "settings": settings}]);
+    let skills = json!([{"name": skill, "path": "/a/SKILL.md"}, {"name": "built-in"}]);
+    let answers = [
+        ("initialize", json!({})),
+        (
+            "get_settings",
+            json!({"effective": effective, "sources": sources}),
+        ),
+        (
+            "get_context_usage",
+            json!({"skills": {"skillFrontmatter": skills}}),
+        ),
+    ];
+    let line = |(id, answer)| {
+        format!(
+            "{}\n",
+            json!({"response": {"request_id": id, "response": answer}})
+        )
+    };
+    tree.write("bin/account", answers.map(line).concat());
+}
+
+#[test]
+fn agreement_names_the_version_and_a_what_if_changes_only_the_prediction() {
+    let tree = agreeing();
+    if !has_sandbox(&tree) {
+        return;
+    }
+    let text = tree.ok("-t claude verify");
+    assert_has(&text, "Installed: claude 9.8.7");
+    assert_has(&text, "The prediction agrees");
+    let json = tree.json("-t claude verify --without user");
+    assert_eq!(json["agrees"], false);
+    assert_eq!(
+        column(&json["differences"], "subject"),
+        json!(["model", "env.MY_TOKEN"])
+    );
+    assert_lacks(&json.to_string(), "CANARY");
+}
+
+#[test]
+fn each_difference_is_listed_with_masks() {
+    let tree = agreeing();
+    let settings = json!({"model": "opus", "env": {"MY_TOKEN": "CANARY-of-theirs"}, "new": 1});
+    accounts(&tree, settings, "other");
+    tree.write(
+        "bin/servers",
+        "Checking MCP server health\n\nextra: run it - ✗ Failed to connect\n",
+    );
+    let sent = "Always run the tests first.\nPRIVATE prose that is meant for another agent.";
+    sends(&tree, sent);
+    if !has_sandbox(&tree) {
+        return;
+    }
+    let run = tree.run_line("-t claude verify");
+    assert_eq!(run.status, 1, "{}", run.err);
+    insta::assert_snapshot!(run.out);
+    let report = tree.run_line("-t claude verify --bug-report").out;
+    assert_has(
+        &report,
+        "settings: model (~/.claude/settings.json:2)\n  predicted: \"haiku\"",
+    );
+    for private in ["CANARY", "PRIVATE", tree.root.to_str().unwrap()] {
+        assert_lacks(&report, private);
+    }
+}
+
+#[test]
+fn what_an_agent_gives_no_account_of_is_not_compared() {
+    let tree = fake::tree(&[], "");
+    tree.write("bin/servers", "No MCP servers configured.");
+    tree.write("bin/skills", "A format that nobody knows.");
+    if !has_sandbox(&tree) {
+        return;
+    }
+    let json = tree.json("-t gemini verify");
+    assert_eq!(json["agrees"], true);
+    assert_eq!(
+        column(&json["not_compared"], "topic"),
+        json!(["settings", "skills"])
+    );
+}
+
+#[test]
+fn a_refusal_to_start_agrees_only_if_it_was_predicted() {
+    let tree = fake::tree(&[], "exit No.");
+    if !has_sandbox(&tree) {
+        return;
+    }
+    assert_has(&tree.refused("-t codex verify"), "codex stopped too early");
+    tree.write("home/.codex/config.toml", "model = [");
+    assert_has(
+        &tree.ok("-t codex verify"),
+        "refuses to start, as predicted",
+    );
+    tree.write("bin/orders", "");
+    assert_eq!(
+        tree.json("-t codex verify")["differences"][0]["actual"],
+        "starts"
+    );
+}
