@@ -7,6 +7,7 @@
 //! - `trial` lays a case out on disk and runs its commands.
 //! - `report` and `masking` compare what they print with what the case expects.
 //! - `explanation` compares the reasons that whyconf gives with the ones it gave before.
+//! - `replay` asks the real agents instead, if that is wanted.
 
 #![expect(
     clippy::unwrap_used,
@@ -21,6 +22,7 @@ mod case;
 mod explanation;
 mod masking;
 mod mismatches;
+mod replay;
 mod report;
 #[path = "../suite/tree.rs"]
 mod tree;
@@ -94,9 +96,14 @@ fn tests_of(tests_folder: &Path, file: &Path) -> Vec<libtest_mimic::Trial> {
     let mut tests = Vec::new();
     for (case, name) in cases.into_iter().zip(names) {
         let snapshot = Arc::clone(&snapshot);
-        let test = move || run_case(&case, &snapshot);
         let name = format!("{module}::{name}");
-        tests.push(libtest_mimic::Trial::test(name, test));
+        if !replay::is_wanted() {
+            tests.push(libtest_mimic::Trial::test(name, move || {
+                run_case(&case, &snapshot)
+            }));
+        } else if replay::is_possible(&case) {
+            tests.push(libtest_mimic::Trial::test(name, move || replay::run(&case)));
+        }
     }
     tests
 }
