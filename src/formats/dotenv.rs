@@ -5,42 +5,87 @@ use std::ops::Range;
 use crate::model::{Node, Secrecy};
 use crate::secrets::expansion_is_secret;
 
-/// The `KEY=VALUE` lines, trimmed, with one pair of enclosing quotes removed.
+/// Of the variables in one string that are not set, this many are reported.
+const MAX_UNSET_PER_STRING: usize = 16;
+const BREAKS: [char; 2] = ['\n', '\r'];
+
+/// The `NAME=VALUE` lines, trimmed, with one pair of enclosing quotes removed.
 pub fn parse(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.lines()
-        .map(str::trim)
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| {
-            let (name, value) = line.split_once('=')?;
-            Some((name.trim(), unquote(value.trim()).unwrap_or(value.trim())))
-        })
+    text.lines().filter_map(|line| {
+        let (name, value) = line.split_once('=')?;
+        let name = name.trim();
+        if name.is_empty() || name.starts_with('#') {
+            return None;
+        }
+        Some((name, without_quotes(value.trim())))
+    })
 }
 
-/// As [`parse`], plus what Bun and the `dotenv` package also allow: `export`, and a comment after the value.
+fn without_quotes(value: &str) -> &str {
+    for quote in ['"', '\''] {
+        let opened = value.strip_prefix(quote);
+        if let Some(inside) = opened.and_then(|rest| rest.strip_suffix(quote)) {
+            return inside;
+        }
+    }
+    value
+}
+
+/// The variables as Bun and the `dotenv` package read them.
+///
+/// They also allow `export`, `NAME: VALUE`, a comment after the value, and quotes that span lines.
+/// Escapes stay as they are written.
 pub fn parse_shell_like(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.split(['\n', '\r'])
-        .map(str::trim)
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| {
-            let (name, value) = line
-                .strip_prefix("export ")
-                .unwrap_or(line)
-                .split_once('=')?;
-            let value = value.trim();
-            let quoted = ['"', '\'', '`']
-                .into_iter()
-                .find_map(|quote| Some(value.strip_prefix(quote)?.split_once(quote)?.0));
-            Some((
-                name.trim(),
-                quoted.unwrap_or_else(|| value.split('#').next().unwrap_or_default().trim_end()),
-            ))
-        })
+    let mut variables = Vec::new();
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        if let Some((name, after_name)) = split_name(rest) {
+            let (value, after_value) = split_value(after_name);
+            variables.push((name, value));
+            rest = after_value;
+        }
+        let line_end = rest.find(BREAKS).unwrap_or(rest.len());
+        rest = rest[line_end..].trim_start();
+    }
+    variables.into_iter()
 }
 
-fn unquote(value: &str) -> Option<&str> {
-    ['"', '\'']
-        .into_iter()
-        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches([' ', '\t'])
+}
+
+/// The name that `text` starts with, and what follows its `=`.
+fn split_name(text: &str) -> Option<(&str, &str)> {
+    let text = match text.strip_prefix("export") {
+        Some(rest) if rest.starts_with([' ', '\t']) => skip_blanks(rest),
+        _ => text,
+    };
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.-".contains(c));
+    let name = &text[..text.len() - rest.len()];
+    if name.is_empty() {
+        return None;
+    }
+    let after_equals = skip_blanks(rest).strip_prefix('=');
+    let value = after_equals.or_else(|| rest.strip_prefix(": "))?;
+    Some((name, skip_blanks(value)))
+}
+
+/// The value that `text` starts with, and what follows it.
+fn split_value(text: &str) -> (&str, &str) {
+    if let Some(closing) = closing_quote(text) {
+        let rest = skip_blanks(&text[closing + 1..]);
+        if rest.is_empty() || rest.starts_with(['#', '\n', '\r']) {
+            return (&text[1..closing], rest);
+        }
+    }
+    let end = text.find(['#', '\n', '\r']).unwrap_or(text.len());
+    (text[..end].trim_end(), &text[end..])
+}
+
+fn closing_quote(text: &str) -> Option<usize> {
+    let quote = text.chars().next().filter(|c| "\"'`".contains(*c))?;
+    let mut later_quotes = text.match_indices(quote).skip(1).map(|(at, _)| at);
+    later_quotes.find(|&at| !text[..at].ends_with('\\'))
 }
 
 /// How a program replaces `${NAME}` and `${NAME:-fallback}`.
@@ -80,20 +125,20 @@ impl Expansion {
             let Some(written) = node.as_str().filter(|text| text.contains('$')) else {
                 return;
             };
-            let expanded = self.apply(written, &lookup);
-            unset.extend(expanded.unset.into_iter().map(|name| (name, node.clone())));
+            let mut expanded = self.apply(written, &lookup);
+            // Each copy holds the whole string, so a name gets one however often it occurs.
+            expanded.unset.sort_unstable();
+            expanded.unset.dedup();
+            for name in expanded.unset.into_iter().take(MAX_UNSET_PER_STRING) {
+                unset.push((name, node.clone()));
+            }
             let mut insertions = expanded.used.iter().zip(expanded.inserted);
             if insertions.any(|(name, range)| expansion_is_secret(name, &expanded.text, range)) {
                 node.secrecy = Secrecy::Secret;
             }
             if !expanded.used.is_empty() {
-                node.note = Some(
-                    format!(
-                        "Expanded from the environment: ${}.",
-                        expanded.used.join(", $")
-                    )
-                    .into(),
-                );
+                let names = expanded.used.join(", $");
+                node.note = Some(format!("Expanded from the environment: ${names}.").into());
             }
             node.value = expanded.text.into();
         });
@@ -103,47 +148,73 @@ impl Expansion {
     /// Replaces the references in `text`, in one pass.
     fn apply<'v>(self, text: &str, lookup: impl Fn(&str) -> Option<&'v str>) -> Expanded {
         let mut out = Expanded::default();
-        let mut rest = text;
-        // Past the last closing brace no `${` can be a reference, so there is no need to look for one.
-        let unclosed_tail = text.len() - text.rfind('}').map_or(0, |at| at + 1);
-        while let Some(at) = rest.find('$') {
-            out.text.push_str(&rest[..at]);
-            rest = &rest[at..];
-            let braced = rest
-                .strip_prefix("${")
-                .filter(|_| rest.len() > unclosed_tail)
-                .and_then(|tail| tail.split_once('}'));
-            let word = rest[1..]
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .next()
-                .unwrap_or_default();
-            let (length, name, fallback) = match braced {
-                Some((inside, _)) => match inside.split_once(":-") {
-                    Some((name, fallback)) => (inside.len() + 3, name, Some(fallback)),
-                    None => (inside.len() + 3, inside, None),
-                },
-                None if self.bare => (word.len() + 1, word, None),
-                None => (1, "", None),
-            };
-            let value = lookup(name).filter(|value| {
-                !(value.is_empty() && self.empty_takes_fallback && fallback.is_some())
-            });
-            match value {
-                Some(value) => {
-                    out.used.push(name.to_owned());
-                    out.inserted
-                        .push(out.text.len()..out.text.len() + value.len());
-                }
-                None if fallback.is_none() && !name.is_empty() => out.unset.push(name.to_owned()),
-                None => {}
+        // Searching for a closing brace from each of many `${` would take quadratic time.
+        let last_brace = text.rfind('}');
+        let mut at = 0;
+        while let Some(offset) = text[at..].find('$') {
+            out.text.push_str(&text[at..at + offset]);
+            at += offset;
+            let may_be_closed = last_brace.is_some_and(|brace| brace > at);
+            let reference = self.reference(&text[at..], may_be_closed);
+            at += reference.written.len();
+            if reference.name.is_empty() {
+                out.text
+                    .push_str(reference.fallback.unwrap_or(reference.written));
+                continue;
             }
-            out.text
-                .push_str(value.or(fallback).unwrap_or(&rest[..length]));
-            rest = &rest[length..];
+            match (lookup(reference.name), reference.fallback) {
+                (Some(""), Some(fallback)) if self.empty_takes_fallback => {
+                    out.text.push_str(fallback);
+                }
+                (Some(value), _) => {
+                    let start = out.text.len();
+                    out.text.push_str(value);
+                    out.used.push(reference.name.to_owned());
+                    out.inserted.push(start..out.text.len());
+                }
+                (None, Some(fallback)) => out.text.push_str(fallback),
+                (None, None) => {
+                    out.text.push_str(reference.written);
+                    out.unset.push(reference.name.to_owned());
+                }
+            }
         }
-        out.text.push_str(rest);
+        out.text.push_str(&text[at..]);
         out
     }
+
+    /// What the `$` at the start of `text` refers to.
+    fn reference(self, text: &str, may_be_closed: bool) -> Reference<'_> {
+        if may_be_closed
+            && text.starts_with("${")
+            && let Some(brace) = text.find('}')
+        {
+            let inside = &text[2..brace];
+            let split = inside.split_once(":-");
+            return Reference {
+                written: &text[..=brace],
+                name: split.map_or(inside, |(name, _)| name),
+                fallback: split.map(|(_, fallback)| fallback),
+            };
+        }
+        let mut end = 1;
+        if self.bare {
+            let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+            end += text.bytes().skip(1).take_while(is_name_byte).count();
+        }
+        Reference {
+            written: &text[..end],
+            name: &text[1..end],
+            fallback: None,
+        }
+    }
+}
+
+struct Reference<'a> {
+    written: &'a str,
+    /// Empty for a `$` that refers to nothing.
+    name: &'a str,
+    fallback: Option<&'a str>,
 }
 
 #[cfg(test)]
@@ -188,5 +259,52 @@ mod tests {
             [("A", "1"), ("B", "x # y")]
         );
         assert_eq!(parse_shell_like("A=1\rB=2").count(), 2);
+    }
+
+    /// The expected values are Bun 1.3.12's.
+    #[test]
+    fn lines_inside_quotes_are_no_variables() {
+        let text =
+            "A=\"1\nB=2\n3\"\nexport\tC=4\nD: 5\n=6\nE F=7\nG=\"a\\\"b\"\nH='a' b\nI=\"open\nJ=8";
+        let expected = [
+            ("A", "1\nB=2\n3"),
+            ("C", "4"),
+            ("D", "5"),
+            ("G", "a\\\"b"),
+            ("H", "'a' b"),
+            ("I", "\"open"),
+            ("J", "8"),
+        ];
+        assert_eq!(parse_shell_like(text).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn many_unset_variables_do_not_multiply_their_string() {
+        let text: String = (0..5000).map(|number| format!("${{V{number}}}")).collect();
+        let mut node = Node::new(text, Default::default());
+        let unset = Expansion::BRACES.apply_to(&mut node, |_| None);
+        assert_eq!(unset.len(), MAX_UNSET_PER_STRING);
+    }
+
+    #[test]
+    fn random_texts_give_named_variables_and_keep_what_is_not_set() {
+        let pieces = [
+            "A", "export ", "=", ": ", "\"", "'", "`", "\\", "#", " ", "\n", "\r", "夜", "\u{a0}",
+            "$", "${", "}",
+        ];
+        let bare = Expansion {
+            bare: true,
+            ..Expansion::BRACES
+        };
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let length = random.usize(..12);
+            let text: String = (0..length).filter_map(|_| random.choice(pieces)).collect();
+            for (name, _) in parse(&text).chain(parse_shell_like(&text)) {
+                assert!(!name.is_empty() && !name.starts_with('#'), "{text:?}");
+            }
+            let only_unnamed = |name: &str| name.is_empty().then_some("wrong");
+            assert_eq!(bare.apply(&text, only_unnamed).text, text);
+        }
     }
 }

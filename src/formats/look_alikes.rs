@@ -19,19 +19,14 @@ const LOOK_ALIKES: [(&str, &str); 6] = [
 pub fn near(text: &str, offset: usize) -> Option<&'static str> {
     let (before, after) = text.split_at_checked(offset)?;
     let before = before.rsplit('\n').next()?;
-    if before.starts_with("```")
-        || before.is_empty() && after.starts_with("```")
-        || text.starts_with("```")
-    {
+    let line = &text[offset - before.len()..];
+    if line.starts_with("```") || text.starts_with("```") {
         return Some("a Markdown fence");
     }
     // A parser stops at the character, or just after the word that holds it.
-    let mut around = before
-        .chars()
-        .rev()
-        .take(2)
-        .chain(after.lines().next().unwrap_or_default().chars().take(2));
-    around.find_map(name)
+    let just_before = before.chars().rev().take(2);
+    let just_after = after.lines().next().unwrap_or_default().chars().take(2);
+    just_before.chain(just_after).find_map(name)
 }
 
 /// For unquoted YAML text: what made it one word, where a key and a value or an indent were meant.

@@ -214,6 +214,22 @@ mod tests {
     }
 
     #[test]
+    fn any_text_is_refused_or_is_a_key_that_prints_back() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let pieces = [
+            "a", ".", "\"", "/", "~", "~1", "0", " ", "\\", "\\u", "d83d", "夜", "\n",
+        ];
+        for _ in 0..20_000 {
+            let length = random.usize(..8);
+            let text: String = (0..length).filter_map(|_| random.choice(pieces)).collect();
+            if let Ok(key) = text.parse::<KeyPath>() {
+                assert!(!key.is_empty(), "{text:?}");
+                assert_eq!(key.to_string().parse(), Ok(key), "{text:?}");
+            }
+        }
+    }
+
+    #[test]
     fn malformed_keys_are_refused() {
         assert_eq!("a..b".parse::<KeyPath>(), Err(KeyError::EmptyPart));
         assert_eq!("a.\"b".parse::<KeyPath>(), Err(KeyError::BadQuotes));
