@@ -86,10 +86,38 @@ impl Loader<'_> {
         dialect: Dialect,
         on_broken: OnBroken,
     ) -> LayerId {
+        self.add_file_with(layer, path, dialect, on_broken, formats::parse)
+    }
+
+    /// As [`Self::add_file`], for a large file of which only the values at `keys` are needed.
+    pub fn add_file_parts(
+        &mut self,
+        layer: Layer,
+        path: &Path,
+        dialect: Dialect,
+        on_broken: OnBroken,
+        keys: &[KeyPath],
+    ) -> LayerId {
+        self.add_file_with(layer, path, dialect, on_broken, |source, dialect, id| {
+            formats::parse_parts(source, dialect, id, keys)
+        })
+    }
+
+    fn add_file_with(
+        &mut self,
+        layer: Layer,
+        path: &Path,
+        dialect: Dialect,
+        on_broken: OnBroken,
+        parse: impl FnOnce(&Source, Dialect, LayerId) -> Result<Document, Vec<SyntaxError>>,
+    ) -> LayerId {
         let mut layer = layer.at(path);
         layer.dialect = Some(dialect);
         match self.env.read(path) {
-            Ok(source) => self.add_source(layer, source, dialect, on_broken),
+            Ok(source) => {
+                let parsed = parse(&source, dialect, self.next_layer()).and_then(require_table);
+                self.add_parsed(layer, source, parsed, on_broken)
+            }
             Err(ReadError::Missing) => {
                 layer.status = Status::Missing;
                 self.add(layer)
@@ -113,7 +141,7 @@ impl Loader<'_> {
         dialect: Dialect,
         on_broken: OnBroken,
     ) -> LayerId {
-        let parsed = parse_table(&source, dialect, self.next_layer());
+        let parsed = formats::parse(&source, dialect, self.next_layer()).and_then(require_table);
         self.add_parsed(layer, source, parsed, on_broken)
     }
 
@@ -308,12 +336,7 @@ fn merge_layers(
 }
 
 /// Parses a layer's text, whose top level must be a table.
-fn parse_table(
-    source: &Source,
-    dialect: Dialect,
-    layer: LayerId,
-) -> Result<Document, Vec<SyntaxError>> {
-    let document = formats::parse(source, dialect, layer)?;
+fn require_table(document: Document) -> Result<Document, Vec<SyntaxError>> {
     if document.root.is_table() {
         return Ok(document);
     }

@@ -243,8 +243,13 @@ fn read_state(loader: &mut Loader) -> Launch {
             "Holds trust and MCP servers. Its display keys count where your settings lack them.",
         )
     };
-    let id = loader.add_file(layer, &state_file(env), JSON, OnBroken::Stops);
     let repo = env.nearest_with(&env.cwd, ".git").map(Path::to_owned);
+    let project = text_of(repo.as_ref().unwrap_or(&env.cwd));
+    let entry_key = KeyPath::from_iter(["projects", &project]);
+    // The file grows to many megabytes, nearly all of them about other projects.
+    let mut keys = vec![entry_key.clone(), KeyPath::dotted("mcpServers")];
+    keys.extend(DISPLAY_KEYS.iter().map(|key| KeyPath::dotted(key)));
+    let id = loader.add_file_parts(layer, &state_file(env), JSON, OnBroken::Stops, &keys);
     let mut launch = Launch {
         layers: Vec::new(),
         repo,
@@ -255,12 +260,7 @@ fn read_state(loader: &mut Loader) -> Launch {
     loader.rewrite(id, |_, state| {
         if applied {
             launch.user_servers = state.take_at("mcpServers").unwrap_or_default();
-            launch.entry = state
-                .take(&KeyPath::from_iter([
-                    "projects",
-                    &text_of(launch.repo.as_ref().unwrap_or(&env.cwd)),
-                ]))
-                .unwrap_or_default();
+            launch.entry = state.take(&entry_key).unwrap_or_default();
         }
         let display = DISPLAY_KEYS
             .iter()
