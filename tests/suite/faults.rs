@@ -384,64 +384,6 @@ fn twenty_writers_at_once_all_land() {
 }
 
 #[test]
-fn a_kill_at_any_moment_leaves_the_old_file_or_the_new() {
-    let tree = Tree::new(&[(CONFIG, "# mine\ntopK: 0\n")]);
-    let started = std::time::Instant::now();
-    tree.ok("-t xcsh set topK 1");
-    let whole_run = started.elapsed();
-    for step in 2..60 {
-        let before = tree.read(CONFIG);
-        let mut writer = tree
-            .command(BINARY)
-            .args(["-t", "xcsh", "set", "topK", &step.to_string()])
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(whole_run * step / 50);
-        writer.kill().unwrap();
-        writer.wait().unwrap();
-        assert!([before, format!("# mine\ntopK: {step}\n")].contains(&tree.read(CONFIG)));
-    }
-    let before = tree.read(CONFIG);
-    tree.ok("set topK 99");
-    assert_eq!(
-        fs::read_dir(tree.root.join("home/.xcsh/agent"))
-            .unwrap()
-            .count(),
-        1
-    );
-    tree.ok("undo");
-    assert_eq!(tree.read(CONFIG), before);
-}
-
-#[test]
-fn a_full_disk_loses_nothing() {
-    let text = format!("topK: 1\n# {}\n", "x".repeat(300));
-    let tree = Tree::new(&[(CONFIG, &text)]);
-    // The limit on file size fails a write as a full disk does: first that of the lock, then that of the file itself.
-    for blocks in [0, 2] {
-        let script = format!(
-            "trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" set theme.dark {}",
-            "y".repeat(3000)
-        );
-        assert_eq!(
-            tree.command("/bin/sh")
-                .args(["-c", &script, BINARY])
-                .output()
-                .unwrap()
-                .status
-                .code(),
-            Some(2)
-        );
-        assert_eq!(
-            snapshot(&tree.root.join("home/.xcsh/agent"))[1..],
-            [(tree.root.join(CONFIG), Some(text.clone().into_bytes()))]
-        );
-    }
-    assert_has(&tree.refused("undo"), "no edit to undo");
-}
-
-#[test]
 fn what_may_not_be_read_or_written_is_reported_and_left_alone() {
     use std::os::unix::process::CommandExt;
     let tree = Tree::new(&[(CONFIG, "topK: 1\n"), (PROJECT_SETTINGS, "{}")]);

@@ -9,6 +9,7 @@
     reason = "a test fails by panicking, in its helpers too"
 )]
 
+mod bun;
 mod commands;
 mod edits;
 #[cfg(unix)]
@@ -24,6 +25,10 @@ mod live;
 #[cfg(unix)]
 mod outside;
 mod properties;
+mod random_files;
+mod rewriting;
+#[cfg(unix)]
+mod saving;
 mod screens;
 mod secrets;
 mod session;

@@ -115,6 +115,8 @@ pub struct Layout<'a> {
     pub closing: &'a str,
     has_commas: bool,
     pub has_trailing_comma: bool,
+    /// Whether a blank line above the last entry stays when that entry goes.
+    keeps_last_blank_line: bool,
     /// What starts a line for an entry.
     line_break: String,
     /// What goes between two entries, if the text has no two to show it.
@@ -146,6 +148,7 @@ impl<'a> Layout<'a> {
         }
         let mut layout = Self::new(file, block.kind, rows, indentation);
         layout.default_space = layout.line_break.clone();
+        layout.keeps_last_blank_line = block.kind == Kind::Table && at < file.text.len();
         layout
     }
 
@@ -213,6 +216,7 @@ impl<'a> Layout<'a> {
             opening: Tail::default(),
             closing: "",
             has_commas: false,
+            keeps_last_blank_line: false,
             has_trailing_comma: false,
             line_break,
             default_space: String::new(),
@@ -260,7 +264,7 @@ impl<'a> Layout<'a> {
             ends_line = row.tail.ends_line;
         }
         let rest = leftovers.rest();
-        let keeps_blank_lines = !self.has_commas && !slots.is_empty();
+        let keeps_blank_lines = self.keeps_last_blank_line && !slots.is_empty();
         if keeps_blank_lines || !trivia::is_blank(&rest) {
             text.push_str(&rest);
             ends_line = true;
