@@ -20,6 +20,12 @@ pub(super) struct Reference {
     covers_subtree: bool,
 }
 
+/// A file outside the repository, and the project's link or file that leads to it.
+struct WayOut<'p> {
+    path: &'p PathBuf,
+    through: PathBuf,
+}
+
 impl Loader<'_> {
     /// Notes that the target reads `path`, or files below it, because the text of `file` says so.
     pub fn named_by(&mut self, path: &Path, file: &Path) {
@@ -62,19 +68,33 @@ impl Loader<'_> {
     /// the order of reading.
     pub fn find_outside_files(&mut self, files_read: Vec<PathBuf>) {
         self.note_path_settings();
+        for WayOut { path, through } in self.ways_out(&files_read) {
+            self.add_outside(path, through);
+        }
+    }
+
+    /// The first of `files` that is known by now to be outside. It is for text that is computed from
+    /// several files, as a template's is, and so must be withheld if any of them is.
+    pub fn first_outside(&self, files: &[PathBuf]) -> Option<PathBuf> {
+        let way_out = self.ways_out(files).into_iter().next()?;
+        Some(way_out.path.clone())
+    }
+
+    fn ways_out<'p>(&self, files: &'p [PathBuf]) -> Vec<WayOut<'p>> {
         let boundary = Boundary::around(self.env);
-        let references = std::mem::take(&mut self.references);
+        let references = &self.references;
         let mut by_named: HashMap<&Path, Vec<&Reference>> = HashMap::new();
-        for reference in &references {
+        for reference in references {
             by_named
                 .entry(&reference.named)
                 .or_default()
                 .push(reference);
         }
 
+        let mut found = Vec::new();
         let mut seen = HashSet::new();
         let mut withheld = HashSet::new();
-        for path in &files_read {
+        for path in files {
             if !seen.insert(path) {
                 continue;
             }
@@ -95,9 +115,10 @@ impl Loader<'_> {
             }
             if let Some(through) = through {
                 withheld.insert(path.clone());
-                self.add_outside(path, through);
+                found.push(WayOut { path, through });
             }
         }
+        found
     }
 
     fn add_outside(&mut self, path: &Path, through: PathBuf) {
