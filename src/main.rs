@@ -1,6 +1,9 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    if let Some(status) = whyconf::capped::serve_if_asked(whyconf::targets::CAPPED_JOBS) {
+        return status;
+    }
     whyconf::cli::run(
         std::env::args_os(),
         std::env::current_dir(),

@@ -14,6 +14,7 @@ mod xcsh;
 pub use detect::{Detection, Presence, choose, choose_among, detect};
 pub use target::{Info, Markers, Resolved, Started, Target, UsageError};
 
+use crate::capped::JobKind;
 use crate::environment::Environment;
 
 /// In the order in which one is chosen when several are present.
@@ -24,6 +25,12 @@ pub static ALL: [&dyn Target; 6] = [
     &claude::Claude,
     &codex::Codex,
     &gemini::Gemini,
+];
+
+/// The work that targets hand to a capped child process.
+pub static CAPPED_JOBS: &[JobKind] = &[
+    JobKind::of::<insomnia::Render>(),
+    JobKind::of::<insomnia::ParseHeader>(),
 ];
 
 pub fn named(id: &str) -> Option<&'static dyn Target> {

@@ -144,28 +144,7 @@ fn deep_nesting_and_alias_growth_are_stopped() {
 }
 
 #[test]
-fn templates_and_imports_that_never_end_are_stopped() {
-    let template = "home/proj/.insomnia/prompts/a.md";
-    for (text, why) in [
-        (
-            "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
-            "steps",
-        ),
-        (
-            "{% set s = 'x' * 1000000 %}{% for a in range(99999) %}{{ s }}{% endfor %}",
-            "more than 64 MiB",
-        ),
-        ("{% include 'a' %}", "recursion"),
-    ] {
-        let tree = Tree::new(&[
-            (
-                "home/proj/.insomnia/manifest.toml",
-                "worker.instruction = '$workspace/a'",
-            ),
-            (template, text),
-        ]);
-        assert_error(&tree, "insomnia", template, why);
-    }
+fn imports_that_never_end_are_stopped() {
     let tree = Tree::new(&[("home/proj/GEMINI.md", &"@f0.md ".repeat(50))])
         .with_variable("GEMINI_CLI_TRUST_WORKSPACE", "true");
     (0..5).for_each(|level| {

@@ -17,6 +17,7 @@ mod faults;
 mod fixes;
 #[cfg(unix)]
 mod identity;
+mod insomnia;
 mod invisible;
 mod json;
 mod layer_edits;

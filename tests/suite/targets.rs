@@ -126,14 +126,14 @@ fn insomnia_including(included: &str) -> Tree {
 fn each_line_of_insomnias_prompt_is_traced_to_its_template() {
     let tree = insomnia_including("{{ 1 + 1 }}\nincluded");
     let prompt = tree.json("prompt");
-    for (start, label, line) in [
-        ("first", "$workspace/a", 1),
-        ("2\nincluded", "$workspace/b", 1),
-        ("last", "$workspace/a", 5),
+    for (start, label, lines) in [
+        ("first", "$workspace/a", json!([1])),
+        ("2\nincluded", "$workspace/b", json!([1, 2])),
+        ("\nlast", "$workspace/a", json!([2, 5])),
     ] {
         let part = part_starting(&prompt, start);
         assert_eq!(part["label"], label, "{start}");
-        assert_eq!(part["line"], line, "{start}");
+        assert_eq!(part["lines"], lines, "{start}");
     }
 }
 

@@ -237,6 +237,7 @@ impl Tree {
     }
 
     pub fn inspector(&self, target: &str) -> Inspector {
+        whyconf::capped::use_program(BINARY);
         let env = Environment::new(self.cwd.clone(), self.variables.clone(), Default::default());
         Inspector {
             target: whyconf::targets::named(target).unwrap(),

@@ -1,86 +1,41 @@
 //! insomnia's `pod`, with its Pod Factory cascade.
+//!
+//! [`manifest`] merges the layers, and [`model`] completes the result from the catalogs. [`scope`]
+//! and [`permissions`] say what the pod may do. [`residents`] finds what the [`prompt`] lists, and
+//! [`templates`] renders it.
 
-mod catalog;
+mod folders;
+mod header;
 mod manifest;
-mod packs;
+mod model;
 mod permissions;
 mod prompt;
 mod residents;
 mod scope;
 mod templates;
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::LazyLock;
+
+pub(super) use header::ParseHeader;
+pub(super) use templates::Render;
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError};
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag};
-
-use crate::model::{Answer, Capability, Prompt, Question, Schema};
-use scope::Access;
+use crate::model::{Answer, Capability, FileUse, Prompt, Question, Reading, Schema};
+use manifest::Cascade;
+use model::Catalogs;
+use scope::{Access, Scope};
 
 const VERSION: &str = "4072d35";
-const PROJECT_MANIFEST: &str = ".insomnia/manifest.toml";
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-    Schema::new(Schema::rows(include_str!(
-        "../../../resources/schemas/insomnia.json"
-    )))
+    let rows = include_str!("../../../resources/schemas/insomnia.json");
+    Schema::new(Schema::rows(rows))
 });
 
 pub struct Insomnia;
-
-/// The first of a folder's own variable, `INSOMNIA_HOME`, an XDG variable and the home folder that is set.
-fn folder(
-    env: &Environment,
-    own: &str,
-    in_insomnia_home: &str,
-    xdg: &str,
-    in_home: &str,
-) -> PathBuf {
-    let by_home = || {
-        env.path_var("INSOMNIA_HOME")
-            .map(|home| home.join(in_insomnia_home))
-    };
-    let by_xdg = || env.path_var(xdg).map(|base| base.join("insomnia"));
-    env.path_var(own)
-        .or_else(by_home)
-        .or_else(by_xdg)
-        .unwrap_or_else(|| env.home.join(in_home))
-}
-
-fn config_folder(env: &Environment) -> PathBuf {
-    folder(
-        env,
-        "INSOMNIA_CONFIG_DIR",
-        "config",
-        "XDG_CONFIG_HOME",
-        ".config/insomnia",
-    )
-}
-
-fn runtime_folder(env: &Environment) -> PathBuf {
-    folder(
-        env,
-        "INSOMNIA_RUNTIME_DIR",
-        "run",
-        "XDG_RUNTIME_DIR",
-        ".insomnia/run",
-    )
-}
-
-fn user_manifest(env: &Environment) -> PathBuf {
-    env.path_var("INSOMNIA_USER_MANIFEST")
-        .unwrap_or_else(|| config_folder(env).join("manifest.toml"))
-}
-
-/// A path below the `resources` of the source tree given by `--install`.
-fn installed(env: &Environment, resource: &str) -> Option<PathBuf> {
-    env.options
-        .install
-        .as_ref()
-        .map(|tree| env.cwd.join(tree).join("resources").join(resource))
-}
 
 impl Target for Insomnia {
     fn info(&self) -> &'static Info {
@@ -102,14 +57,11 @@ impl Target for Insomnia {
     }
 
     fn markers(&self, env: &Environment) -> Markers {
-        let project = env
-            .cwd
-            .ancestors()
-            .map(|folder| folder.join(PROJECT_MANIFEST))
-            .collect();
+        let above = env.cwd.ancestors();
+        let manifests = above.map(|folder| folder.join(folders::PROJECT_MANIFEST));
         Markers {
-            project,
-            user: vec![user_manifest(env)],
+            project: manifests.collect(),
+            user: vec![folders::user_manifest(env)],
         }
     }
 
@@ -120,29 +72,34 @@ impl Target for Insomnia {
     fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         super::check_install(env)?;
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
-        let catalogs = catalog::Catalogs::load(&mut loader);
+        let catalogs = Catalogs::add_layers(&mut loader);
         let cascade = manifest::resolve(&mut loader);
-        catalogs.complete_model(&mut loader, &cascade);
-        scope::check(&mut loader, &cascade);
-        Ok(Started::new(
-            loader,
-            Stages {
-                cascade,
-                prompt: None,
-            },
-        ))
+        model::complete(&mut loader, &catalogs, &cascade);
+        let scope = Scope::of(env, loader.report());
+        scope.check(&mut loader, &cascade);
+        let pod = Pod {
+            cascade,
+            scope,
+            prompt: None,
+        };
+        Ok(Started::new(loader, pod))
     }
 }
 
-struct Stages {
-    cascade: manifest::Cascade,
+/// A pod whose manifest has been resolved.
+struct Pod {
+    cascade: Cascade,
+    scope: Scope,
     prompt: Option<Prompt>,
 }
 
-impl Resolved for Stages {
+impl Resolved for Pod {
     fn find_items(&mut self, loader: &mut Loader) {
         permissions::check(loader);
-        self.prompt = Some(prompt::inspect(loader, &self.cascade));
+        let residents = residents::discover(loader);
+        // The prompt is rendered here already, because that is the only way to find its faults.
+        let prompt = prompt::render(loader, &self.cascade, &self.scope, residents);
+        self.prompt = Some(prompt);
     }
 
     fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
@@ -150,11 +107,25 @@ impl Resolved for Stages {
     }
 
     fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
-        let (env, report) = (loader.env, loader.report());
         Some(match question {
-            Question::Read(path) => scope::answer(env, report, path, Access::Read),
-            Question::Write(path) => scope::answer(env, report, path, Access::Write),
-            Question::Run { tool, argument } => permissions::answer(report, tool, argument),
+            Question::Read(path) => self.scope.answer(loader, path, Access::Read),
+            Question::Write(path) => self.scope.answer(loader, path, Access::Write),
+            Question::Run { tool, argument } => {
+                permissions::answer(loader.report(), tool, argument)
+            }
         })
+    }
+
+    fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {
+        let settings = &loader.report().effective;
+        if settings.str_at("model.auth.file").map(Path::new) == Some(path) {
+            let reason = "pod reads its API key from this file, unless the key's variable is set.";
+            return Some(FileUse::new(Reading::OnDemand, reason));
+        }
+        if path.starts_with(folders::memory(loader.env, settings)?.join("memory")) {
+            let reason = "pod's memory tools read this folder when the model calls them.";
+            return Some(FileUse::new(Reading::OnDemand, reason));
+        }
+        None
     }
 }

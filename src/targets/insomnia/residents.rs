@@ -1,204 +1,246 @@
-//! The knowledge, workflows and skills that the prompt lists by name.
+//! The knowledge files, workflows and skills. Those that the prompt lists are called *resident*.
+//!
+//! An invalid workflow stops the start. An invalid skill or knowledge file is only skipped.
 
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
 
-use super::scope::memory_root;
+use super::folders;
+use super::header::{self, DocumentKind, Flaw, Header, ParseHeader, SLUG_RULE};
+use crate::capped::Worker;
 use crate::cascade::{Loader, first_wins};
-use crate::environment::FileKind;
-use crate::formats::front_matter::FrontMatter;
-use crate::model::{Capability, Code, Diagnostic, Item, Level, Node, Place};
+use crate::discover::SkillLayout;
+use crate::environment::{FileKind, ReadError};
+use crate::model::{Capability, Code, Diagnostic, Item, Level, Part, PartKind, Place};
 
 const MAX_DESCRIPTION: usize = 1024;
-const NOT_RESIDENT: &str =
-    "Its front matter lacks model_invokation: true (so spelled), so the prompt does not list it.";
+const MEMORY_PROVIDER: &str = "memory";
+const SKILLS_PROVIDER: &str = "skills";
+const SKILL_LAYOUT: SkillLayout = SkillLayout {
+    includes_hidden: true,
+    ..SkillLayout::ONE_LEVEL
+};
 
-pub fn discover(loader: &mut Loader) {
-    let root = memory_root(loader.env, &loader.report().effective);
-    let mut items = Vec::new();
-    if let Some(root) = &root {
-        items.extend(
-            markdown_files(loader, &root.join(".insomnia/knowledge"))
-                .map(|(slug, path)| knowledge(loader, &slug, path)),
-        );
-        items.extend(
-            markdown_files(loader, &root.join(".insomnia/workflow"))
-                .map(|(slug, path)| workflow(loader, &slug, path)),
-        );
+/// The `- NAME: DESCRIPTION` lines of the prompt's two lists, each with its line break.
+pub struct Residents {
+    pub knowledge: Vec<Part>,
+    /// Skills are listed among the workflows.
+    pub workflows: Vec<Part>,
+}
+
+struct Document {
+    item: Item,
+    /// Whether it asks to be listed in the prompt.
+    is_resident: bool,
+    description_line: Option<usize>,
+}
+
+impl AsMut<Item> for Document {
+    fn as_mut(&mut self) -> &mut Item {
+        &mut self.item
     }
-    let folders: Vec<_> = loader
-        .report()
-        .effective
-        .strings_at("skills.directories")
-        .map(|folder| loader.env.cwd.join(folder))
-        .collect();
-    for entry in folders.iter().flat_map(|folder| loader.env.list(folder)) {
-        let path = entry.path.join("SKILL.md");
-        items.extend(
-            loader
-                .env
-                .is_file(&path)
-                .then(|| skill(loader, &entry.name, path)),
-        );
-    }
-    let rule = |_: &Item, _: &Item| {
-        "A workflow beats a skill of its name, and an earlier folder beats a later one.".to_owned()
+}
+
+/// Adds an item for each document, and returns the lines of those that the prompt lists.
+pub fn discover(loader: &mut Loader) -> Residents {
+    let settings = loader.settings();
+    let memory = folders::memory(loader.env, &settings);
+    let mut reader = Reader {
+        loader,
+        worker: Worker::default(),
     };
+    let mut knowledge = Vec::new();
+    let mut workflows = Vec::new();
+    if let Some(memory) = &memory {
+        if let Some(root) = settings.at("memory.workspace_root") {
+            reader.loader.named_by_value(memory, root);
+        }
+        knowledge = reader.read_folder(&memory.join("knowledge"), DocumentKind::Knowledge);
+        reader.check_workflow_folder(&memory.join("workflow"));
+        workflows = reader.read_folder(&memory.join("workflow"), DocumentKind::Workflow);
+    }
+    workflows.extend(reader.read_skills());
+    let rule = "A workflow beats a skill of its name, and an earlier folder beats a later one.";
     first_wins(
-        items.iter_mut().map(|(item, _)| item),
-        |item| (item.capability != Capability::Knowledge).then(|| item.name.clone()),
-        rule,
+        &mut workflows,
+        |document| Some(document.item.name.clone()),
+        |_, _| rule.to_owned(),
     );
-    for (item, resident) in &mut items {
-        if !*resident {
-            item.disable(NOT_RESIDENT);
-        } else if root.is_none() {
-            item.disable_until(
-                "Without a [memory] section the prompt lists no skills.",
-                "memory",
-                serde_json::json!({}),
+
+    for document in knowledge.iter_mut().chain(&mut workflows) {
+        if !document.is_resident {
+            document.item.disable(
+                "Its front matter lacks model_invokation: true (so spelled), so the prompt does \
+                 not list it.",
             );
+        } else if memory.is_none() {
+            let reason = "Without a [memory] section the prompt lists no skills.";
+            let empty_section = serde_json::json!({});
+            document.item.disable_until(reason, "memory", empty_section);
         }
     }
-    loader.add_items(items.into_iter().map(|(item, _)| item));
-}
-
-/// The `- SLUG: DESCRIPTION` lines for the active items of these capabilities.
-pub fn entries(items: &[Item], capabilities: &[Capability]) -> String {
-    let mut listed: Vec<_> = items
-        .iter()
-        .filter(|item| item.is_active() && capabilities.contains(&item.capability))
-        .collect();
-    listed.sort_by_key(|item| &item.name);
-    listed
-        .iter()
-        .map(|item| {
-            format!(
-                "- {}: {}",
-                item.name,
-                item.description.replace(['\n', '\r'], " ")
-            )
-        })
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-fn markdown_files(
-    loader: &Loader,
-    folder: &Path,
-) -> impl Iterator<Item = (String, PathBuf)> + use<> {
-    let files = loader
-        .env
-        .list(folder)
-        .into_iter()
-        .filter(|entry| entry.kind != FileKind::Folder);
-    files.filter_map(|entry| Some((entry.name.strip_suffix(".md")?.to_owned(), entry.path)))
-}
-
-fn is_slug(name: &str) -> bool {
-    name.len() <= 64
-        && name.split('-').all(|word| {
-            !word.is_empty()
-                && word
-                    .bytes()
-                    .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
-        })
-}
-
-/// The item, and its front matter: null if there is none that parses.
-fn read(loader: &mut Loader, capability: Capability, slug: &str, path: PathBuf) -> (Item, Node) {
-    let source = loader.read(&path);
-    let header = source
-        .as_ref()
-        .and_then(|source| FrontMatter::split(source.text())?.parse())
-        .unwrap_or_default();
-    let provider = if capability == Capability::Skills {
-        "skills"
-    } else {
-        "memory"
+    let residents = Residents {
+        knowledge: list(&knowledge),
+        workflows: list(&workflows),
     };
-    let description = header.str_at("description").unwrap_or_default().to_owned();
-    (
-        Item {
-            description,
-            ..Item::new(capability, slug, provider, Level::Project, path)
-        },
-        header,
-    )
+    let documents = knowledge.into_iter().chain(workflows);
+    loader.add_items(documents.map(|document| document.item));
+    residents
 }
 
-/// Each of these gives the item and whether it asks to be listed.
-fn knowledge(loader: &mut Loader, slug: &str, path: PathBuf) -> (Item, bool) {
-    let (mut item, header) = read(loader, Capability::Knowledge, slug, path);
-    let is_time = |key| {
-        header
-            .str_at(key)
-            .is_some_and(|text| text.parse::<jiff::Timestamp>().is_ok())
-    };
-    let needs = [
-        ("a name of a-z, 0-9 and single hyphens", is_slug(slug)),
-        ("created_at (RFC 3339)", is_time("created_at")),
-        ("updated_at (RFC 3339)", is_time("updated_at")),
-        ("kind", header.str_at("kind").is_some()),
-        ("description", header.str_at("description").is_some()),
-        ("user_invocable", header.bool_at("user_invocable").is_some()),
-        (
-            "last_sources (a list)",
-            header.get("last_sources").and_then(Node::as_list).is_some(),
-        ),
-    ];
-    let lacking: Vec<_> = needs
-        .iter()
-        .filter(|(_, present)| !present)
-        .map(|(what, _)| *what)
-        .collect();
-    if !lacking.is_empty() {
+fn list(documents: &[Document]) -> Vec<Part> {
+    let mut listed: Vec<_> = documents.iter().collect();
+    listed.retain(|document| document.item.is_active());
+    listed.sort_by_key(|document| &document.item.name);
+    let mut lines = Vec::new();
+    for document in listed {
+        let item = &document.item;
+        let description = item.description.replace(['\n', '\r'], " ");
+        let text = format!("- {}: {description}\n", item.name);
+        let mut part = Part::new(PartKind::User, &item.name, text);
+        part.file.clone_from(&item.file);
+        part.lines = Vec::from_iter(document.description_line);
+        lines.push(part);
+    }
+    lines
+}
+
+struct Reader<'l, 'e> {
+    loader: &'l mut Loader<'e>,
+    worker: Worker<ParseHeader>,
+}
+
+impl Reader<'_, '_> {
+    /// The folder may be absent, but nothing else may be in its place.
+    fn check_workflow_folder(&mut self, folder: &Path) {
+        let problem = match self.loader.env.stat(folder) {
+            Ok(stat) if stat.kind == FileKind::Folder => return,
+            Err(error) if error.kind() == ErrorKind::NotFound => return,
+            Ok(_) => "it is not a folder".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        let message = format!("pod cannot list its workflows here: {problem}");
+        let fault = Diagnostic::fatal(Code::BadWorkflow, message);
+        self.loader.emit(fault.at(Place::file(folder)));
+    }
+
+    /// Reads each `NAME.md` directly in `folder`. A link that leads nowhere is passed over.
+    fn read_folder(&mut self, folder: &Path, kind: DocumentKind) -> Vec<Document> {
+        let env = self.loader.env;
+        let mut documents = Vec::new();
+        for entry in env.list(folder) {
+            let utf8_name = entry.path.file_name().and_then(|name| name.to_str());
+            let Some(name) = utf8_name.and_then(|name| name.strip_suffix(".md")) else {
+                continue;
+            };
+            // Workflows are picked by their extension, and a file called `.md` has none.
+            let is_passed_over = kind == DocumentKind::Workflow && name.is_empty();
+            if !is_passed_over && env.is_file(&entry.path) {
+                documents.push(self.read(&entry.path, name, kind, Level::Project));
+            }
+        }
+        documents
+    }
+
+    fn read_skills(&mut self) -> Vec<Document> {
+        let env = self.loader.env;
+        let settings = self.loader.settings();
+        let mut skills = Vec::new();
+        for setting in settings.items_at("skills.directories") {
+            let folder = env.cwd.join(setting.bare());
+            let level = self.loader.level_of(setting);
+            self.loader.named_by_value(&folder, setting);
+            let scan = SKILL_LAYOUT.scan(env, &folder);
+            for skill in scan.skills {
+                skills.push(self.read(&skill.path, &skill.folder_name, DocumentKind::Skill, level));
+            }
+            for stray in scan.strays {
+                let item = stray.report(self.loader, SKILLS_PROVIDER, level);
+                self.loader.add_item(item);
+            }
+        }
+        skills
+    }
+
+    fn read(&mut self, path: &Path, name: &str, kind: DocumentKind, level: Level) -> Document {
+        let (capability, provider) = match kind {
+            DocumentKind::Knowledge => (Capability::Knowledge, MEMORY_PROVIDER),
+            DocumentKind::Workflow => (Capability::Workflows, MEMORY_PROVIDER),
+            DocumentKind::Skill => (Capability::Skills, SKILLS_PROVIDER),
+        };
+        let mut document = Document {
+            item: Item::new(capability, name, provider, level, path.to_owned()),
+            is_resident: false,
+            description_line: None,
+        };
+        let source = match self.loader.env.read(path) {
+            Ok(source) => source,
+            Err(error) => {
+                let reason = format!("it cannot be read: {error}");
+                match error {
+                    ReadError::TooLarge => self.give_up(&mut document.item, path, &reason),
+                    _ => self.refuse(&mut document.item, kind, &reason, Place::file(path)),
+                }
+                return document;
+            }
+        };
+        let checked = header::read(&source, kind, &mut self.worker);
+        match checked.and_then(|header| check_header(header, name, kind)) {
+            Ok(header) => {
+                document.item.description = header.description;
+                document.is_resident = header.is_resident;
+                document.description_line = header::description_line(&source);
+            }
+            Err(Flaw::Invalid { reason, line }) => {
+                let place = match line {
+                    Some(line) => Place::on_line(&source, line),
+                    None => Place::file(path),
+                };
+                self.refuse(&mut document.item, kind, &reason, place);
+            }
+            Err(Flaw::Unknown(reason)) => self.give_up(&mut document.item, path, &reason),
+        }
+        document
+    }
+
+    /// `pod` does not take the document.
+    fn refuse(&mut self, item: &mut Item, kind: DocumentKind, reason: &str, place: Place) {
+        let diagnostic = if kind == DocumentKind::Workflow {
+            item.invalidate(format!("It stops the start, because {reason}."));
+            let message = format!("pod refuses this workflow, because {reason}");
+            Diagnostic::fatal(Code::BadWorkflow, message)
+        } else {
+            item.invalidate(format!("pod skips it, because {reason}."));
+            let message = format!("pod skips this file, because {reason}");
+            Diagnostic::warning(Code::BadFrontMatter, message)
+        };
+        self.loader.emit(diagnostic.at(place));
+    }
+
+    /// whyconf cannot tell what `pod` makes of the document.
+    fn give_up(&mut self, item: &mut Item, path: &Path, reason: &str) {
         item.invalidate(format!(
-            "pod skips it, because it lacks {}.",
-            lacking.join(", ")
+            "Whether pod takes it is unknown, because {reason}."
         ));
+        let diagnostic = Diagnostic::error(Code::Limit, reason);
+        self.loader.emit(diagnostic.at(Place::file(path)));
     }
-    (item, header.bool_at("model_invokation") == Some(true))
 }
 
-fn workflow(loader: &mut Loader, slug: &str, path: PathBuf) -> (Item, bool) {
-    let (mut item, header) = read(loader, Capability::Workflows, slug, path.clone());
-    let resident = header.bool_at("model_invokation") == Some(true);
-    let flaw = match header.str_at("description") {
-        _ if !is_slug(slug) => {
-            "its name must be 1 to 64 of a-z and 0-9, with single hyphens inside"
-        }
-        None => "it needs YAML front matter with a description",
-        Some(_)
-            if header
-                .get("model_invokation")
-                .is_some_and(|flag| flag.as_bool().is_none()) =>
-        {
-            "model_invokation must be true or false"
-        }
-        Some(description) if resident && description.chars().count() > MAX_DESCRIPTION => {
-            "its description is over 1024 characters"
-        }
-        Some(_) => return (item, resident),
+/// The rules that come on top of the header's types. `name` is that of the file, or a skill's folder.
+fn check_header(header: Header, name: &str, kind: DocumentKind) -> Result<Header, Flaw> {
+    let reason = if kind == DocumentKind::Knowledge {
+        return Ok(header);
+    } else if !header::is_slug(name) {
+        format!("its name must be {SLUG_RULE}")
+    } else if header.name.as_ref().is_some_and(|written| written != name) {
+        "the name in its header is not its folder's".to_owned()
+    } else if kind == DocumentKind::Skill && header.description.is_empty() {
+        "its description is empty".to_owned()
+    } else if header.is_resident && header.description.chars().count() > MAX_DESCRIPTION {
+        format!("its description is over {MAX_DESCRIPTION} characters")
+    } else {
+        return Ok(header);
     };
-    item.invalidate(format!("It stops the start: {flaw}."));
-    loader.emit(
-        Diagnostic::fatal(
-            Code::BadWorkflow,
-            format!("the workflow is invalid: {flaw}"),
-        )
-        .at(Place::file(&path)),
-    );
-    (item, resident)
-}
-
-fn skill(loader: &mut Loader, slug: &str, path: PathBuf) -> (Item, bool) {
-    let (mut item, header) = read(loader, Capability::Skills, slug, path);
-    if !is_slug(slug) || header.str_at("name") != Some(slug) {
-        item.invalidate(
-            "Its name must equal its folder's, and be made of a-z, 0-9 and single hyphens.",
-        );
-    } else if !(1..=MAX_DESCRIPTION).contains(&item.description.chars().count()) {
-        item.invalidate("Its description must have 1 to 1024 characters.");
-    }
-    (item, true)
+    Err(Flaw::Invalid { reason, line: None })
 }

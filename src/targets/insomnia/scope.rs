@@ -1,271 +1,273 @@
 //! Where the pod may read and write.
+//!
+//! The best of the matching allow rules gives the access, and any matching deny rule takes it away
+//! again. Neither the order of the rules nor their layer or depth plays a part.
 
 use std::path::{Component, Path, PathBuf};
 
+use super::folders;
 use super::manifest::Cascade;
-use super::runtime_folder;
 use crate::cascade::Loader;
 use crate::environment::Environment;
-use crate::model::{Answer, CitedRule, Code, Diagnostic, KeyPath, Node, Place, Report, Verdict};
+use crate::model::{
+    Answer, CitedRule, Code, Diagnostic, KeyPath, Node, Part, PartKind, Place, Report, Verdict,
+};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+const NON_RECURSIVE: &str = " [non-recursive]";
+
+/// Allowing `Write` allows reading too. Denying `Read` denies writing too.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Access {
     Read,
     Write,
 }
 
-impl Access {
-    fn word(self) -> &'static str {
-        if self == Self::Read { "read" } else { "write" }
-    }
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Effect {
+    Allow,
+    Deny,
 }
 
 struct Rule {
-    allows: bool,
+    effect: Effect,
     access: Access,
-    recursive: bool,
+    /// If not, the rule covers only its target and what lies directly in it.
+    is_recursive: bool,
     written: PathBuf,
     /// `None` if the path cannot be resolved.
-    target: Option<PathBuf>,
+    resolved: Option<PathBuf>,
     place: Option<Place>,
-    /// What implies a rule that no manifest spells out.
+    /// What brings about a rule that no manifest spells out.
     implied_by: Option<&'static str>,
 }
 
 impl Rule {
+    fn new(env: &Environment, effect: Effect, access: Access, target: PathBuf) -> Self {
+        Self {
+            effect,
+            access,
+            is_recursive: true,
+            resolved: resolve(env, &target),
+            written: target,
+            place: None,
+            implied_by: None,
+        }
+    }
+
+    fn from_entry(
+        env: &Environment,
+        report: &Report,
+        effect: Effect,
+        entry: &Node,
+    ) -> Option<Self> {
+        let target = entry.get("target")?;
+        let access = entry.str_at("permission")?.parse().ok()?;
+        let mut rule = Self::new(env, effect, access, target.as_str()?.into());
+        rule.is_recursive = entry.bool_at("recursive").unwrap_or(true);
+        rule.place = report.place(target.origin);
+        Some(rule)
+    }
+
+    fn implied(mut self, cause: &'static str, place: Option<Place>) -> Self {
+        self.implied_by = Some(cause);
+        self.place = place;
+        self
+    }
+
+    fn target(&self) -> &Path {
+        self.resolved.as_ref().unwrap_or(&self.written)
+    }
+
     fn covers(&self, path: &Path) -> bool {
-        let below = self
-            .target
-            .as_ref()
-            .and_then(|target| path.strip_prefix(target).ok());
-        below.is_some_and(|below| self.recursive || below.components().count() <= 1)
+        let Some(target) = &self.resolved else {
+            return false;
+        };
+        path.strip_prefix(target)
+            .is_ok_and(|below| self.is_recursive || below.components().count() <= 1)
+    }
+
+    fn grants(&self, wanted: Access) -> bool {
+        self.effect == Effect::Allow && self.access >= wanted
+    }
+
+    fn denies(&self, wanted: Access) -> bool {
+        self.effect == Effect::Deny && self.access <= wanted
     }
 
     fn cite(&self, report: &Report, note: &str) -> CitedRule {
-        let mut text = format!(
-            "{} {} {}",
-            if self.allows { "allow" } else { "deny" },
-            self.access.word(),
-            report.short_from_home(self.target.as_ref().unwrap_or(&self.written))
-        );
-        text.extend((!self.recursive).then_some(" [non-recursive]"));
-        text.extend(
-            self.implied_by
-                .map(|cause| format!(" (implied by {cause})")),
-        );
+        let target = report.short_from_home(self.target());
+        let mut text = format!("{} {} {target}", self.effect, self.access);
+        if !self.is_recursive {
+            text.push_str(NON_RECURSIVE);
+        }
+        if let Some(cause) = self.implied_by {
+            text.push_str(&format!(" (implied by {cause})"));
+        }
         CitedRule {
             text,
             place: self.place.clone(),
             note: note.to_owned(),
         }
     }
+
+    /// The rule's line in the prompt, with its line break.
+    fn summary_line(&self) -> Part {
+        let suffix = if self.is_recursive { "" } else { NON_RECURSIVE };
+        let text = format!("  - {}{suffix}\n", self.target().display());
+        let Some(place) = &self.place else {
+            return generated(text);
+        };
+        let mut part = Part::new(PartKind::User, "the scope", text);
+        part.file = place.path().map(Path::to_owned);
+        if let (Some(_), Some(line)) = (&part.file, place.line()) {
+            part.lines = vec![line; part.text.lines().count()];
+        }
+        part
+    }
 }
 
-/// Canonicalises the longest prefix that exists, and appends the rest, which may not hold `..`.
+fn generated(text: impl Into<String>) -> Part {
+    Part::new(PartKind::Builtin, "the scope", text)
+}
+
+/// Resolves the links in the longest part of `path` that exists, and appends the rest. Fails if
+/// `path` is relative, or if that rest holds `..`.
 fn resolve(env: &Environment, path: &Path) -> Option<PathBuf> {
-    let existing = path
-        .ancestors()
-        .find(|prefix| path.is_absolute() && env.exists(prefix))?;
-    let rest = path
-        .strip_prefix(existing)
-        .ok()
-        .filter(|rest| rest.components().all(|part| part != Component::ParentDir))?;
-    Some(
-        env.real(existing)
-            .components()
-            .chain(rest.components())
-            .collect(),
-    )
+    if !path.is_absolute() {
+        return None;
+    }
+    let existing = path.ancestors().find(|prefix| env.exists(prefix))?;
+    let rest = path.strip_prefix(existing).ok()?;
+    if rest.components().any(|part| part == Component::ParentDir) {
+        return None;
+    }
+    let mut resolved = env.real(existing);
+    resolved.extend(rest.components());
+    Some(resolved)
 }
 
-/// The folder below which memory is kept, if memory is on.
-pub fn memory_root(env: &Environment, manifest: &Node) -> Option<PathBuf> {
-    Some(
-        env.cwd.join(
-            manifest
-                .get("memory")?
-                .str_at("workspace_root")
-                .unwrap_or_default(),
-        ),
-    )
+/// The manifests' rules, then those that `pod` adds by itself.
+pub struct Scope {
+    rules: Vec<Rule>,
 }
 
-fn rules(env: &Environment, report: &Report) -> Vec<Rule> {
-    let manifest = &report.effective;
-    let rule = |allows, access, written: PathBuf, origin: Option<&Node>, implied_by| {
-        let place = origin.and_then(|node| report.place(node.origin));
-        Rule {
-            allows,
-            access,
-            recursive: true,
-            target: resolve(env, &written),
-            written,
-            place,
-            implied_by,
+impl Scope {
+    pub fn of(env: &Environment, report: &Report) -> Self {
+        let settings = &report.effective;
+        let mut rules = Vec::new();
+        for effect in [Effect::Allow, Effect::Deny] {
+            for entry in settings.items_at(&format!("scope.{effect}")) {
+                rules.extend(Rule::from_entry(env, report, effect, entry));
+            }
         }
-    };
-    let mut rules = Vec::new();
-    for (list, allows) in [("scope.allow", true), ("scope.deny", false)] {
-        for entry in manifest.items_at(list) {
-            let Some((target, permission)) = entry.str_at("target").zip(entry.str_at("permission"))
-            else {
-                continue;
-            };
-            let access = if permission == "write" {
-                Access::Write
-            } else {
-                Access::Read
-            };
-            rules.push(Rule {
-                recursive: entry.bool_at("recursive") != Some(false),
-                ..rule(allows, access, target.into(), entry.get("target"), None)
-            });
+        for folder in settings.items_at("skills.directories") {
+            let rule = Rule::new(env, Effect::Allow, Access::Read, folder.bare().into());
+            rules.push(rule.implied("skills.directories", report.place(folder.origin)));
         }
-    }
-    for folder in manifest.items_at("skills.directories") {
-        rules.push(rule(
-            true,
-            Access::Read,
-            folder.bare().into(),
-            Some(folder),
-            Some("skills.directories"),
-        ));
-    }
-    let output = runtime_folder(env)
-        .join(manifest.str_at("pod.name").unwrap_or("POD-NAME"))
-        .join("bash-output");
-    rules.push(rule(
-        true,
-        Access::Read,
-        output,
-        None,
-        Some("the Bash tool"),
-    ));
-    if let Some(root) = memory_root(env, manifest) {
-        let guarded =
-            ["memory", "knowledge", "workflow"].map(|name| root.join(".insomnia").join(name));
-        rules.extend(guarded.map(|folder| {
-            rule(
-                false,
-                Access::Write,
-                folder,
-                manifest.get("memory"),
-                Some("[memory]"),
-            )
-        }));
-    }
-    rules
-}
 
-pub fn check(loader: &mut Loader, cascade: &Cascade) {
-    let (env, report) = (loader.env, loader.report());
-    let rules = rules(env, report);
-    let unresolved = rules
-        .iter()
-        .filter(|rule| rule.target.is_none())
-        .map(|rule| {
+        let pod_name = settings.str_at("pod.name").unwrap_or("POD-NAME");
+        let output = folders::runtime(env).join(pod_name).join("bash-output");
+        let rule = Rule::new(env, Effect::Allow, Access::Read, output);
+        rules.push(rule.implied("the Bash tool", None));
+
+        if let Some(section) = settings.get("memory")
+            && let Some(memory) = folders::memory(env, settings)
+        {
+            for name in ["memory", "knowledge", "workflow"] {
+                let rule = Rule::new(env, Effect::Deny, Access::Write, memory.join(name));
+                rules.push(rule.implied("[memory]", report.place(section.origin)));
+            }
+        }
+        Self { rules }
+    }
+
+    /// `pod` does not start unless every target resolves and it may read its working folder.
+    pub fn check(&self, loader: &mut Loader, cascade: &Cascade) {
+        let mut is_known = !cascade.is_incomplete;
+        for rule in self.rules.iter().filter(|rule| rule.resolved.is_none()) {
             let why = if rule.written.is_absolute() {
                 "has .. after a folder that does not exist"
             } else {
                 "is relative, and with --manifest nothing is made absolute"
             };
-            Diagnostic::fatal(
-                Code::BadScopeTarget,
-                format!("the path {} {why}", rule.written.display()),
-            )
-            .at(rule.place.clone())
-        });
-    let mut found: Vec<_> = unresolved.collect();
-    if found.is_empty()
-        && !cascade.incomplete
-        && !report.effective.items_at("scope.allow").is_empty()
-    {
-        let answer = judge(report, &rules, &env.cwd, Access::Read);
+            let message = format!("the path {} {why}", rule.written.display());
+            loader.emit(Diagnostic::fatal(Code::BadScopeTarget, message).at(rule.place.clone()));
+            is_known = false;
+        }
+        let report = loader.report();
+        // A manifest without any allow rule has an error of its own.
+        if !is_known || report.effective.items_at("scope.allow").is_empty() {
+            return;
+        }
+        let answer = self.judge(report, &loader.env.cwd, Access::Read);
         if answer.verdict == Verdict::Deny {
-            let diagnostic = Diagnostic::fatal(
-                Code::CwdOutsideScope,
-                "the scope does not let pod read its own working folder",
-            )
-            .help(answer.reason);
-            found.push(
-                diagnostic
-                    .at(answer.decided_by.and_then(|rule| rule.place))
-                    .about(KeyPath::dotted("scope.allow")),
-            );
+            let message = "the scope does not let pod read its own working folder";
+            let fault = Diagnostic::fatal(Code::CwdOutsideScope, message)
+                .help(answer.reason)
+                .at(answer.decided_by.and_then(|rule| rule.place))
+                .about(KeyPath::dotted("scope.allow"));
+            loader.emit(fault);
         }
     }
-    loader.emit_all(found);
-}
 
-pub fn answer(env: &Environment, report: &Report, path: &str, wanted: Access) -> Answer {
-    match resolve(env, &env.cwd.join(path)) {
-        Some(path) => judge(report, &rules(env, report), &path, wanted),
-        None => Answer::new(
-            Verdict::Deny,
-            "The path has .. after a folder that does not exist, so pod cannot resolve it.",
-        ),
+    pub fn answer(&self, loader: &Loader, path: &str, wanted: Access) -> Answer {
+        let Some(path) = resolve(loader.env, &loader.env.cwd.join(path)) else {
+            let reason =
+                "The path has .. after a folder that does not exist, so pod cannot resolve it.";
+            return Answer::new(Verdict::Deny, reason);
+        };
+        self.judge(loader.report(), &path, wanted)
     }
-}
 
-fn judge(report: &Report, rules: &[Rule], path: &Path, wanted: Access) -> Answer {
-    let matching: Vec<_> = rules.iter().filter(|rule| rule.covers(path)).collect();
-    let grant = matching
-        .iter()
-        .position(|rule| rule.allows && rule.access >= wanted);
-    let denial = matching
-        .iter()
-        .position(|rule| !rule.allows && rule.access <= wanted);
-    let mut answer = match (grant, denial) {
-        (_, Some(_)) => Answer::new(
-            Verdict::Deny,
-            "A deny rule beats every allow rule, whatever its layer or depth.",
-        ),
-        (Some(_), None) => Answer::new(
-            Verdict::Allow,
-            "An allow rule covers the path, and no deny rule takes that away.",
-        ),
-        (None, None) => Answer::new(
-            Verdict::Deny,
-            format!("No allow rule gives {} access there.", wanted.word()),
-        ),
-    };
-    for (index, rule) in matching.iter().enumerate() {
-        let note = match (rule.allows, denial) {
-            _ if Some(index) == denial.or(grant) => {
+    fn judge(&self, report: &Report, path: &Path, wanted: Access) -> Answer {
+        let covering: Vec<_> = self.rules.iter().filter(|rule| rule.covers(path)).collect();
+        let denial = covering.iter().position(|rule| rule.denies(wanted));
+        let grant = covering.iter().position(|rule| rule.grants(wanted));
+        let mut answer = if denial.is_some() {
+            let reason = "A deny rule beats every allow rule, whatever its layer or depth.";
+            Answer::new(Verdict::Deny, reason)
+        } else if grant.is_some() {
+            let reason = "An allow rule covers the path, and no deny rule takes that away.";
+            Answer::new(Verdict::Allow, reason)
+        } else {
+            let reason = format!("No allow rule gives {wanted} access there.");
+            Answer::new(Verdict::Deny, reason)
+        };
+        for (position, rule) in covering.iter().enumerate() {
+            if Some(position) == denial.or(grant) {
                 answer.decided_by = Some(rule.cite(report, ""));
                 continue;
             }
-            (true, _) if rule.access < wanted => "It allows reading only.",
-            (true, Some(_)) => "The deny rule beats it.",
-            (false, _) if rule.access > wanted => "It denies writing only.",
-            _ => "It would give the same verdict.",
-        };
-        answer.lost.push(rule.cite(report, note));
+            let note = match rule.effect {
+                Effect::Allow if !rule.grants(wanted) => "It allows reading only.",
+                Effect::Allow if denial.is_some() => "The deny rule beats it.",
+                Effect::Deny if !rule.denies(wanted) => "It denies writing only.",
+                _ => "It would give the same verdict.",
+            };
+            answer.lost.push(rule.cite(report, note));
+        }
+        answer
     }
-    answer
-}
 
-/// The text of the prompt's Working boundaries.
-pub fn summary(env: &Environment, report: &Report) -> String {
-    let rules = rules(env, report);
-    let mut lines = Vec::new();
-    for (heading, least) in [("Readable:", Access::Read), ("Writable:", Access::Write)] {
-        let mut granting = rules
-            .iter()
-            .filter(|rule| rule.allows && rule.access >= least)
-            .peekable();
-        lines.extend(granting.peek().map(|_| heading.to_owned()));
-        lines.extend(granting.map(|rule| {
-            format!(
-                "  - {}{}",
-                rule.target.as_ref().unwrap_or(&rule.written).display(),
-                if rule.recursive {
-                    ""
-                } else {
-                    " [non-recursive]"
-                }
-            )
-        }));
+    /// The lines of the prompt's "Working boundaries". Repeats stay, and deny rules never show.
+    pub fn summary(&self) -> Vec<Part> {
+        let mut lines = Vec::new();
+        for (heading, access) in [
+            ("Readable:\n", Access::Read),
+            ("Writable:\n", Access::Write),
+        ] {
+            let granting: Vec<_> = self
+                .rules
+                .iter()
+                .filter(|rule| rule.grants(access))
+                .collect();
+            if !granting.is_empty() {
+                lines.push(generated(heading));
+            }
+            lines.extend(granting.iter().map(|rule| rule.summary_line()));
+        }
+        lines
     }
-    lines.join("\n")
 }
