@@ -23,6 +23,8 @@ pub enum Command {
     SayOn(Tab, Line),
     /// Selects a row of the open screen.
     Select(Subject),
+    /// Selects a row that the running load will bring.
+    SelectAfterReload(Subject),
     /// Changes what the open screen shows.
     SetView(View),
     /// Goes to another row, so that Esc leads back.
@@ -37,8 +39,8 @@ pub enum Command {
     /// Puts this request on the Prompt screen, or with `None` the prediction again.
     ShowRecording(Option<Box<Recorded>>),
     SwitchTarget(&'static dyn Target),
-    /// An edit was written. The files are read again, and the message is shown.
-    Saved(Line),
+    /// Stops trying values. Layers that are off stay off.
+    EndTrials,
 }
 
 impl Command {
@@ -57,6 +59,13 @@ impl Command {
             view: None,
         })
     }
+}
+
+/// A text for the user's own editor.
+pub struct Draft {
+    pub text: String,
+    /// Tells the editor what kind of text it is.
+    pub extension: &'static str,
 }
 
 /// A place to go to, or to come back to.

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::problem_count::ProblemCount;
 use super::search::Entry;
 use super::subject::Subject;
+use crate::edit::why_not_editable;
 use crate::live::Mode;
 use crate::model::{Field, Item, KeyPath, Prompt, Report, Severity};
 use crate::present::compare::Matrix;
@@ -85,6 +86,12 @@ impl Data {
         let mut layers = self.report.layers.iter();
         let has_file = layers.any(|layer| layer.file.is_some() && layer.source.is_some());
         self.is_complete && !has_agent && !has_file
+    }
+
+    /// Whether any layer is one that whyconf writes.
+    pub fn is_editable(&self) -> bool {
+        let mut layers = self.report.layers.iter();
+        layers.any(|layer| why_not_editable(&self.report, layer).is_none())
     }
 
     /// The other agents that are in use here.

@@ -39,7 +39,7 @@ impl Size {
     /// The room for text in a popup on a screen of this size.
     pub fn popup_text(self) -> Self {
         Self {
-            width: self.width.saturating_sub(8).min(MAX_POPUP_TEXT_WIDTH),
+            width: self.width.saturating_sub(4).min(MAX_POPUP_TEXT_WIDTH),
             height: self.height.saturating_sub(4),
         }
     }
@@ -77,6 +77,16 @@ pub enum Zoom {
     Off,
     List,
     Detail,
+}
+
+impl Zoom {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Off => Self::List,
+            Self::List => Self::Detail,
+            Self::Detail => Self::Off,
+        }
+    }
 }
 
 impl Shape {

@@ -8,6 +8,7 @@
 //! | `keys` | The actions, and the one table that gives each its keys and its name |
 //! | `screens` | One file for each screen: its rows, its side pane, and what it does with an action |
 //! | `dialogs` | One file for each popup: its content, and what it does with input |
+//! | `editing` | From the selected row to the dialog that changes it |
 //! | `command` | What a screen or a dialog can ask the app to do |
 //! | `app` | The state. It routes input, and carries out commands |
 //! | `jobs` | Everything that needs files. It runs on the worker thread |
@@ -36,6 +37,7 @@ mod text_field;
 mod view;
 
 pub use app::{App, Effect, Event};
+pub use command::Draft;
 pub use jobs::{Job, Outcome, Setup, perform};
 pub use keys::{bound_keys, markdown_table};
 pub use layout::Size;

@@ -1,6 +1,6 @@
 //! What a row is about, in terms that outlast a reload.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::model::{Capability, Diagnostic, Field, Item, KeyPath, LayerId, Node, Report};
 
@@ -97,6 +97,15 @@ impl Subject {
                 let mut elements = report.value(list)?.items().iter();
                 Some(list.child(elements.position(|element| element.bare() == *value)?))
             }
+            _ => None,
+        }
+    }
+
+    /// The file that an item, a problem or a line belongs to.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Item { file, .. } | Self::Problem { file, .. } => file.as_deref(),
+            Self::Line(location) => Some(&location.file),
             _ => None,
         }
     }

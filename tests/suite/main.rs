@@ -30,6 +30,7 @@ mod random_files;
 mod rewriting;
 #[cfg(unix)]
 mod saving;
+mod screen_edits;
 mod screens;
 mod secrets;
 mod session;

@@ -20,7 +20,7 @@ fn each_screen_looks_as_it_did() {
         ("editor", "xcsh", "e"),
         ("preview", "xcsh", "e false Enter"),
         ("what_if", "xcsh", "Enter w Esc"),
-        ("question", "insomnia", "a run␣Bash␣git␣push␣origin Enter"),
+        ("question", "insomnia", "3 a run␣Bash␣git␣push␣origin Enter"),
         ("no_prompt", "takosumi", "5"),
         ("help", "xcsh", "?"),
         ("palette", "xcsh", ": what"),

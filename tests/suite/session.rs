@@ -11,7 +11,7 @@ use whyconf::inspect::{Inspector, Need};
 use whyconf::present::Theme;
 use whyconf::tui::{self, App, Effect, Event, Job, Location, Setup, Size};
 
-use crate::tree::Tree;
+use crate::tree::{Tree, assert_has};
 
 pub struct Session {
     pub app: App,
@@ -19,6 +19,8 @@ pub struct Session {
     pub jobs: VecDeque<(Setup, Job)>,
     pub copied: Vec<String>,
     pub opened: Vec<Location>,
+    /// The texts that were handed to the user's editor.
+    pub drafts: Vec<String>,
     inspector: Inspector,
     theme: Theme,
     size: Size,
@@ -124,6 +126,7 @@ impl Session {
             jobs: VecDeque::new(),
             copied: Vec::new(),
             opened: Vec::new(),
+            drafts: Vec::new(),
             theme: Theme::load(&inspector.env, None).unwrap(),
             inspector,
             size,
@@ -139,6 +142,7 @@ impl Session {
                 Effect::Run(setup, job) => self.jobs.push_back((setup, job)),
                 Effect::Copy(text) => self.copied.push(text),
                 Effect::OpenFile(location) => self.opened.push(location),
+                Effect::EditText(draft) => self.drafts.push(draft.text),
                 Effect::Free(_) | Effect::Suspend | Effect::Quit => {}
             }
         }
@@ -168,6 +172,15 @@ impl Session {
             self.send(Event::Terminal(Input::Key(key)));
             self.finish_jobs();
         }
+        self.text()
+    }
+
+    /// Lets the user's editor end with the last draft, in which `old` is replaced by `new`.
+    pub fn edit_draft(&mut self, old: &str, new: &str) -> String {
+        let draft = self.drafts.pop().expect("the editor was started");
+        assert_has(&draft, old);
+        self.send(Event::TextEdited(Ok(draft.replace(old, new))));
+        self.finish_jobs();
         self.text()
     }
 

@@ -1,9 +1,11 @@
 //! The actions that mean the same on every screen. The others go to the open screen.
 
 use super::{App, Effect};
-use crate::edit::Request;
+use crate::edit::{Request, Which};
 use crate::tui::command::Command;
-use crate::tui::dialogs::{self, Help, Preview};
+use crate::tui::dialogs::edit::{History, Preview};
+use crate::tui::dialogs::{self, Help};
+use crate::tui::editing;
 use crate::tui::jobs::Setup;
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::{Size, Zoom};
@@ -16,16 +18,12 @@ impl App {
         let sees_only_detail = self.zoom == Zoom::Detail;
         match action {
             Action::Move(direction) if sees_only_detail => self.scroll_detail(direction.times(1)),
-            Action::Page(direction) if sees_only_detail => {
-                let lines = self.areas().detail_text().height;
-                self.scroll_detail(direction.times(lines.into()));
-            }
             Action::Move(direction) => self.pane_mut().move_by(direction.times(1)),
             Action::Page(direction) => self.turn_page(direction),
             Action::First => self.pane_mut().select(0),
             Action::Last => self.pane_mut().select(usize::MAX),
             Action::ScrollDetail(direction) => {
-                self.scroll_detail(direction.times(LINES_PER_DETAIL_STEP))
+                self.scroll_detail(direction.times(LINES_PER_DETAIL_STEP));
             }
             Action::NextStop(direction) => self.next_stop(direction),
             Action::NextMatch(direction) => self.next_match(direction),
@@ -34,37 +32,38 @@ impl App {
                 self.show(Tab::ALL[direction.step_round(self.tab.index(), Tab::ALL.len())]);
             }
             Action::Back => self.go_back(),
-            Action::Zoom => {
-                self.zoom = match self.zoom {
-                    Zoom::Off => Zoom::List,
-                    Zoom::List => Zoom::Detail,
-                    Zoom::Detail => Zoom::Off,
-                };
-            }
+            Action::Zoom => self.zoom = self.zoom.next(),
             Action::Search => self.start_search(),
-            Action::Undo => self.carry_out(Command::open(Preview::of(Request::Undo(
-                crate::edit::Which::LatestOfTarget,
-            )))),
             Action::EndWhatIf => {
                 self.setup = Setup::of(self.setup.target);
                 self.reload();
             }
-            Action::Ask => self.carry_out(dialogs::ask(self.data.info)),
-            Action::OpenFile => self.open_file(),
-            Action::Copy => self.carry_out(dialogs::choose_copy(self.pane(), &self.data)),
-            Action::ChooseTarget => self.carry_out(dialogs::choose_target(&self.data)),
             Action::Reload => self.reload_all(),
-            Action::Palette => {
-                let is_available = |action| self.is_available(action);
-                self.carry_out(dialogs::palette(&self.data, self.tab, is_available));
-            }
-            Action::Help => self.carry_out(Command::open(Help::of(self.tab))),
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Quit => self.effects.push(Effect::Quit),
             _ => {
-                let (pane, data) = self.pane_and_data();
-                let command = pane.screen.act(action, data, pane.selected());
+                let command = self.command_for(action);
                 self.carry_out(command);
+            }
+        }
+    }
+
+    /// For the actions that open something, and for those of the open screen.
+    fn command_for(&mut self, action: Action) -> Command {
+        let data = &self.data;
+        match action {
+            Action::Undo => Command::open(Preview::of(Request::Undo(Which::LatestOfTarget))),
+            Action::History => Command::open(History::new(data.report.home.clone())),
+            Action::SaveWhatIf => editing::save_trials(data, &self.setup.trials),
+            Action::Ask => dialogs::ask(data),
+            Action::OpenFile => self.open_file(),
+            Action::Copy => dialogs::choose_copy(self.pane(), data),
+            Action::ChooseTarget => dialogs::choose_target(data),
+            Action::Palette => dialogs::palette(data, self.tab, |other| self.is_available(other)),
+            Action::Help => Command::open(Help::of(self.tab)),
+            _ => {
+                let (pane, data) = self.pane_and_data();
+                pane.screen.act(action, data, pane.selected())
             }
         }
     }
@@ -73,8 +72,8 @@ impl App {
     pub(in crate::tui) fn is_available(&self, action: Action) -> bool {
         match action {
             Action::Ask => self.data.info.has_permissions,
-            Action::Edit | Action::Remove | Action::Undo => {
-                self.data.report.global_layer().is_some()
+            Action::Edit | Action::Add | Action::Remove | Action::MoveToLayer | Action::Undo => {
+                self.data.is_editable()
             }
             _ => true,
         }
@@ -95,6 +94,10 @@ impl App {
     }
 
     fn turn_page(&mut self, direction: Direction) {
+        if self.zoom == Zoom::Detail {
+            let lines = self.areas().detail_text().height;
+            return self.scroll_detail(direction.times(lines.into()));
+        }
         // One row stays in sight, to show where the last page ended.
         let rows = self.areas().row_room().height.saturating_sub(1).max(1);
         self.pane_mut().move_by(direction.times(rows));
@@ -135,12 +138,12 @@ impl App {
         }
     }
 
-    fn open_file(&mut self) {
+    fn open_file(&self) -> Command {
         let pane = self.pane();
         let selected = pane.selected();
         match selected.and_then(|index| pane.screen.location(&self.data, index)) {
-            Some(location) => self.carry_out(Command::OpenFile(location)),
-            None => self.say("This row comes from no file."),
+            Some(location) => Command::OpenFile(location),
+            None => Command::say("This row comes from no file."),
         }
     }
 }

@@ -30,6 +30,7 @@ impl App {
                 let (pane, data) = self.pane_and_data();
                 pane.select_subject(data, subject);
             }
+            Command::SelectAfterReload(subject) => self.to_select = Some(subject),
             Command::SetView(view) => self.set_view(view),
             Command::Go(link) => {
                 self.visits.push(Link {
@@ -63,10 +64,9 @@ impl App {
                 self.setup = Setup::of(target);
                 self.reload_all();
             }
-            Command::Saved(message) => {
-                self.status = Some(message);
-                self.data.file_changes += 1;
-                self.reload_all();
+            Command::EndTrials => {
+                self.setup.trials.clear();
+                self.reload();
             }
         }
     }

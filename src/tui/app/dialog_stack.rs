@@ -44,18 +44,23 @@ impl DialogStack {
 
 impl App {
     pub(super) fn open_dialog(&mut self, mut dialog: Box<dyn Dialog>) {
-        let first_job = dialog.first_job();
+        let reply = dialog.opened();
         let id = self.dialogs.next_id;
         self.dialogs.next_id += 1;
         self.dialogs.open.push(OpenDialog { id, dialog });
-        if let Some(job) = first_job {
-            self.run_for(id, job);
-        }
+        self.on_reply(self.dialogs.open.len() - 1, reply);
     }
 
     pub(super) fn on_dialog_input(&mut self, input: Input) {
         if let Some(top) = self.dialogs.open.last_mut() {
             let reply = top.dialog.input(input);
+            self.on_reply(self.dialogs.open.len() - 1, reply);
+        }
+    }
+
+    pub(super) fn on_text_edited(&mut self, result: Result<String, String>) {
+        if let Some(top) = self.dialogs.open.last_mut() {
+            let reply = top.dialog.text_edited(result);
             self.on_reply(self.dialogs.open.len() - 1, reply);
         }
     }
@@ -87,9 +92,29 @@ impl App {
                     None => self.open_dialog(Box::new(Notice::refusal(&why))),
                 }
             }
+            Reply::Saved(message) => {
+                self.close_from(position);
+                self.status = Some(message);
+                self.data.file_changes += 1;
+                self.reload_all();
+                self.announce_save();
+            }
+            Reply::EditText(draft) => self.effects.push(Effect::EditText(draft)),
             Reply::Finish(command) => {
                 self.close_from(0);
                 self.carry_out(command);
+            }
+        }
+    }
+
+    /// Tells the dialogs that led to a save about it, from the top down to one that stays open.
+    fn announce_save(&mut self) {
+        while let Some(top) = self.dialogs.open.last_mut() {
+            let reply = top.dialog.saved();
+            let closes = matches!(reply, Reply::Close);
+            self.on_reply(self.dialogs.open.len() - 1, reply);
+            if !closes {
+                break;
             }
         }
     }

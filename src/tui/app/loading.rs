@@ -42,8 +42,12 @@ impl App {
         let is_outdated = self.loading == Loading::Outdated;
         self.loading = Loading::Idle;
         if is_outdated {
-            self.reload();
-        } else if self.is_survey_due {
+            return self.reload();
+        }
+        if let Some(subject) = self.to_select.take() {
+            self.panes[Tab::Settings.index()].select_subject(&self.data, subject);
+        }
+        if self.is_survey_due {
             self.survey();
         }
     }

@@ -8,13 +8,13 @@ mod loading;
 
 use crossterm::event::Event as TerminalEvent;
 
-use super::command::Link;
+use super::command::{Draft, Link};
 use super::data::Data;
 use super::jobs::{Job, Outcome, Setup};
 use super::layout::{Areas, Size, Zoom};
 use super::pane::Pane;
 use super::screens::Tab;
-use super::subject::Location;
+use super::subject::{Location, Subject};
 use crate::inspect::Inspector;
 use crate::model::Report;
 use crate::present::{Line, Tone};
@@ -27,6 +27,8 @@ pub enum Event {
     FilesChanged,
     /// A job has ended. Outcomes must arrive in the order in which their jobs were asked for.
     Done(Outcome),
+    /// The user's editor has ended, after an [`Effect::EditText`]. An error is a whole sentence.
+    TextEdited(Result<String, String>),
     /// An effect could not be carried out.
     Failed(String),
 }
@@ -35,6 +37,7 @@ pub enum Event {
 pub enum Effect {
     Run(Setup, Job),
     OpenFile(Location),
+    EditText(Draft),
     Copy(String),
     /// Drop this on another thread. Freeing a large report takes long enough to delay a key.
     Free(Box<dyn Send>),
@@ -60,6 +63,8 @@ pub struct App {
     loading: Loading,
     /// The other agents are to be read again once this one is.
     is_survey_due: bool,
+    /// What to select once the running load has ended.
+    to_select: Option<Subject>,
     effects: Vec<Effect>,
 }
 
@@ -83,6 +88,7 @@ impl App {
             status: None,
             loading: Loading::Idle,
             is_survey_due: false,
+            to_select: None,
             effects: Vec::new(),
         };
         let effects = app.update(Event::FilesChanged);
@@ -99,6 +105,7 @@ impl App {
             Event::Done(Outcome::Loaded(result)) => self.on_loaded(result),
             Event::Done(Outcome::Surveyed(counts)) => self.data.others = counts,
             Event::Done(outcome) => self.on_dialog_outcome(outcome),
+            Event::TextEdited(result) => self.on_text_edited(result),
             Event::Failed(message) => self.fail(message),
         }
         self.settle();

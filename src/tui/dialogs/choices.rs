@@ -1,6 +1,6 @@
 //! A list to choose from, which typing narrows.
 
-use super::Popup;
+use super::{Input, Popup};
 use crate::present::{Line, Tone, width_of};
 use crate::tui::search::{Entry, rank_with};
 use crate::tui::text_field::{TextField, Typing};
@@ -61,6 +61,16 @@ impl<T> Choices<T> {
                 rest: String::new(),
             });
             self.position = 0;
+        }
+    }
+
+    /// Moves or narrows. What to do on Enter and Esc is up to the dialog.
+    pub fn navigate(&mut self, input: Input) {
+        match input {
+            Input::Move(rows) => self.move_by(rows),
+            Input::Cycle(direction) => self.move_by(direction.times(1)),
+            Input::Typed(typing) => self.narrow(typing),
+            Input::Confirm | Input::Cancel => {}
         }
     }
 

@@ -14,14 +14,14 @@ const MARKS_WIDTH: usize = 9;
 const MAX_HINT_BYTES: usize = 200;
 
 pub struct Menu {
-    title: &'static str,
+    title: String,
     choices: Choices<Command>,
 }
 
 impl Menu {
-    pub fn new(title: &'static str) -> Self {
+    pub fn new(title: impl Into<String>) -> Self {
         Self {
-            title,
+            title: title.into(),
             choices: Choices::new(),
         }
     }
@@ -40,7 +40,7 @@ impl Menu {
 impl Dialog for Menu {
     fn popup(&self, room: Size) -> Option<Popup> {
         let hints = [Hint("Enter", "choose"), Hint("Esc", "cancel")];
-        let mut popup = Popup::new(self.title, &hints, room);
+        let mut popup = Popup::new(&self.title, &hints, room);
         let max_rows = MAX_ROWS.min(room.height.saturating_sub(1));
         self.choices.add_to(&mut popup, max_rows);
         Some(popup)
@@ -54,9 +54,7 @@ impl Dialog for Menu {
                 }
             }
             Input::Cancel => return Reply::Close,
-            Input::Move(rows) => self.choices.move_by(rows),
-            Input::Cycle(direction) => self.choices.move_by(direction.times(1)),
-            Input::Typed(typing) => self.choices.narrow(typing),
+            _ => self.choices.navigate(input),
         }
         Reply::Stay
     }

@@ -1,16 +1,15 @@
 //! Popups. Each takes all input while it is on top, and answers it with a [`Reply`].
 
 mod choices;
+pub mod edit;
 mod help;
 mod menu;
 mod notice;
 mod page;
 mod palette;
-mod preview;
 mod question;
 mod recording;
 mod secret;
-mod value;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
@@ -18,31 +17,29 @@ pub use help::Help;
 pub use menu::{Menu, choose_copy, choose_target};
 pub use notice::Notice;
 pub use palette::palette;
-pub use preview::Preview;
 pub use question::ask;
 pub use recording::choose_recording;
 pub use secret::reveal;
-pub use value::{Purpose, ValueEditor};
 
-use super::command::Command;
+use super::command::{Command, Draft};
 use super::jobs::{Job, Outcome};
-use super::keys::Direction;
+use super::keys::{self, Action, Direction};
 use super::layout::Size;
 use super::text_field::{TextField, Typing};
 use crate::present::{Line, Tone};
 
 const ROWS_PER_PAGE: isize = 10;
 
-/// A dialog keeps its own copy of what it shows, because a reload may replace the report at any time.
+/// A reload may replace the app's report at any time, so a dialog keeps hold of what it shows.
 pub trait Dialog: Send {
     /// What to draw in `room`. It is `None` while there is nothing to show yet.
     fn popup(&self, room: Size) -> Option<Popup>;
 
     fn input(&mut self, input: Input) -> Reply;
 
-    /// The job to run as the dialog opens.
-    fn first_job(&mut self) -> Option<Job> {
-        None
+    /// What to do first, such as running a job.
+    fn opened(&mut self) -> Reply {
+        Reply::Stay
     }
 
     /// Takes the outcome of a job that this dialog asked for.
@@ -52,6 +49,16 @@ pub trait Dialog: Send {
 
     /// Learns why the edit that this dialog proposed cannot be made.
     fn refused(&mut self, _why: String) {}
+
+    /// Learns that the edit which this dialog proposed has been saved.
+    fn saved(&mut self) -> Reply {
+        Reply::Close
+    }
+
+    /// Takes the text that comes back from a [`Reply::EditText`], or why none does.
+    fn text_edited(&mut self, _result: Result<String, String>) -> Reply {
+        Reply::Stay
+    }
 
     /// Is told the room for its text before each frame.
     fn fit(&mut self, _room: Size) {}
@@ -77,6 +84,22 @@ pub enum Input<'a> {
     Cycle(Direction),
     /// Any other key, or a paste.
     Typed(Typing<'a>),
+}
+
+impl Input<'_> {
+    /// How far this moves in a dialog that has no text field, where the screens' keys work too.
+    pub fn rows_moved(self) -> Option<isize> {
+        match self {
+            Self::Move(rows) => Some(rows),
+            Self::Cycle(direction) => Some(direction.times(1)),
+            Self::Typed(Typing::Key(key)) => match keys::general_action(key.into())? {
+                Action::Move(direction) => Some(direction.times(1)),
+                Action::Page(direction) => Some(direction.times(ROWS_PER_PAGE.unsigned_abs())),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 impl From<KeyEvent> for Input<'_> {
@@ -105,6 +128,10 @@ pub enum Reply {
     Close,
     /// Closes this dialog, and tells the one below why its edit cannot be made.
     Refused(String),
+    /// Closes this dialog, shows the message, reloads, and tells the one below that its edit is saved.
+    Saved(Line),
+    /// Has the user edit a text in their own editor.
+    EditText(Draft),
     /// Closes all dialogs, and then carries out the command.
     Finish(Command),
 }

@@ -40,19 +40,20 @@ impl Page {
 
     /// Scrolls or closes, as a dialog that only shows text does. The keys of the screens work too.
     pub fn input(&mut self, input: Input) -> Reply {
-        match input {
+        let action = match input {
             Input::Confirm | Input::Cancel => return Reply::Close,
-            Input::Move(rows) => self.scroll(rows),
-            Input::Cycle(direction) => self.scroll(direction.times(1)),
-            Input::Typed(Typing::Key(key)) => match keys::general_action(key.into()) {
-                Some(Action::Move(direction)) => self.scroll(direction.times(1)),
-                Some(Action::Page(direction)) => self.scroll(direction.times(self.room.height)),
-                Some(Action::Quit | Action::Help) => return Reply::Close,
-                _ => {}
-            },
-            Input::Typed(Typing::Paste(_)) => {}
+            Input::Typed(Typing::Key(key)) => keys::general_action(key.into()),
+            _ => None,
+        };
+        if matches!(action, Some(Action::Quit | Action::Help)) {
+            return Reply::Close;
         }
+        self.scroll(input.rows_moved().unwrap_or(0));
         Reply::Stay
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
     }
 
     /// Adds the rows that are in sight.

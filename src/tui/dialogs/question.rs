@@ -1,22 +1,30 @@
 //! Asks whether the agent may do something, and shows the verdict.
 
+use super::page::Page;
 use super::{Dialog, Hint, Input, Popup, Reply, error_line};
 use crate::model::Question;
 use crate::present::Line;
-use crate::targets::{self, Info};
+use crate::targets;
 use crate::tui::command::Command;
+use crate::tui::data::Data;
 use crate::tui::jobs::{Job, Outcome};
 use crate::tui::layout::Size;
 use crate::tui::text_field::TextField;
+
+/// The lines above the answer: the advice and the field, with a gap after each.
+const HEAD_HEIGHT: usize = 4;
 
 struct Asking {
     title: String,
     field: TextField,
     /// The verdict, or what is wrong with the question.
-    answer: Vec<Line>,
+    answer: Page,
+    /// The text that the running job is about.
+    asked: Option<String>,
 }
 
-pub fn ask(info: &Info) -> Command {
+pub fn ask(data: &Data) -> Command {
+    let info = data.info;
     if !info.has_permissions {
         let infos = targets::ALL.iter().map(|target| target.info());
         let with_rules = infos.filter(|other| other.has_permissions);
@@ -30,8 +38,32 @@ pub fn ask(info: &Info) -> Command {
     Command::open(Asking {
         title: format!("May {} do this?", info.title),
         field: TextField::default(),
-        answer: Vec::new(),
+        answer: Page::default(),
+        asked: None,
     })
+}
+
+impl Asking {
+    fn show(&mut self, lines: Vec<Line>) {
+        self.answer = Page::new(lines);
+    }
+
+    fn ask(&mut self) -> Reply {
+        if self.asked.is_some() {
+            return Reply::Stay;
+        }
+        match Question::parse(self.field.text()) {
+            Some(question) => {
+                self.asked = Some(self.field.text().to_owned());
+                Reply::Run(Job::Ask(question))
+            }
+            None => {
+                let message = format!("A question is {}.", Question::FORMS);
+                self.show(vec![error_line(message)]);
+                Reply::Stay
+            }
+        }
+    }
 }
 
 impl Dialog for Asking {
@@ -42,36 +74,48 @@ impl Dialog for Asking {
             Hint("Esc", "close"),
         ];
         let mut popup = Popup::new(&self.title, &hints, room);
-        let advice = format!("Type {}, such as: run Bash git push", Question::FORMS);
-        popup.paragraph(&[Line::new().dim(advice)]);
+        let advice = "For example: run Bash git push, read .env, or write src/main.rs";
+        popup.paragraph(&[Line::new().dim(advice).clipping()]);
         popup.gap();
         popup.field(&self.field, "");
-        popup.paragraph(&self.answer);
+        if !self.answer.is_empty() {
+            popup.gap();
+            self.answer.add_to(&mut popup);
+        }
         Some(popup)
+    }
+
+    fn fit(&mut self, room: Size) {
+        let height = room.height.saturating_sub(HEAD_HEIGHT);
+        self.answer.fit(Size { height, ..room });
     }
 
     fn input(&mut self, input: Input) -> Reply {
         match input {
-            Input::Confirm => match Question::parse(self.field.text()) {
-                Some(question) => return Reply::Run(Job::Ask(question)),
-                None => {
-                    self.answer = vec![error_line(format!("A question is {}.", Question::FORMS))]
-                }
-            },
+            Input::Confirm => return self.ask(),
             Input::Cancel => return Reply::Close,
+            Input::Move(rows) => self.answer.scroll(rows),
             Input::Typed(typing) => {
                 if self.field.take(typing) {
-                    self.answer.clear();
+                    self.show(Vec::new());
                 }
             }
-            Input::Move(_) | Input::Cycle(_) => {}
+            Input::Cycle(_) => {}
         }
         Reply::Stay
     }
 
     fn receive(&mut self, outcome: Outcome) -> Reply {
-        if let Outcome::Answered(answer) = outcome {
-            self.answer = answer.unwrap_or_else(|error| vec![error_line(error.to_string())]);
+        // A verdict must never stand under another question than its own.
+        if self.asked.take().as_deref() != Some(self.field.text()) {
+            return Reply::Stay;
+        }
+        match outcome {
+            Outcome::Answered(Ok(answered)) => self.show(answered.lines),
+            Outcome::Answered(Err(error)) => {
+                self.show(vec![error_line(error.to_string())]);
+            }
+            _ => {}
         }
         Reply::Stay
     }

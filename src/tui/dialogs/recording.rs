@@ -67,8 +67,8 @@ struct Recording {
 }
 
 impl Dialog for Recording {
-    fn first_job(&mut self) -> Option<Job> {
-        Some(Job::Record {
+    fn opened(&mut self) -> Reply {
+        Reply::Run(Job::Record {
             mode: self.mode,
             cancelled: Arc::clone(&self.cancelled),
         })

@@ -19,10 +19,14 @@ struct Secret {
     page: Page,
 }
 
-/// Shows the value of one field or item, if some of it is masked.
+/// Shows the value of one field or item if some of it is masked, or what is withheld of one file.
 pub fn reveal(data: &Data, subject: Subject) -> Command {
     let value = subject.value(&data.report);
-    if !value.is_some_and(|value| value.bare().contains(MASK)) {
+    let is_masked = value.is_some_and(|value| value.bare().contains(MASK));
+    let is_withheld = subject
+        .file()
+        .is_some_and(|file| data.report.is_outside(file));
+    if !is_masked && !is_withheld {
         return Command::say("Nothing is masked in this row.");
     }
     Command::open(Secret {
@@ -33,15 +37,19 @@ pub fn reveal(data: &Data, subject: Subject) -> Command {
 }
 
 impl Dialog for Secret {
-    fn first_job(&mut self) -> Option<Job> {
-        Some(Job::Reveal(self.subject.clone()))
+    fn opened(&mut self) -> Reply {
+        Reply::Run(Job::Reveal(self.subject.clone()))
     }
 
     fn receive(&mut self, outcome: Outcome) -> Reply {
         let Outcome::Revealed(Some(text)) = outcome else {
             return Reply::Finish(Command::say("That value is no longer there."));
         };
-        self.page = Page::new(vec![Line::of(Tone::Strong, &text)]);
+        self.page = Page::new(
+            text.lines()
+                .map(|line| Line::of(Tone::Strong, line))
+                .collect(),
+        );
         self.text = Some(text);
         Reply::Stay
     }

@@ -18,6 +18,14 @@ pub enum Direction {
 }
 
 impl Direction {
+    pub fn of(distance: isize) -> Self {
+        if distance < 0 {
+            Self::Backward
+        } else {
+            Self::Forward
+        }
+    }
+
     /// A distance of `steps` in this direction.
     pub fn times(self, steps: usize) -> isize {
         match self {
@@ -53,6 +61,8 @@ pub enum Action {
     Zoom,
     Search,
     Undo,
+    History,
+    SaveWhatIf,
     EndWhatIf,
     Ask,
     OpenFile,
@@ -78,7 +88,12 @@ pub enum Action {
     ChooseRight,
     DiffRivals,
     Edit,
+    Add,
     Remove,
+    Reorder(Direction),
+    MoveToLayer,
+    Fix,
+    FixAll,
     WhatIf,
     Reveal,
 }

@@ -12,10 +12,14 @@ use crate::tui::screens::Tab::{self, Compare, Diff, Items, Layers, Problems, Pro
 pub const BINDINGS: &[Binding] = &[
     general(Action::Search, &[letter('/')], "Search").footer("search"),
 
+    row(Action::Fix, &[letter('f')], "Fix the problem")
+        .on(&[Problems]).footer("fix"),
     row(Action::Edit, &[letter('e')], "Edit the value")
         .on(&[Settings, Problems]).footer("edit"),
-    row(Action::Edit, &[letter('e')], "Switch the item on")
-        .on(&[Items]).footer("switch on"),
+    row(Action::Edit, &[letter('e')], "Switch the item on or off")
+        .on(&[Items]).footer("on/off"),
+    row(Action::Add, &[letter('n')], "Add an element, a rule or a key")
+        .on(&[Settings]).footer("add"),
     row(Action::Remove, &[letter('x'), special(KeyCode::Delete)], "Remove the value")
         .on(&[Settings, Problems]).footer("remove"),
 
@@ -23,6 +27,8 @@ pub const BINDINGS: &[Binding] = &[
         .on(&[Settings]).footer("filter"),
     screen(Action::Filter, &[letter('f')], "Filter the items by their state")
         .on(&[Items]).footer("filter"),
+    screen(Action::FixAll, &[letter('F')], "Fix all problems that have one safe fix")
+        .on(&[Problems]).footer("fix all safe"),
     screen(Action::Zoom, &[letter('+')], "Zoom the list, then the details, then neither")
         .on(&[Settings, Layers, Items, Prompt, Problems, Compare]).footer("zoom"),
     screen(Action::FoldAll, &[letter('z')], "Fold or unfold all groups")
@@ -55,14 +61,22 @@ pub const BINDINGS: &[Binding] = &[
         .footer("go to"),
     row(Action::OpenFile, &[letter('o')], "Open the file at this line in your editor")
         .footer("open"),
+    row(Action::MoveToLayer, &[letter('m')], "Move the value to another file")
+        .on(&[Settings]).footer("move"),
+    row(Action::Reorder(Backward), &[letter('[')], "Move the element up in its list")
+        .on(&[Settings]),
+    row(Action::Reorder(Forward), &[letter(']')], "Move the element down in its list")
+        .on(&[Settings]),
     row(Action::DiffRivals, &[letter('d')], "Diff the layers that compete here")
         .on(&[Settings, Layers]),
     row(Action::Copy, &[letter('y')], "Copy the key, the value or the path"),
     row(Action::Reveal, &[letter('r')], "Reveal this one secret")
-        .on(&[Settings, Items]),
+        .on(&[Settings, Items, Prompt]),
     row(Action::Fold, &[letter(' ')], "Fold or unfold the row")
         .on(&[Settings, Items]),
 
+    general(Action::History, &[letter('U')], "Show the history of edits, and undo any"),
+    general(Action::SaveWhatIf, &[letter('s')], "Save the values that a what-if tries"),
     general(Action::EndWhatIf, &[letter('W')], "End every what-if"),
     general(Action::ChooseTarget, &[letter('t')], "Switch to another agent"),
     general(Action::Reload, &[letter('R')], "Reload the files"),

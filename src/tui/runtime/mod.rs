@@ -14,7 +14,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use super::{App, Effect, Event, Location, view};
+use super::{App, Draft, Effect, Event, Location, view};
 use crate::inspect::Inspector;
 use crate::model::Report;
 use crate::present::Theme;
@@ -112,6 +112,7 @@ impl EventLoop<'_> {
                 Effect::Free(garbage) => self.worker.free(garbage),
                 Effect::Copy(text) => self.terminal.copy(&text)?,
                 Effect::OpenFile(location) => self.open_file(&location)?,
+                Effect::EditText(draft) => self.edit_text(&draft)?,
                 Effect::Suspend => self.lend_terminal(terminal::stop_until_resumed)?,
                 Effect::Quit => return Ok(ControlFlow::Break(())),
             }
@@ -126,6 +127,13 @@ impl EventLoop<'_> {
             Err(error) => Event::Failed(error.to_string()),
         };
         self.update(event);
+        Ok(())
+    }
+
+    fn edit_text(&mut self, draft: &Draft) -> io::Result<()> {
+        let env = self.inspector.env.clone();
+        let result = self.lend_terminal(|| editor::edit(&env, draft))?;
+        self.update(Event::TextEdited(result.map_err(|error| error.to_string())));
         Ok(())
     }
 

@@ -1,12 +1,13 @@
 //! Every diagnostic, errors first.
 
 use super::{Detail, Screen, Tab, dead_end, go_to_file};
-use crate::model::{Diagnostic, Report};
+use crate::edit::Request;
+use crate::model::{Diagnostic, Fix, Report};
 use crate::present::{self, Line, Tone, diagnostic};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
-use crate::tui::dialogs::Purpose;
-use crate::tui::editing;
+use crate::tui::dialogs::edit::Preview;
+use crate::tui::editing::{self, Selection};
 use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
 use crate::tui::search::{Entry, rank_with};
@@ -16,6 +17,8 @@ use crate::tui::subject::{Location, Subject};
 pub struct Problems {
     /// Indices into the report's diagnostics.
     rows: Vec<usize>,
+    /// How many problems have a fix.
+    fixable: usize,
 }
 
 impl Problems {
@@ -69,6 +72,10 @@ impl Screen for Problems {
     fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
         let problems = &data.report.diagnostics;
         self.rows = rank_with(query, problems.len(), |index| entry(&problems[index]));
+        self.fixable = problems
+            .iter()
+            .filter(|problem| problem.fix.is_some())
+            .count();
     }
 
     fn len(&self) -> usize {
@@ -78,7 +85,10 @@ impl Screen for Problems {
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
         let problem = self.at(data, index);
         let origin = origin(&data.report, problem).unwrap_or_default();
-        let origin = Line::new().dim(origin).clipped_left(width * 2 / 5);
+        let mut origin = Line::new().dim(origin).clipped_left(width * 2 / 5);
+        if problem.fix.is_some() {
+            origin = Line::of(Tone::Good, "fix ").then(origin);
+        }
         diagnostic::headline(problem)
             .fitted(width.saturating_sub(origin.width() + 2))
             .plain("  ")
@@ -95,21 +105,38 @@ impl Screen for Problems {
             Some(key) => key.to_string(),
             None => problem.code.to_string(),
         };
+        let mut lines = diagnostic::explain(&data.report, problem);
+        // At the end of the explanation, a small pane would hide it.
+        if let Some(fix) = &problem.fix {
+            let offer = Line::of(Tone::Accent, "f").dim(" fixes it: ").hang();
+            lines.insert(0, offer.add(Tone::Good, &fix.summary));
+        }
         Detail {
             title: Line::of(Tone::Strong, title),
-            lines: diagnostic::explain(&data.report, problem),
+            lines,
         }
     }
 
     fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
+        if action == Action::FixAll {
+            return Command::open(Preview::of(Request::ApplySafeFixes));
+        }
         let Some(index) = selected else {
             return Command::Nothing;
         };
         let problem = self.at(data, index);
-        match (action, &problem.field) {
+        let key = problem.field.as_ref();
+        let selection = key.map(|key| Selection::of_key(&data.report, key));
+        match (action, selection) {
             (Action::Follow, _) => follow(data, problem),
-            (Action::Edit, Some(key)) => editing::edit(data, key, Purpose::Edit),
-            (Action::Remove, Some(key)) => editing::remove(data, key),
+            (Action::Fix, _) => match &problem.fix {
+                Some(fix) => editing::apply(Fix::clone(fix)),
+                None => {
+                    Command::say("This has no ready fix. Press e to edit, or o to open its file.")
+                }
+            },
+            (Action::Edit, Some(selection)) => editing::edit(data, &selection),
+            (Action::Remove, Some(selection)) => editing::remove(data, &selection),
             (Action::Edit | Action::Remove, None) => {
                 Command::say("This problem is about no key. Press o to open its file.")
             }
@@ -120,7 +147,11 @@ impl Screen for Problems {
     fn subtitle(&self, data: &Data) -> Option<String> {
         let errors = present::count(data.problems.errors, "error");
         let warnings = present::count(data.problems.warnings, "warning");
-        Some(format!("{errors}, {warnings}"))
+        let mut subtitle = format!("{errors}, {warnings}");
+        if self.fixable > 0 {
+            subtitle += &format!(" · {} with a fix", self.fixable);
+        }
+        Some(subtitle)
     }
 
     fn advice(&self, data: &Data) -> String {

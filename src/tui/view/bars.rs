@@ -56,9 +56,15 @@ fn banner(app: &App) -> Line {
         let value = value.unwrap_or_default().clipped(MAX_TRIED_VALUE_WIDTH);
         what_ifs.push(format!("{key} = {}", value.text()));
     }
+    let mut keys = Line::new().dim(" · nothing is written ");
+    if !app.setup.trials.is_empty() {
+        keys = Line::new().dim(" · unsaved ").then(key_hint("s", "save"));
+    }
+    let keys = keys.then(key_hint("W", "end"));
     Line::of(Tone::Match, " WHAT IF ")
         .add(Tone::Warning, format!(" {}", what_ifs.join(", ")))
-        .dim(" · nothing is written · W ends it")
+        .clipped(app.size.width.saturating_sub(keys.width()))
+        .then(keys)
 }
 
 fn draw_search(painter: &mut Painter, field: &TextField, bar: Rect) {
@@ -73,12 +79,13 @@ fn draw_search(painter: &mut Painter, field: &TextField, bar: Rect) {
 }
 
 fn footer(app: &App, width: usize) -> Line {
-    if let Some(dialog) = app.dialogs.top() {
-        let waiting = dialog.waiting_for().unwrap_or_default();
+    let dialog = app.dialogs.top();
+    if let Some(waiting) = dialog.and_then(|dialog| dialog.waiting_for()) {
         return Line::new().dim(waiting).indented(1);
     }
     match &app.status {
         Some(status) => status.clone().indented(1),
+        None if dialog.is_some() => Line::new(),
         None => key_hints(app, width),
     }
 }

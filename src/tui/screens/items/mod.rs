@@ -7,11 +7,12 @@ use std::collections::HashMap;
 pub use filter::Filter;
 
 use super::{Detail, Screen, Tab, View, dead_end};
-use crate::model::{Capability, Item, Report};
+use crate::model::{Capability, Fix, Item, Report};
 use crate::present::{Line, Tone, item, width_of};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
-use crate::tui::dialogs::{self, Purpose, ValueEditor};
+use crate::tui::dialogs;
+use crate::tui::editing;
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::Size;
 use crate::tui::search::rank;
@@ -113,16 +114,18 @@ fn follow(report: &Report, item: &Item) -> Command {
     dead_end(Subject::of_item(item).location(report))
 }
 
-fn switch_on(report: &Report, item: &Item) -> Command {
-    match item.fix.as_ref().and_then(|fix| fix.changes.first()) {
-        Some(crate::model::Change::Set { key, value, .. }) => Command::open(ValueEditor::new(
-            report,
-            key.clone(),
-            Purpose::Edit,
-            Some(value),
+/// The target knows in which file an item's switch works, so there is no file to choose.
+fn switch(item: &Item) -> Command {
+    let (fix, direction) = if item.is_active() {
+        (&item.switch_off, "off")
+    } else {
+        (&item.fix, "on")
+    };
+    match fix {
+        Some(fix) => editing::apply(Fix::clone(fix)),
+        None => Command::say(format!(
+            "No setting switches this {direction}. Press o to open its file."
         )),
-        _ if item.is_active() => Command::say("It is active already."),
-        _ => Command::say("No setting switches this on. Press o to open its file."),
     }
 }
 
@@ -181,7 +184,7 @@ impl Items {
 fn act_on_item(action: Action, data: &Data, item: &Item) -> Command {
     match action {
         Action::Follow => follow(&data.report, item),
-        Action::Edit => switch_on(&data.report, item),
+        Action::Edit => switch(item),
         Action::Reveal => dialogs::reveal(data, Subject::of_item(item)),
         Action::Sideways(Direction::Backward) => {
             Command::Select(Subject::Capability(item.capability))

@@ -9,7 +9,7 @@ use crate::present::prompt::{self as present, Budget, Source};
 use crate::present::{Line, Tone, count, location};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
-use crate::tui::dialogs::{self, Preview};
+use crate::tui::dialogs::{self, edit::Preview};
 use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
 use crate::tui::subject::{Location, Subject};
@@ -246,6 +246,10 @@ impl Screen for Prompt {
                 Command::Select(self.source_subject(index))
             }
             (Action::Record, _) => dialogs::choose_recording(data),
+            (Action::Reveal, Some(index)) => match self.location(data, index) {
+                Some(location) => dialogs::reveal(data, Subject::Line(location)),
+                None => Command::say("Nothing is masked in this row."),
+            },
             (Action::Follow, Some(index)) => self.follow(data, index),
             (Action::Remove, Some(index)) => self.switch_off(data, index),
             _ => Command::Nothing,

@@ -8,13 +8,13 @@ mod wording;
 pub use filter::Filter;
 
 use super::{Copyable, Detail, Screen, Tab, View, dead_end, diff, nearest};
-use crate::model::{Field, KeyPath, LayerId, Report};
+use crate::model::{Field, KeyPath, LayerId, Report, Severity};
 use crate::present::diff::Side;
 use crate::present::{self, Line};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
-use crate::tui::dialogs::{self, Purpose};
-use crate::tui::editing;
+use crate::tui::dialogs;
+use crate::tui::editing::{self, Selection};
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::{Shape, Size};
 use crate::tui::search::rank;
@@ -102,15 +102,10 @@ impl Settings {
                 Command::say("Secrets are revealed one at a time. Select one in this group.")
             }
             Action::Reveal => dialogs::reveal(data, Subject::Key(key)),
-            Action::Edit | Action::WhatIf | Action::Remove
-                if matches!(row.kind, Kind::Part(_)) || id.tool.is_some() =>
-            {
-                Command::say("Select the whole value to change it.")
-            }
-            Action::Edit => editing::edit(data, &key, Purpose::Edit),
-            Action::WhatIf => editing::edit(data, &key, Purpose::Try),
-            Action::Remove => editing::remove(data, &key),
-            _ => Command::Nothing,
+            _ => match row.selection(&report.fields) {
+                Some(selection) => change(action, data, &selection),
+                None => Command::Nothing,
+            },
         }
     }
 
@@ -125,6 +120,18 @@ impl Settings {
     }
 }
 
+fn change(action: Action, data: &Data, selection: &Selection) -> Command {
+    match action {
+        Action::Edit => editing::edit(data, selection),
+        Action::WhatIf => editing::try_value(data, selection),
+        Action::Add => editing::add(data, selection),
+        Action::Remove => editing::remove(data, selection),
+        Action::MoveToLayer => editing::move_to_layer(data, selection),
+        Action::Reorder(direction) => editing::reorder(data, selection, direction),
+        _ => Command::Nothing,
+    }
+}
+
 /// As comparing with [`Row::key`], but without making that key.
 fn has_key(row: &Row, fields: &[Field], wanted: &[String]) -> bool {
     let own = fields[row.field].key.segments();
@@ -135,8 +142,13 @@ fn has_key(row: &Row, fields: &[Field], wanted: &[String]) -> bool {
     }
 }
 
-/// Goes to the layer that the field's value is from.
+/// Goes to the field's problem, or else to the layer that its value is from.
 fn follow(report: &Report, field: &Field) -> Command {
+    for problem in &report.diagnostics {
+        if problem.field.as_ref() == Some(&field.key) && problem.severity != Severity::Note {
+            return Command::go(Tab::Problems, Subject::of_problem(problem));
+        }
+    }
     match written_value(field).or(field.value.as_ref()) {
         Some(value) => Command::go(Tab::Layers, Subject::of_layer(report, value.origin.layer)),
         None => dead_end(None),

@@ -14,6 +14,7 @@ use std::ops::Range;
 
 use super::folds::{FoldId, Folds};
 use crate::model::{Field, KeyPath, Node};
+use crate::tui::editing::{Inner, Selection};
 use crate::tui::subject::Subject;
 
 /// A list with more elements than this starts folded.
@@ -164,6 +165,29 @@ impl Row {
             key: self.key(fields),
             tool: self.tool(fields).map(str::to_owned),
         }
+    }
+
+    /// What an edit of the row acts on.
+    pub fn selection<'r>(&self, fields: &'r [Field]) -> Option<Selection<'r>> {
+        let field = &fields[self.field];
+        let key = self.key(fields);
+        Some(match &self.kind {
+            Kind::Group(group) => match group.kind {
+                GroupKind::Table => Selection::Table(key),
+                GroupKind::List | GroupKind::Rules => Selection::List(key),
+                GroupKind::Tool => Selection::Tool {
+                    list: key,
+                    tool: tool_of(field),
+                },
+            },
+            Kind::Field => Selection::of_field(field),
+            Kind::Part(_) => Selection::Inner(Inner {
+                field,
+                key,
+                value: self.value(fields)?,
+                is_element: self.is_element(fields),
+            }),
+        })
     }
 
     pub fn subject(&self, fields: &[Field]) -> Subject {

@@ -1,9 +1,13 @@
 //! Everything that the TUI needs from files. The state asks for a job, the worker thread performs
 //! it, and the state later receives its outcome.
 
+mod edits;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+pub use edits::{Judgement, PastEdit, Planned, Verdict};
 
 use super::changes;
 use super::data::Data;
@@ -12,9 +16,9 @@ use super::subject::Subject;
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
 use crate::live::{self, LiveError, Mode, Watch};
-use crate::model::{KeyPath, Node, Question, Report};
+use crate::model::{Change, Item, KeyPath, MASK, Node, Question, Report};
 use crate::present::compare::Matrix;
-use crate::present::{self, Line, preview};
+use crate::present::{self, Line};
 use crate::targets::{self, Target, UsageError};
 
 /// What the user has chosen to look at: a target and its what-ifs.
@@ -51,7 +55,13 @@ pub enum Job {
     },
     /// Counts the problems of these agents.
     Survey(Vec<&'static dyn Target>),
+    /// Finds out what the changes of `key` would do in each layer. There may be no changes yet.
+    Judge {
+        key: KeyPath,
+        changes: Vec<Change>,
+    },
     Plan(Request),
+    ListEdits,
     Save(Box<Plan>),
     Ask(Question),
     Reveal(Subject),
@@ -65,19 +75,18 @@ pub enum Job {
 pub enum Outcome {
     Loaded(Result<Box<Data>, UsageError>),
     Surveyed(HashMap<&'static str, ProblemCount>),
+    Judged(Vec<Judgement>),
+    Listed(Result<Vec<PastEdit>, Refusal>),
     Planned(Result<Planned, Refusal>),
     /// Holds the plan that was carried out.
     Saved(Result<Box<Plan>, Refusal>),
-    Answered(Result<Vec<Line>, UsageError>),
+    Answered(Result<Answered, UsageError>),
     Revealed(Option<String>),
     Recorded(Result<Box<Report>, LiveError>),
 }
 
-/// A plan with its preview. Making that compares whole files, so it is the worker's job too.
-pub struct Planned {
-    pub plan: Box<Plan>,
-    pub diff: Vec<Line>,
-    pub effect: Vec<Line>,
+pub struct Answered {
+    pub lines: Vec<Line>,
 }
 
 pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
@@ -89,7 +98,9 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
             Outcome::Loaded(load(&inspector, setup, compare, shown.as_deref()))
         }
         Job::Survey(targets) => Outcome::Surveyed(survey(&inspector, &targets)),
-        Job::Plan(request) => Outcome::Planned(plan(&inspector, &request)),
+        Job::Judge { key, changes } => Outcome::Judged(edits::judge(&inspector, key, changes)),
+        Job::ListEdits => Outcome::Listed(edits::past_edits(&inspector)),
+        Job::Plan(request) => Outcome::Planned(edits::plan(&inspector, &request)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => Outcome::Answered(ask(&inspector, &question)),
         Job::Reveal(subject) => Outcome::Revealed(reveal(inspector, &subject)),
@@ -103,7 +114,9 @@ fn load(
     compare: bool,
     shown: Option<&Report>,
 ) -> Result<Box<Data>, UsageError> {
-    let mut data = Data::new(inspector.target, inspector.report(Need::Prompt)?);
+    let mut report = inspector.report(Need::Prompt)?;
+    edit::suggest_fixes(&mut report);
+    let mut data = Data::new(inspector.target, report);
     data.is_complete = true;
     if let Some(shown) = shown
         && shown.target == data.report.target
@@ -136,18 +149,11 @@ fn survey(
     counts
 }
 
-fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal> {
-    let plan = edit::plan(inspector, request)?;
-    Ok(Planned {
-        diff: preview::diffs(&plan),
-        effect: preview::outcome(&plan),
-        plan: Box::new(plan),
-    })
-}
-
-fn ask(inspector: &Inspector, question: &Question) -> Result<Vec<Line>, UsageError> {
+fn ask(inspector: &Inspector, question: &Question) -> Result<Answered, UsageError> {
     let (report, answer) = inspector.answer(question)?;
-    Ok(present::answer::explain(&report, &answer))
+    Ok(Answered {
+        lines: present::answer::explain(&report, &answer),
+    })
 }
 
 fn record(
@@ -159,9 +165,35 @@ fn record(
     live::capture(&inspector.without_what_if(), mode, &watch).map(Box::new)
 }
 
-/// One value in the clear. The unmasked report never leaves this function.
+/// What one row hides, in the clear. The unmasked report never leaves this function.
 fn reveal(mut inspector: Inspector, subject: &Subject) -> Option<String> {
     inspector.reveal = true;
-    let report = inspector.report(Need::Items).ok()?;
-    subject.value(&report).map(Node::bare)
+    let report = inspector.report(Need::Prompt).ok()?;
+    let mut texts = Vec::new();
+    match subject {
+        Subject::Line(location) => {
+            let parts = report.prompt?.parts.into_iter();
+            let of_file = parts.filter(|part| part.file.as_ref() == Some(&location.file));
+            return Some(of_file.map(|part| part.text).collect());
+        }
+        Subject::Item {
+            capability,
+            name,
+            file,
+        } => {
+            // The name of an item from outside the project may itself be withheld.
+            let is_meant = |item: &&Item| {
+                let has_name = item.name == *name || name == MASK;
+                item.capability == *capability && item.file == *file && has_name
+            };
+            for item in report.items.iter().filter(is_meant) {
+                match &item.definition {
+                    Some(definition) => texts.push(definition.bare()),
+                    None => texts.push(format!("{}: {}", item.name, item.description)),
+                }
+            }
+        }
+        _ => texts.push(subject.value(&report)?.bare()),
+    }
+    Some(texts.join("\n"))
 }

@@ -1,19 +1,16 @@
 //! Shows what an edit would do, and saves it on Enter. No other code of the TUI starts a save.
 
-use super::page::Page;
-use super::{Dialog, Hint, Input, Popup, Reply};
 use crate::edit::{Plan, Request};
-use crate::present::{Line, Tone};
-use crate::tui::command::Command;
+use crate::present::{Line, Tone, preview};
+use crate::tui::dialogs::page::Page;
+use crate::tui::dialogs::{Dialog, Hint, Input, Popup, Reply};
 use crate::tui::jobs::{Job, Outcome, Planned};
 use crate::tui::layout::Size;
 
 pub struct Preview {
     request: Request,
     stage: Stage,
-    diff: Page,
-    /// What the edit means for the agent. It stays in sight while the diff scrolls.
-    effect: Vec<Line>,
+    page: Page,
 }
 
 enum Stage {
@@ -27,21 +24,25 @@ impl Preview {
         Self {
             request,
             stage: Stage::Planning,
-            diff: Page::default(),
-            effect: Vec::new(),
+            page: Page::default(),
         }
     }
 
     fn show(&mut self, planned: Planned) -> Reply {
-        if planned.plan.changes_nothing() {
-            let file = file_name(&planned.plan);
-            let message = format!("Nothing to change: {file} is like that already.");
-            return Reply::Finish(Command::say(message));
+        if !planned.plan.changes_nothing() {
+            self.stage = Stage::Shown(planned.plan);
+            self.page = Page::new(planned.lines);
+            return Reply::Stay;
         }
-        self.stage = Stage::Shown(planned.plan);
-        self.diff = Page::new(planned.diff);
-        self.effect = planned.effect;
-        Reply::Stay
+        Reply::Refused(if matches!(self.request, Request::ApplySafeFixes) {
+            "None of these problems has a fix that is always safe. Press f on one to see its fix."
+                .to_owned()
+        } else {
+            format!(
+                "{} is like that already.",
+                preview::file_names(&planned.plan)
+            )
+        })
     }
 
     fn save(&mut self) -> Reply {
@@ -56,28 +57,29 @@ impl Preview {
     }
 }
 
-fn file_name(plan: &Plan) -> String {
-    crate::present::preview::file_names(plan)
-}
-
 fn saved_message(plan: &Plan) -> Line {
-    let file = file_name(plan);
+    let files = preview::file_names(plan);
     if plan.is_undo() {
-        Line::of(Tone::Good, format!("✓ Restored {file}"))
+        Line::of(Tone::Good, format!("✓ Restored {files}"))
     } else {
-        Line::of(Tone::Good, format!("✓ Saved {file}")).dim("  u undoes it")
+        Line::of(Tone::Good, format!("✓ Saved {files}")).dim("  u undoes it")
     }
 }
 
 impl Dialog for Preview {
-    fn first_job(&mut self) -> Option<Job> {
-        Some(Job::Plan(self.request.clone()))
+    fn opened(&mut self) -> Reply {
+        Reply::Run(Job::Plan(self.request.clone()))
     }
 
     fn receive(&mut self, outcome: Outcome) -> Reply {
         match outcome {
             Outcome::Planned(Ok(planned)) => self.show(planned),
-            Outcome::Saved(Ok(plan)) => Reply::Finish(Command::Saved(saved_message(&plan))),
+            Outcome::Saved(Ok(plan)) => {
+                let message = saved_message(&plan);
+                // Kept, so that it is freed with the dialog, on the worker's thread.
+                self.stage = Stage::Shown(plan);
+                Reply::Saved(message)
+            }
             Outcome::Planned(Err(refusal)) | Outcome::Saved(Err(refusal)) => {
                 Reply::Refused(refusal.to_string())
             }
@@ -89,24 +91,20 @@ impl Dialog for Preview {
         let Stage::Shown(plan) = &self.stage else {
             return None;
         };
-        let file = file_name(plan);
+        let files = preview::file_names(plan);
         let mut popup = if plan.is_undo() {
-            let hints = [Hint("Enter", "undo"), Hint("Esc", "cancel")];
-            Popup::new(format!("Undo the last edit of {file}?"), &hints, room)
+            let hints = [Hint("Enter", "undo"), Hint("Esc", "back")];
+            Popup::new(format!("Undo this edit of {files}?"), &hints, room)
         } else {
             let hints = [Hint("Enter", "save"), Hint("Esc", "back")];
-            Popup::new(format!("Save to {file}?"), &hints, room)
+            Popup::new(format!("Save to {files}?"), &hints, room)
         };
-        self.diff.add_to(&mut popup);
-        popup.paragraph(&self.effect);
+        self.page.add_to(&mut popup);
         Some(popup)
     }
 
     fn fit(&mut self, room: Size) {
-        let wrapped_height = |line: &Line| line.clone().wrapped(room.width).len();
-        let effect_height: usize = self.effect.iter().map(wrapped_height).sum();
-        let height = room.height.saturating_sub(effect_height + 1).max(1);
-        self.diff.fit(Size { height, ..room });
+        self.page.fit(room);
     }
 
     fn input(&mut self, input: Input) -> Reply {
@@ -114,7 +112,7 @@ impl Dialog for Preview {
             // A save cannot be stopped, and the user must learn how it ended.
             _ if matches!(self.stage, Stage::Saving) => Reply::Stay,
             Input::Confirm => self.save(),
-            _ => self.diff.input(input),
+            _ => self.page.input(input),
         }
     }
 
