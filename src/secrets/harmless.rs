@@ -67,7 +67,15 @@ fn is_blanked_out(value: &str) -> bool {
 }
 
 fn asks_to_be_replaced(value: &str) -> bool {
-    let words = ["your", "here", "placeholder", "redacted", "todo", "replace"];
+    let words = [
+        "your",
+        "here",
+        "placeholder",
+        "redacted",
+        "todo",
+        "replace",
+        "change",
+    ];
     !has_digit(value) && has_word(value, &words) && !is_opaque(value)
 }
 
@@ -142,7 +150,7 @@ pub fn is_technical_term(value: &str) -> bool {
         "pbkdf", "pkcs", "ecdsa", "hmac", "secp", "blake", "chacha", "poly", "tls", "http", "ipv", "erc", "rfc", "iso",
         "int", "uint", "float", "bit", "bits", "byte", "bytes", "char", "chars", "characters", "digit", "hex", "varchar",
         "ms", "min", "mins", "minutes", "hour", "hours", "day", "days", "kb", "mb", "gb", "px", "rem", "fa", "rc", "beta",
-        "alpha", "python", "node", "sqlite", "win", "arm", "amd", "color", "xterm",
+        "alpha", "python", "node", "sqlite", "win", "arm", "amd", "color", "xterm", "string", "array",
     ];
     #[rustfmt::skip]
     const MODEL_FAMILIES: &[&str] = &[

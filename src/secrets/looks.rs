@@ -114,10 +114,11 @@ pub fn is_long_random(text: &str) -> bool {
         characters += run.len();
     }
     // Base64 is broken up by a few signs. Names such as `Llama-3.1-70B-Q4_K_M` have many more.
+    let needed = if characters >= 28 { 48 } else { 55 };
     characters >= 20
         && characters >= 6 * run_count
         && has_both_cases(text)
-        && Pairs::of(text).percent_odd() >= 55
+        && Pairs::of(text).percent_odd() >= needed
 }
 
 /// Whether `text` is machine-made: a token, a hash or a UUID. Only its place can say which.

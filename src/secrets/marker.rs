@@ -177,7 +177,7 @@ fn printed_words(command: &str) -> impl Iterator<Item = &str> {
     command.split(['|', ';']).flat_map(|simple_command| {
         simple_command
             .split(|c: char| c.is_whitespace() || "\"'\\,".contains(c))
-            .skip_while(|word| !matches!(*word, "echo" | "printf" | "/bin/echo"))
+            .skip_while(|word| !matches!(*word, "echo" | "printf" | "/bin/echo" | "<<<"))
             .skip(1)
     })
 }

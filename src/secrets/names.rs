@@ -28,6 +28,7 @@ impl Meaning {
 #[rustfmt::skip]
 const SHORT_PASSWORD_WORDS: &[&str] = &[
     "pass", "pw", "pwd", "psk", "pword", "dbpass", "sshpass", "storepass", "keypass", "requirepass",
+    "mnemonic",
 ];
 
 /// These count at the end of a longer word too, since `PGPASSWORD` has no break in it.
@@ -85,6 +86,7 @@ const VARIANT_WORDS: &[&str] = &[
 const IDENTIFIER_WORDS: &[&str] = &[
     "id", "ids", "uuid", "guid", "ulid", "cuid", "arn", "sha", "md", "hash", "checksum", "digest", "integrity",
     "fingerprint", "thumbprint", "etag", "gist", "commit", "commits", "rev", "revision", "ref", "tenant", "trace",
+    "traceparent",
 ];
 
 /// A name that ends so says what its value is, or where or how a secret is kept.
@@ -99,7 +101,7 @@ const HARMLESS_ENDINGS: &[&str] = &[
     "project", "protocol", "provider", "proxy", "python", "refresh", "region", "repo", "repository", "role", "root",
     "schema", "scope", "scopes", "shell", "size", "sock", "source", "stdin", "store", "tag", "target", "team", "term",
     "theme", "timeout", "timezone", "title", "toolchain", "ttl", "type", "tz", "uri", "url", "user", "username", "var",
-    "vars", "version", "workspace", "zone",
+    "vars", "version", "workspace", "zone", "cc", "cxx",
 ];
 
 /// What `name` says about its value. The last word counts most: `tokenFile` is a file, and `fileToken` a token.
@@ -135,7 +137,10 @@ fn secret_meaning(name: &str) -> Option<Meaning> {
 }
 
 fn meaning_of_word(word: &str) -> Option<Meaning> {
-    if is_among(word, SHORT_PASSWORD_WORDS) || ends_with_any(word, PASSWORD_ENDINGS) {
+    if word == "PIN"
+        || is_among(word, SHORT_PASSWORD_WORDS)
+        || ends_with_any(word, PASSWORD_ENDINGS)
+    {
         Some(Meaning::Password)
     } else if is_among(word, TOKEN_WORDS) || ends_with_any(word, TOKEN_ENDINGS) {
         Some(Meaning::Token)
@@ -153,7 +158,7 @@ pub fn is_secret_word(word: &str) -> bool {
 
 fn ends_harmlessly(name: &str) -> bool {
     let last = words_from_end(name).next().unwrap_or_default();
-    is_among(last, HARMLESS_ENDINGS) || is_identifier(name)
+    is_among(last, HARMLESS_ENDINGS) || is_identifier(name) || name.ends_with("_DB")
 }
 
 /// Whether `name` announces a hash or an id: `commit`, `sha256`, `tenantId`.

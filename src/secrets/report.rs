@@ -102,6 +102,15 @@ fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {
 }
 
 /// The quotes stay visible, so that an excerpt still looks like its format.
+/// How to search a file that has no tree. Markdown is prose, where `python3` is no likely password.
+fn style_of(source: &Source) -> Style {
+    let extension = source.path.as_deref().and_then(|path| path.extension());
+    match extension {
+        Some(extension) if extension == "md" || extension == "mdc" => Style::Prose,
+        _ => Style::Unparsed,
+    }
+}
+
 fn inside_quotes(source: &Source, span: Span) -> Range<usize> {
     match source.text().as_bytes().get(span.range()) {
         Some([b'"', .., b'"'] | [b'\'', .., b'\'']) => span.start() + 1..span.end() - 1,
@@ -270,11 +279,11 @@ impl Pass {
         self.masker.text(message);
         self.optional_text(help);
         if let Some(place) = place {
-            self.source(&place.source, Style::Unparsed);
+            self.source(&place.source, style_of(&place.source));
         }
         if let Some((label, place)) = related {
             self.masker.text(label);
-            self.source(&place.source, Style::Unparsed);
+            self.source(&place.source, style_of(&place.source));
         }
         for key in [key, field].into_iter().flatten() {
             self.keys.key(key);

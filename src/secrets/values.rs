@@ -92,10 +92,11 @@ pub fn could_be_secret(value: &str) -> bool {
     is_app_password(value) || value.split_whitespace().any(word_could_be_secret)
 }
 
-/// Google hands these out as four groups of four letters.
+/// Google and WordPress hand these out in groups of four characters.
 pub fn is_app_password(value: &str) -> bool {
-    let is_group = |group: &str| group.len() == 4 && group.bytes().all(|b| b.is_ascii_lowercase());
-    value.len() == 19 && value.split(' ').all(is_group) && !is_wordy(value)
+    let is_group =
+        |group: &str| group.len() == 4 && group.bytes().all(|b| b.is_ascii_alphanumeric());
+    matches!(value.len(), 19 | 29) && value.split(' ').all(is_group) && !is_wordy(value)
 }
 
 fn is_harmless_word(word: &str) -> bool {
@@ -125,8 +126,15 @@ fn word_could_be_secret(word: &str) -> bool {
 
 /// Whether a word with digits is like `hunter2` or `Summer-24`, and not like `us-east-1` or `feature/JIRA-12`.
 fn mixes_like_a_password(word: &str) -> bool {
-    let is_jumbled = |run: &str| run.len() >= 8 && (is_hex(run) || is_scrambled(run));
-    if runs(word).any(is_jumbled) {
+    let is_jumbled = |run: &str| {
+        let is_long_mix = run.len() >= 14 && has_digit(run) && !is_wordy(run);
+        is_long_mix || run.len() >= 8 && (is_hex(run) || is_scrambled(run))
+    };
+    let is_base64 = word.len() >= 12
+        && has_both_cases(word)
+        && (word.contains('+') || word.ends_with('='))
+        && !is_wordy(word);
+    if is_base64 || runs(word).any(is_jumbled) {
         return true;
     }
     if word.contains(['/', '=', ',']) {

@@ -184,7 +184,7 @@ impl Reader<'_> {
     /// `key:key:key:` is not read to its end once for each name.
     fn read(&mut self, start: usize) -> Value {
         if start < self.read_until {
-            let is_value_byte = |byte: u8| !b":=>".contains(&byte);
+            let is_value_byte = |byte: u8| byte.is_ascii() && !b":=>".contains(&byte);
             let end = skip(
                 slice(self.text, &(0..self.read_until)),
                 start,
@@ -293,7 +293,8 @@ impl Reader<'_> {
         };
         let is_closer = |byte| is_quote(byte) || byte == b'*';
         let name_end = skip(text, range.end, is_closer);
-        let start = skip(text, name_end, is_blank);
+        let is_gap = |byte| is_blank(byte) || self.style == Style::Unparsed && byte == b';';
+        let start = skip(text, name_end, is_gap);
         if !meaning.suggests_secret() || start == name_end {
             return None;
         }
@@ -313,7 +314,10 @@ impl Reader<'_> {
         // In a file, this is an assignment that has lost its `:` or `=`.
         let is_setting = self.style == Style::Unparsed || names::is_variable(name);
         let tie = if is_setting && self.is_key_position(range.start) {
-            if is_quote(byte_at(text, start)) {
+            let is_indented =
+                byte_before(text, range.start) == b' ' && self.style == Style::Unparsed;
+            let is_lone_word = self.ends_line(skip(text, start, is_name_byte));
+            if is_quote(byte_at(text, start)) || is_indented && is_lone_word {
                 Tie::Firm
             } else {
                 Tie::Loose

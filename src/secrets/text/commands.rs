@@ -57,7 +57,9 @@ impl Reader<'_> {
     /// Takes in what stands between two words.
     fn gap(&mut self, gap: &str) {
         let ends_line = gap.contains('\n') && !gap.contains(['\\', ',', '[']);
-        if ends_line || gap.contains([';', '|', '&']) {
+        // The `&` in a URL has no blank beside it.
+        let ends_command = gap.contains([';', '|', '&']) && gap.contains(' ');
+        if ends_line || ends_command {
             self.program = Program::UNKNOWN;
         }
         if ends_line {
@@ -80,9 +82,12 @@ impl Reader<'_> {
 
     fn bare_argument(&mut self, word: &str) {
         // Oracle's tools take `user/password@database`.
-        let in_login = word
-            .split_once('/')
-            .and_then(|(_, after)| after.rsplit_once('@'));
+        let in_login = match word.split_once('/') {
+            Some((user, after)) if !user.is_empty() => after.rsplit_once('@'),
+            _ => None,
+        };
+        // `xfreerdp` takes `/p:password`.
+        let word = word.strip_prefix("/p:").unwrap_or(word);
         match in_login {
             Some((password, _)) if is_password(password) => {
                 self.found.push(range_of(self.text, password));
@@ -116,8 +121,12 @@ impl Reader<'_> {
             }
         }
         if matches!(flag, "-u" | "--user" | "--auth" | "--creds") {
-            if let Some(value) = self.next_argument(range.end) {
-                self.argument(value, Holds::Login(':'));
+            // Other programs have other uses for `-u a:b`, so the look decides.
+            if let Some(value) = self.next_argument(range.end)
+                && let Some(secret) = secret_of_login(slice(self.text, &value.range), ':')
+                && (flag != "-u" || could_be_secret(secret))
+            {
+                self.found.push(range_of(self.text, secret));
             }
         } else if flag.len() > 3 && byte_at(self.text, range.end) != b'=' {
             self.named_flag(names::meaning(flag), range.end);

@@ -7,6 +7,7 @@
 mod assignments;
 mod blocks;
 mod commands;
+mod passwords;
 mod pem;
 mod programs;
 mod reading;
@@ -43,6 +44,7 @@ pub fn secrets(text: &str, style: Style) -> Vec<Range<usize>> {
     }
     find_by_place(text, style, &mut found);
     tokens::find(text, tokens::Wanted::All, &mut found);
+    passwords::find(text, &mut found);
     if style == Style::Unparsed {
         unparsed::find(text, &mut found);
     }

@@ -70,6 +70,9 @@ impl Program {
             | "change_password"
             | "ConvertTo-SecureString"
             | "AUTH"
+            | "mc"
+            | "net"
+            | "xfreerdp"
             | "sqlplus"
             | "IDENTIFIED" => {
                 return Some(Self {

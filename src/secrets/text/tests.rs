@@ -142,6 +142,7 @@ fn any_text_gives_ranges_on_character_boundaries() {
 fn long_repetitions_end() {
     for unit in [
         "key:",
+        "key：",
         "env] ",
         "token=\"",
         "-u",

@@ -14,6 +14,7 @@ const SECRET_PREFIXES: &[&str] = &[
     "pplx-", "tvly-", "nvapi-", "r8_", "hf_", "npm_", "pypi-", "lin_api_", "ntn_", "figd_", "sbp_", "sb_secret_",
     "sntrys_", "sntryu_", "shpat_", "shpss_", "dop_v1_", "dckr_pat_", "lsv2_", "pcsk_", "ctx7sk-", "xaat-", "HRKU-",
     "tskey-", "PMAK-", "NRAK-", "GOCSPX-", "AIza", "ATATT", "AGE-SECRET-KEY-", "ya29.", "SG.", "hvs.", "dp.st.",
+    "npg_", "pat-na1-", "pat-eu1-", "sq0atp-", "sq0csp-",
 ];
 
 /// Ids of objects in well-known APIs, and hashes that name their algorithm.
