@@ -121,6 +121,9 @@ impl Reader<'_> {
             }
         }
         if matches!(flag, "-u" | "--user" | "--auth" | "--creds") {
+            if flag == "-u" && self.program.flags.is_empty() && !self.program.takes_bare_secrets {
+                self.program = Program::WITH_USER;
+            }
             // Other programs have other uses for `-u a:b`, so the look decides.
             if let Some(value) = self.next_argument(range.end)
                 && let Some(secret) = secret_of_login(slice(self.text, &value.range), ':')
@@ -181,7 +184,13 @@ impl Reader<'_> {
                 // In `docker run --name mongo -p 80:80` the flag is Docker's.
                 let is_ports =
                     written.contains(':') && !has_lowercase(written) && !has_uppercase(written);
-                if is_password(written) && !is_ports {
+                // `gh auth login -p ssh` picks a protocol.
+                if is_password(written) && !is_ports && !matches!(written, "https" | "ssh") {
+                    self.found.push(value.range);
+                }
+            }
+            Holds::PerhapsPassword => {
+                if could_be_secret(written) {
                     self.found.push(value.range);
                 }
             }

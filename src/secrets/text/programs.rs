@@ -6,6 +6,8 @@ pub enum Holds {
     Password,
     /// A password that counts only when it is joined to its flag. `mysql -p shop` asks for one, and opens `shop`.
     JoinedPassword,
+    /// A password in many programs and something else in others, so its look decides.
+    PerhapsPassword,
     /// A user and a password with this sign between them.
     Login(char),
     Cookies,
@@ -21,6 +23,12 @@ pub struct Program {
 
 impl Program {
     pub const UNKNOWN: Self = Self::with_flags(&[]);
+
+    /// An unknown program that has been given a user with `-u`.
+    pub const WITH_USER: Self = Self::with_flags(&[
+        ("-p", Holds::PerhapsPassword),
+        ("-P", Holds::PerhapsPassword),
+    ]);
 
     const fn with_flags(flags: &'static [(&'static str, Holds)]) -> Self {
         Self {
@@ -51,6 +59,7 @@ impl Program {
             | "add-generic-password"
             | "add-internet-password" => &[("-w", Password)],
             "unlock-keychain" | "create-keychain" => &[("-p", Password)],
+            "plink" | "pscp" => &[("-pw", Password)],
             "ssh-keygen" => &[("-N", Password), ("-P", Password)],
             "openssl" | "nuget" => &[("-k", Password)],
             "curl" => &[

@@ -218,9 +218,10 @@ fn cue_before(text: &str, start: usize) -> Cue {
         .enumerate()
         .peekable();
     while let Some((distance, word)) = words.next() {
-        let is_public = words
-            .peek()
-            .is_some_and(|(_, kind)| is_among(kind, &["public", "cache"]));
+        let is_public = word.eq_ignore_ascii_case("key")
+            && words
+                .peek()
+                .is_some_and(|(_, kind)| is_among(kind, &["public", "cache"]));
         if names::is_identifier(word) && !is_opaque(word) || is_public {
             // Further away, such a word only takes the suspicion off.
             return if distance <= 1 {
