@@ -53,9 +53,7 @@ pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
     };
     let report = &report;
 
-    let is_named = |item: &&Item| {
-        item.name == text || text.split_once(':') == Some((item.capability.id(), &item.name))
-    };
+    let is_named = |item: &&Item| item.is_called(&text);
     let mut found = Found {
         fields: key
             .as_ref()

@@ -59,7 +59,7 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
     let items: Vec<_> = order
         .iter()
         .map(|&index| &report.items[index])
-        .filter(|item| capability.is_none_or(|wanted| wanted == item.capability))
+        .filter(|item| capability.is_none_or(|wanted| wanted.is_like(item.capability)))
         .collect();
     if context.json {
         return Ok(context.out.json(&form::envelope(
@@ -99,7 +99,7 @@ pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
                     .plain(" ")
                     .plain(item::file(report, entry)),
             )?;
-            if !entry.is_active() {
+            if !entry.reason.is_empty() {
                 let fix = entry
                     .fix
                     .as_ref()

@@ -65,7 +65,11 @@ impl Lookup<'_> {
         }
 
         let mut parts = report.prompt.iter().flat_map(|prompt| &prompt.parts);
-        let usage = if parts.any(|part| self.is_it(part.file.as_deref())) {
+        // A target that agrees may know better, as when only a file's description is in the prompt.
+        let target_agrees = targets_word
+            .as_ref()
+            .is_some_and(|it| it.reading == Reading::Read);
+        let usage = if !target_agrees && parts.any(|part| self.is_it(part.file.as_deref())) {
             FileUse::new(Reading::Read, "Its text is in the prompt.")
         } else if let Some(usage) = targets_word {
             usage

@@ -41,6 +41,7 @@ fn is_read_by_the_model(capability: Capability) -> bool {
     matches!(
         capability,
         Capability::Skills
+            | Capability::Commands
             | Capability::SlashCommands
             | Capability::Agents
             | Capability::Rules

@@ -104,6 +104,8 @@ pub enum Code {
     LookAlike,
     /// An old key makes the target's migration fail.
     MigrationFails,
+    /// A file lies where the target does not look for it.
+    MisplacedFile,
     /// A key is written in the wrong table, or in the wrong file.
     MisplacedKey,
     /// A skill is not found, because of its name or its place.
@@ -148,6 +150,8 @@ pub enum Code {
     NotDelivered,
     /// The program of a hook or a server lacks the permission to be run.
     NotExecutable,
+    /// Something may change the result, and whyconf does not model it.
+    NotModelled,
     /// The program of a hook or a server is not on this machine's PATH.
     NotOnPath,
     /// A key has been replaced by another, and is no longer read.
@@ -162,6 +166,8 @@ pub enum Code {
     OutputTypeConflict,
     /// A project's link, import or setting leads to a file outside its repository.
     OutsideProject,
+    /// A plugin is switched on, but is absent or invalid.
+    PluginNotLoaded,
     /// The operator's policy forbids this.
     Policy,
     /// A project's file sets a key that projects may not set.
@@ -178,6 +184,8 @@ pub enum Code {
     ReservedBinding,
     /// A secret input does not come from the user.
     SecretNeedsUser,
+    /// An instruction file imports a kind of file that the target does not load.
+    SkippedImport,
     /// The target leaves the home folder at its start.
     StartedInHome,
     /// A file does not parse.

@@ -11,7 +11,8 @@ use super::{Fix, KeyPath, Node, Origin};
 #[strum(serialize_all = "kebab-case")]
 pub enum Capability {
     Skills,
-    #[value(alias = "commands")]
+    Commands,
+    // What xcsh and oh-my-pi call their commands. A doc comment would show in the help.
     SlashCommands,
     Agents,
     Rules,
@@ -37,10 +38,15 @@ impl Capability {
         self.into()
     }
 
+    /// Whether both are one kind of item, which a user may ask for by either name.
+    pub fn is_like(self, other: Self) -> bool {
+        self.title() == other.title()
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Skills => "Skills",
-            Self::SlashCommands => "Commands",
+            Self::Commands | Self::SlashCommands => "Commands",
             Self::Agents => "Agents",
             Self::Rules => "Rules",
             Self::ContextFiles => "Context files",
@@ -80,6 +86,9 @@ impl Level {
 #[strum(serialize_all = "lowercase")]
 pub enum State {
     Active,
+    /// It is not loaded at the start, but will be once the agent touches certain files.
+    #[strum(serialize = "on demand")]
+    OnDemand,
     /// Another item has taken its name or its place.
     Shadowed,
     /// It is sound, but switched off or held back.
@@ -98,6 +107,8 @@ impl State {
 pub struct Item {
     pub capability: Capability,
     pub name: String,
+    /// Another name that people know it by, such as a skill's slash command.
+    pub alias: Option<String>,
     /// The part of the target that found it.
     pub provider: &'static str,
     pub level: Level,
@@ -128,6 +139,7 @@ impl Item {
         Self {
             capability,
             name: name.into(),
+            alias: None,
             provider,
             level,
             file: file.into(),
@@ -140,6 +152,19 @@ impl Item {
             switch_off: None,
             definition: None,
         }
+    }
+
+    /// Whether `text` is its name or its alias, with or without `CAPABILITY:` in front.
+    pub fn is_called(&self, text: &str) -> bool {
+        let is_a_name = |name: &str| name == self.name || self.alias.as_deref() == Some(name);
+        if is_a_name(text) {
+            return true;
+        }
+        let Some((kind, name)) = text.split_once(':') else {
+            return false;
+        };
+        let kind = <Capability as clap::ValueEnum>::from_str(kind, false);
+        is_a_name(name) && kind.is_ok_and(|kind| kind.is_like(self.capability))
     }
 
     pub fn is_active(&self) -> bool {

@@ -65,8 +65,9 @@ pub struct Matrix {
 }
 
 pub const NOTHING_SEEN: &str = "No agent finds an instruction file, a skill or an MCP server here.";
-pub const LEGEND: [&str; 2] = [
-    "✓ used  ↳ shadowed  ○ off  ✗ invalid",
+pub const LEGEND: [&str; 3] = [
+    "✓ used  ◌ on demand",
+    "↳ shadowed  ○ off  ✗ invalid",
     "≈ has its own  · not read  ? not modelled",
 ];
 

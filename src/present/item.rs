@@ -11,6 +11,7 @@ pub fn state(state: State) -> Line {
 pub fn mark(state: State) -> (Tone, char) {
     match state {
         State::Active => (Tone::Good, '✓'),
+        State::OnDemand => (Tone::Plain, '◌'),
         State::Shadowed => (Tone::Dim, '↳'),
         State::Disabled => (Tone::Warning, '○'),
         State::Invalid => (Tone::Error, '✗'),

@@ -209,7 +209,7 @@ impl Source {
 fn noun(capability: Capability) -> Option<&'static str> {
     match capability {
         Capability::Skills => Some("skill"),
-        Capability::SlashCommands => Some("command"),
+        Capability::Commands | Capability::SlashCommands => Some("command"),
         Capability::Agents => Some("agent"),
         Capability::Mcps => Some("server"),
         Capability::Hooks => Some("hook"),

@@ -239,6 +239,7 @@ impl Pass {
         let Item {
             capability: _,
             name,
+            alias,
             provider: _,
             level: _,
             file: _,
@@ -254,6 +255,7 @@ impl Pass {
         for text in [name, reason, description] {
             self.masker.text(text);
         }
+        self.optional_text(alias);
         for fix in [fix, switch_off].into_iter().flatten() {
             self.fix(fix);
         }

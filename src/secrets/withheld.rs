@@ -165,6 +165,7 @@ fn withhold_item(item: &mut Item) -> Vec<String> {
     if !is_named_by_its_path {
         taken.push(std::mem::replace(&mut item.name, MASK.to_owned()));
     }
+    taken.extend(item.alias.take());
     if item.definition.is_some() {
         item.definition = Some(Node::new(MASK, Origin::default()));
     }

@@ -110,7 +110,7 @@ pub trait Resolved {
         None
     }
 
-    /// Comes after every stage, for a file that is not in the prompt. It is the place to say that a
+    /// Comes after every stage. A file with text in the prompt counts as read regardless. It is the place to say that a
     /// file loads on demand, or belongs to something that whyconf does not model. With `None`, the
     /// report and the record of what was read decide.
     fn file_use(&self, _loader: &Loader, _path: &Path) -> Option<FileUse> {

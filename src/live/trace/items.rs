@@ -12,6 +12,7 @@ use crate::model::{Capability, Item, Part};
 /// The kinds of item that an agent lists by name and description.
 const LISTED: &[Capability] = &[
     Capability::Skills,
+    Capability::Commands,
     Capability::SlashCommands,
     Capability::Agents,
     Capability::Rules,

@@ -184,7 +184,12 @@ impl<'s> Comparison<'s> {
         let mut by_name: IndexMap<(&str, &str), [Vec<Side>; 2]> = IndexMap::new();
         for (which, items) in lists.into_iter().enumerate() {
             for item in items.iter().filter(|item| item.is_active()) {
-                by_name.entry((&item.capability, &item.name)).or_default()[which].push(Side {
+                // Reports of 0.1.0 have the longer name for every target's commands.
+                let capability = match &*item.capability {
+                    "slash-commands" => "commands",
+                    other => other,
+                };
+                by_name.entry((capability, &item.name)).or_default()[which].push(Side {
                     value: item.definition.as_deref(),
                     file: item.file.as_deref(),
                     line: item.line,

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::model::{Change, Diagnostic, Field, Fix, Item, KeyPath, LayerId, Node, Place, Report};
+use crate::model::{
+    Change, Diagnostic, Field, Fix, Item, KeyPath, LayerId, Node, Place, Report, State,
+};
 use crate::present::{field, fix, layer};
 
 type Text<'a> = Cow<'a, str>;
@@ -182,6 +184,8 @@ pub struct ItemRecord<'a> {
     pub file: Option<Text<'a>>,
     pub line: Option<usize>,
     pub state: Text<'a>,
+    #[serde(default)]
+    pub on_demand: bool,
     pub reason: Option<Text<'a>>,
     pub shadowed_by: Option<Text<'a>>,
     pub fix: Option<FixRecord<'a>>,
@@ -199,7 +203,12 @@ impl<'a> ItemRecord<'a> {
             level: item.level.word().into(),
             file: path_text(item.file.as_deref()),
             line: item.line,
-            state: item.state.word().into(),
+            // Scripts know four states, so one that waits counts as disabled.
+            state: match item.state {
+                State::OnDemand => State::Disabled.word().into(),
+                other => other.word().into(),
+            },
+            on_demand: item.state == State::OnDemand,
             reason: (!item.reason.is_empty()).then(|| item.reason.as_str().into()),
             shadowed_by: path_text(item.shadowed_by.as_deref()),
             fix: item.fix.as_deref().map(fix_record),
@@ -208,7 +217,7 @@ impl<'a> ItemRecord<'a> {
     }
 
     pub fn is_active(&self) -> bool {
-        self.state == crate::model::State::Active.word()
+        self.state == State::Active.word()
     }
 }
 

@@ -6,8 +6,9 @@ use crate::tui::command::Command;
 use crate::tui::dialogs::Menu;
 use crate::tui::screens::View;
 
-pub const STATES: [State; 4] = [
+pub const STATES: [State; 5] = [
     State::Active,
+    State::OnDemand,
     State::Shadowed,
     State::Disabled,
     State::Invalid,
