@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use granit_parser::{Options, Scanner, StrInput, TokenType as Token};
+use granit_parser::{Options, ScalarStyle, Scanner, StrInput, TokenType as Token};
 
 use crate::formats::{SyntaxError, YamlParser};
 
@@ -53,7 +53,7 @@ pub fn check(text: &str, options: Options, parser: YamlParser) -> Result<(), Syn
         {
             return Err(too_far_left(is_closing, range.start));
         }
-        if matches!(token, Token::Scalar { .. })
+        if matches!(token, Token::Scalar { style, .. } if is_quoted(style))
             && let Some(&column) = block_columns.last()
         {
             check_quoted(text, range, column)?;
@@ -72,11 +72,15 @@ pub fn check(text: &str, options: Options, parser: YamlParser) -> Result<(), Syn
     Ok(())
 }
 
+pub fn is_quoted(style: ScalarStyle) -> bool {
+    matches!(
+        style,
+        ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. }
+    )
+}
+
 fn check_quoted(text: &str, scalar: Range<usize>, column: usize) -> Result<(), SyntaxError> {
     let written = &text[scalar.clone()];
-    if !written.starts_with(['"', '\'']) {
-        return Ok(());
-    }
     for (offset, _) in written.match_indices('\n') {
         let at = scalar.start + offset + 1;
         let content = text[at..].trim_start_matches(' ');

@@ -184,7 +184,7 @@ impl<'text> Reader<'text, '_> {
     ) -> Result<Value, SyntaxError> {
         let span = Span::from(scalar.range.clone());
         let written = self.text.get(span.range()).unwrap_or_default();
-        self.has_enclosed_lines |= written.starts_with(['"', '\'']) && written.contains('\n');
+        self.has_enclosed_lines |= indentation::is_quoted(scalar.style) && written.contains('\n');
         let fault = self.old_bun.as_mut().and_then(|bun| bun.fault_in(scalar));
         match fault {
             None => {}
