@@ -65,8 +65,8 @@ fn send(pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
 }
 
 /// Fails if the other side has gone away.
-fn receive<T: DeserializeOwned>(mut pipe: impl BufRead) -> io::Result<T> {
-    let mut line = Vec::new();
-    pipe.read_until(b'\n', &mut line)?;
-    Ok(serde_json::from_slice(&line)?)
+fn receive<T: DeserializeOwned>(pipe: impl BufRead) -> io::Result<T> {
+    // Escapes can make the line six times as long as the text in it, so it is never held whole.
+    let mut reader = serde_json::Deserializer::from_reader(pipe);
+    Ok(T::deserialize(&mut reader)?)
 }

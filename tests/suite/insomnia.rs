@@ -53,6 +53,7 @@ fn a_template_that_would_never_end_names_the_limit() {
         (&long_sum, "nested too deeply"),
         (many_names, "1000 names"),
         (flood, "printed more than 64 MiB"),
+        ("{{ '\\n' * 2000000 }}", "1000000 lines"),
         (loops, "2000000 steps"),
     ] {
         assert_limit(&project(OWN_INSTRUCTION, &[(MAIN, template)]), MAIN, limit);

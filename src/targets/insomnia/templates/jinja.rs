@@ -7,7 +7,7 @@ use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 use serde::{Deserialize, Serialize};
 
 use super::reference::qualify;
-use super::trace::{MAX_OUTPUT_MIB, Piece, Recorder};
+use super::trace::{MAX_OUTPUT_LINES, MAX_OUTPUT_MIB, Piece, Recorder};
 use crate::capped::{Ask, Job};
 
 const MAX_STEPS: u64 = 2_000_000;
@@ -126,7 +126,9 @@ fn describe(error: &minijinja::Error, kind: FailureKind) -> Failure {
     }
     let limit = match cause.kind() {
         ErrorKind::OutOfFuel => Some(format!("was stopped after {MAX_STEPS} steps")),
-        ErrorKind::WriteFailure => Some(format!("printed more than {MAX_OUTPUT_MIB} MiB")),
+        ErrorKind::WriteFailure => Some(format!(
+            "printed more than {MAX_OUTPUT_MIB} MiB or {MAX_OUTPUT_LINES} lines"
+        )),
         _ => None,
     };
     let mut message = match (&limit, cause.detail()) {

@@ -21,6 +21,8 @@ use minijinja::Environment;
 use serde::{Deserialize, Serialize};
 
 pub const MAX_OUTPUT_MIB: usize = 64;
+/// Each line gets a line number, which takes far more memory than a bare line break does.
+pub const MAX_OUTPUT_LINES: usize = 1_000_000;
 
 /// Past this many stretches, the rest of the output is one piece without a line.
 const MAX_STRETCHES: usize = 100_000;
@@ -50,6 +52,7 @@ struct Stretch {
 #[derive(Default)]
 pub struct Recorder {
     output: Vec<u8>,
+    line_breaks: usize,
     stretches: Vec<Stretch>,
     last_printer: Arc<Mutex<Option<Arc<str>>>>,
 }
@@ -58,6 +61,10 @@ impl io::Write for Recorder {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let output = self.output.len()..self.output.len() + bytes.len();
         if output.end > MAX_OUTPUT_MIB << 20 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.line_breaks += String::from_utf8_lossy(bytes).matches('\n').count();
+        if self.line_breaks > MAX_OUTPUT_LINES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         if self.stretches.len() < MAX_STRETCHES {
