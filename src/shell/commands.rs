@@ -1,47 +1,7 @@
-//! The parser above the level of words: operators, keywords, redirections and here-documents.
+//! The parser above the level of words: operators, keywords and simple commands.
 
-use super::{Command, Fault, Line, Redirect, RedirectKind, Syntax, Word};
-
-/// Brackets and substitutions that are nested deeper are not looked into. This bounds the stack.
-const MAX_DEPTH: usize = 32;
-
-/// Longest first, as one can begin with another.
-const REDIRECTS: [(&str, RedirectKind); 12] = [
-    ("<<<", RedirectKind::HereString),
-    ("<<-", RedirectKind::Heredoc),
-    ("&>>", RedirectKind::WriteWithErrors),
-    ("<<", RedirectKind::Heredoc),
-    ("&>", RedirectKind::WriteWithErrors),
-    (">&", RedirectKind::Duplicate),
-    ("<&", RedirectKind::Duplicate),
-    (">>", RedirectKind::Write),
-    (">|", RedirectKind::Write),
-    ("<>", RedirectKind::Write),
-    (">", RedirectKind::Write),
-    ("<", RedirectKind::Read),
-];
-
-pub(super) struct Parser<'a> {
-    pub text: &'a str,
-    /// The offset of the next character.
-    pub at: usize,
-    pub line: Line<'a>,
-    /// Whether a backtick ends the commands that are being read.
-    pub in_backticks: bool,
-    /// The body of the here-document that was read last.
-    pub last_heredoc: &'a str,
-    depth: usize,
-    /// The here-documents whose bodies start after the next line break.
-    waiting: Vec<Heredoc>,
-}
-
-struct Heredoc {
-    marker: String,
-    /// The marker is not quoted, so substitutions in the body run.
-    expands: bool,
-    /// With `<<-`, the closing marker may be indented with tabs.
-    strips_tabs: bool,
-}
+use super::parser::Parser;
+use super::{Command, Fault, Piece, Syntax, Word};
 
 /// Where the parser stands in one list of commands.
 #[derive(Default)]
@@ -65,97 +25,8 @@ enum Position {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self {
-            text,
-            at: 0,
-            line: Line::default(),
-            in_backticks: false,
-            last_heredoc: "",
-            depth: 0,
-            waiting: Vec::new(),
-        }
-    }
-
-    pub fn finish(mut self) -> Line<'a> {
-        self.list(None);
-        self.line.commands.sort_by_key(|command| command.start);
-        self.line
-    }
-
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    pub fn peek(&self) -> Option<char> {
-        self.rest().chars().next()
-    }
-
-    /// Moves past `expected` if it comes next.
-    pub fn eat(&mut self, expected: &str) -> bool {
-        let found = self.rest().starts_with(expected);
-        if found {
-            self.at += expected.len();
-        }
-        found
-    }
-
-    /// Moves past the next character, and returns it. It is empty at the end.
-    pub fn take_one(&mut self) -> &'a str {
-        let start = self.at;
-        self.at += self.peek().map_or(0, char::len_utf8);
-        &self.text[start..self.at]
-    }
-
-    pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
-        let rest = self.rest();
-        let length = rest.find(|c| !wanted(c)).unwrap_or(rest.len());
-        self.at += length;
-        &rest[..length]
-    }
-
-    pub fn note(&mut self, syntax: Syntax) {
-        if !self.line.uses(syntax) {
-            self.line.syntax.push(syntax);
-        }
-    }
-
-    pub fn fail(&mut self, fault: Fault) {
-        if self.line.fault.is_none() || fault == Fault::TooDeep {
-            self.line.fault = Some(fault);
-        }
-    }
-
-    /// Runs `read` one level deeper, unless that is too deep.
-    pub fn descend(&mut self, read: impl FnOnce(&mut Self)) {
-        if self.depth == MAX_DEPTH {
-            return self.fail(Fault::TooDeep);
-        }
-        self.depth += 1;
-        read(self);
-        self.depth -= 1;
-    }
-
-    /// Reads the commands inside brackets or backticks, and the closing character.
-    pub fn nested(&mut self, closer: char) {
-        let outer_backticks = std::mem::replace(&mut self.in_backticks, closer == '`');
-        let outer_heredocs = std::mem::take(&mut self.waiting);
-        self.descend(|parser| parser.list(Some(closer)));
-        self.waiting = outer_heredocs;
-        self.in_backticks = outer_backticks;
-    }
-
-    fn skip_blanks(&mut self) {
-        loop {
-            self.take_while(|c| c == ' ' || c == '\t');
-            if !self.eat("\\\n") {
-                return;
-            }
-            self.note(Syntax::Continuation);
-        }
-    }
-
-    fn list(&mut self, closer: Option<char>) {
+    /// Reads commands up to and including `closer`, or to the end of the text.
+    pub(super) fn list(&mut self, closer: Option<char>) {
         let mut list = List::default();
         loop {
             self.skip_blanks();
@@ -220,7 +91,10 @@ impl<'a> Parser<'a> {
         if list.position != Position::AfterCommand {
             self.fail(Fault::Misplaced);
         }
-        if self.eat("&&") || self.eat("||") {
+        if self.eat("&&") {
+            list.position = Position::AfterOperator;
+        } else if self.eat("||") {
+            self.note(Syntax::Or);
             list.position = Position::AfterOperator;
         } else if self.eat("|") {
             self.note(Syntax::Pipe);
@@ -233,6 +107,7 @@ impl<'a> Parser<'a> {
             list.position = Position::Start;
         } else {
             self.take_one();
+            self.note(Syntax::Semicolon);
             list.position = Position::AfterSemicolon;
         }
     }
@@ -286,7 +161,7 @@ impl<'a> Parser<'a> {
         true
     }
 
-    /// Passes over words that are no command, as after `for`. Substitutions in them are still found.
+    /// Passes over words that are no command, as after `for`, and finds their substitutions.
     fn skip_words_until(&mut self, last: &str) {
         loop {
             self.skip_blanks();
@@ -384,74 +259,8 @@ impl<'a> Parser<'a> {
         (!operator.is_empty()).then(|| Word {
             written: operator,
             value: operator.to_owned(),
-            pieces: vec![super::Piece::Bare(operator)],
+            pieces: vec![Piece::Bare(operator)],
         })
-    }
-
-    fn redirect(&mut self) -> Option<Redirect<'a>> {
-        let after_number = self.rest().trim_start_matches(|c: char| c.is_ascii_digit());
-        if after_number.starts_with("<(") || after_number.starts_with(">(") {
-            return None;
-        }
-        let (operator, mut kind) = REDIRECTS
-            .into_iter()
-            .find(|(operator, _)| after_number.starts_with(operator))?;
-        self.at = self.text.len() - after_number.len() + operator.len();
-        self.skip_blanks();
-        let target = self.word();
-        if target.written.is_empty() {
-            self.fail(Fault::Unclosed);
-        } else if kind == RedirectKind::Heredoc {
-            self.waiting.push(Heredoc {
-                marker: target.value.clone(),
-                expands: target.is_bare(),
-                strips_tabs: operator == "<<-",
-            });
-        }
-        let names_stream = target.value == "-" || target.value.parse::<u8>().is_ok();
-        if kind == RedirectKind::Duplicate && !names_stream {
-            kind = RedirectKind::WriteWithErrors;
-        }
-        Some(Redirect {
-            kind,
-            target,
-            precedes_a_word: false,
-        })
-    }
-
-    fn heredoc_bodies(&mut self) {
-        for heredoc in std::mem::take(&mut self.waiting) {
-            let start = self.at;
-            let mut end = self.text.len();
-            while self.peek().is_some() {
-                let line_start = self.at;
-                let mut text = self.take_while(|c| c != '\n');
-                if heredoc.strips_tabs {
-                    text = text.trim_start_matches('\t');
-                }
-                if text == heredoc.marker {
-                    end = line_start;
-                    self.eat("\n");
-                    break;
-                }
-                self.take_one();
-            }
-            if heredoc.expands {
-                self.find_substitutions(start, end);
-            }
-            self.last_heredoc = &self.text[start..end];
-        }
-    }
-
-    /// Reads the part of the text from `start` to `end` again, for the commands that it runs.
-    fn find_substitutions(&mut self, start: usize, end: usize) {
-        let whole = self.text;
-        let resume_at = self.at;
-        self.text = &whole[..end];
-        self.at = start;
-        self.skip_expanding_text();
-        self.text = whole;
-        self.at = resume_at;
     }
 }
 

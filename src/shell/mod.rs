@@ -1,7 +1,8 @@
-//! Reads a shell command line, as far as the agents' permission rules look into one. Nothing is run or expanded.
+//! Reads a shell command line, as far as the agents' permission rules look into one. Nothing is
+//! run or expanded.
 //!
-//! The result is flat: every simple command of the line, wherever it stands, and a list of the other syntax that the
-//! line uses. That is all that the agents go by. For example:
+//! The result is flat: every simple command of the line, wherever it stands, and a list of the
+//! other syntax that the line uses. That is all that the agents go by. For example:
 //!
 //! ```
 //! use whyconf::shell::{self, Syntax};
@@ -12,19 +13,28 @@
 //! assert!(line.uses(Syntax::If));
 //! ```
 //!
-//! Any text can be parsed, in one pass and to a bounded depth. After a fault, the commands that follow are still found.
+//! Any text can be parsed, in one pass and to a bounded depth. After a fault, the commands that
+//! follow are still found.
 
 mod commands;
+mod names;
+mod parser;
+mod redirects;
 #[cfg(test)]
 mod tests;
 mod word;
 mod words;
 
+pub use names::{is_find_action, is_in, is_number, program_name};
 pub use word::{Expansion, Piece, Word};
+
+/// Why a verdict is not certain for an agent that uses PowerShell on Windows.
+pub const NOT_POWERSHELL: &str =
+    "But on Windows it goes to PowerShell, whose syntax whyconf does not model.";
 
 /// Parses `text` as Bash would read it.
 pub fn parse(text: &str) -> Line<'_> {
-    commands::Parser::new(text).finish()
+    parser::Parser::new(text).finish()
 }
 
 #[derive(Debug, Default)]
@@ -42,7 +52,7 @@ impl<'a> Line<'a> {
         self.syntax.contains(&syntax)
     }
 
-    /// Every word of every command: assignments, program, arguments and the targets of redirections.
+    /// Every word of every command, its assignments and the targets of its redirections included.
     pub fn words(&self) -> impl Iterator<Item = &Word<'a>> {
         self.commands.iter().flat_map(|command| {
             let targets = command.redirects.iter().map(|redirect| &redirect.target);
@@ -56,9 +66,12 @@ impl<'a> Line<'a> {
     }
 }
 
-/// What a line can use besides simple commands joined by `&&`, `||` and `;`.
+/// What a line can use besides simple commands joined by `&&`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
+    /// `||`
+    Or,
+    Semicolon,
     Pipe,
     /// `|&`
     PipeWithErrors,
@@ -132,14 +145,11 @@ pub fn values<'w>(words: &'w [Word]) -> Vec<&'w str> {
     words.iter().map(|word| word.value.as_str()).collect()
 }
 
-/// The name of a program without its folder: `rm` for `/bin/rm`.
-pub fn program_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
-}
-
 #[derive(Debug)]
 pub struct Redirect<'a> {
     pub kind: RedirectKind,
+    /// The digits in front, as in `2>`. It may be empty.
+    pub stream: &'a str,
     /// A file, a stream's number, a here-document's marker or a here-string.
     pub target: Word<'a>,
     /// It does not come last, as in `>log make`.

@@ -1,6 +1,7 @@
 //! The parser within a word: quotes, escapes and expansions.
 
-use super::commands::{Parser, ends_word};
+use super::commands::ends_word;
+use super::parser::Parser;
 use super::word::is_name_character;
 use super::{Expansion, Fault, Piece, RedirectKind, Syntax, Word};
 
