@@ -241,19 +241,11 @@ pub enum Command {
     /// Report every problem; the status is 1 if one is an error
     #[command(after_help = "Example:\n  whyconf -t takosumi check --format github")]
     Check(CheckArgs),
-    /// Say whether the agent may read, write or run something (insomnia, claude)
-    #[command(
-        after_help = "Examples:\n  whyconf -t claude can read .env\n  whyconf -t claude can run Bash 'git push'"
-    )]
-    Can {
-        #[arg(value_parser = ["read", "write", "run"])]
-        verb: String,
-        #[arg(value_name = "PATH|TOOL")]
-        subject: String,
-        /// The tool's argument
-        #[arg(allow_hyphen_values = true)]
-        argument: Vec<String>,
-    },
+    /// Say whether the agent may read, write or run something
+    #[command(after_help = "Examples:\n  whyconf -t claude can read .env\n  \
+    whyconf -t claude can run Bash 'make test && git push'\n  \
+    whyconf -t codex can --expect deny run Bash 'git push'")]
+    Can(super::can::Arguments),
     /// Set a key, in your global file unless another layer is chosen
     #[command(
         after_help = "Examples:\n  whyconf -t claude set model opus --effective\n  \

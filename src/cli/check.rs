@@ -1,17 +1,15 @@
-//! `check` and `can`: the two commands that give a verdict.
+//! `check`: every problem of a configuration, and a status for scripts.
 
 use std::io;
 
-use serde_json::json;
-
 use super::args::{CheckArgs, CheckFormat};
 use super::json::{self as form, Lazy};
-use super::{Context, Failure, Outcome, fix, usage};
+use super::{Context, Failure, Outcome, fix};
 use crate::edit::{self, SafeFixes};
 use crate::inspect::Need;
-use crate::model::{CitedRule, Diagnostic, Place, Question, Report, Severity};
+use crate::model::{Diagnostic, Report, Severity};
 use crate::present::snapshot::DiagnosticRecord;
-use crate::present::{Line, Tone, answer, diagnostic, printable};
+use crate::present::{Line, Tone, diagnostic, printable};
 
 pub fn check(context: &mut Context, args: &CheckArgs) -> Outcome {
     let mut inspector = context.inspector.clone();
@@ -123,43 +121,4 @@ fn annotation(problem: &Diagnostic, root: &std::path::Path) -> String {
         properties.join(","),
         data(&problem.message)
     )
-}
-
-pub fn can(context: &mut Context, words: &str) -> Outcome {
-    let question = Question::parse(words)
-        .ok_or_else(|| usage(format!("a question is {}", Question::FORMS)))?;
-    // Without --target, the question goes to the first target here that can answer it.
-    let able = crate::targets::detect(&context.inspector.env)
-        .into_iter()
-        .filter(|found| found.is_present() && found.target.info().has_permissions);
-    if context.detection.is_some()
-        && !context.inspector.target.info().has_permissions
-        && let Some(found) =
-            able.min_by_key(|found| !matches!(found.presence, crate::targets::Presence::Project(_)))
-    {
-        context.inspector.target = found.target;
-        context.detection = Some(found);
-    }
-    let (report, found) = &context.inspector.answer(&question)?;
-    if !context.json {
-        context.heading(report)?;
-        return Ok(context.out.lines(&answer::explain(report, found))?);
-    }
-    let rule = |rule: &CitedRule| {
-        let place = rule.place.as_ref();
-        json!({
-            "rule": rule.text,
-            "file": form::file(place.and_then(Place::path)),
-            "line": place.and_then(Place::line),
-            "note": rule.note,
-        })
-    };
-    let body = json!({
-        "verdict": found.verdict.word(),
-        "certain": found.certain,
-        "reason": found.reason,
-        "decided_by": found.decided_by.as_ref().map(rule),
-        "lost": found.lost.iter().map(rule).collect::<Vec<_>>(),
-    });
-    Ok(context.out.json(&form::envelope(report, body))?)
 }

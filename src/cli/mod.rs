@@ -1,6 +1,7 @@
 //! The commands: parse the arguments, load one report, print it.
 
 mod args;
+mod can;
 mod check;
 mod diff;
 mod explain;
@@ -42,6 +43,9 @@ enum Failure {
     /// What was asked for does not exist.
     #[error("{0}")]
     Absent(String),
+    /// `can --expect` got another verdict.
+    #[error("{0}")]
+    Unexpected(String),
     /// All has been said, and this is the exit status.
     #[error("")]
     Reported(u8),
@@ -143,11 +147,13 @@ pub fn run(
         _ => vec![printable(&message)],
     };
     let _ = writeln!(io::stderr(), "whyconf: {}", lines.join("\n  "));
-    ExitCode::from(if matches!(failure, Failure::Absent(_)) {
-        1
-    } else {
-        2
-    })
+    ExitCode::from(
+        if matches!(failure, Failure::Absent(_) | Failure::Unexpected(_)) {
+            1
+        } else {
+            2
+        },
+    )
 }
 
 fn start(
@@ -255,11 +261,7 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
             timeout,
         } => verify::verify(context, bug_report, timeout),
         Command::Check(args) => check::check(context, &args),
-        Command::Can {
-            verb,
-            subject,
-            argument,
-        } => check::can(context, &[vec![verb, subject], argument].concat().join(" ")),
+        Command::Can(arguments) => can::can(context, arguments),
         Command::Set {
             key,
             value: text,

@@ -66,8 +66,8 @@ impl Output {
         }
     }
 
-    /// One row, without the spaces at its end.
-    fn row(&mut self, line: &Line) -> io::Result<()> {
+    /// One row, never wrapped, and without the spaces at its end.
+    pub fn row(&mut self, line: &Line) -> io::Result<()> {
         let is_visible = |span: &Span| !span.text.trim_end().is_empty();
         if let Some(last) = line.spans.iter().rposition(is_visible) {
             for span in &line.spans[..last] {

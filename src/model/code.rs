@@ -44,7 +44,7 @@ pub enum Code {
     BadPath,
     /// The profile's name is refused.
     BadProfile,
-    /// A permission rule is malformed, and is dropped.
+    /// A permission rule is malformed, and is dropped, alone or with its file.
     BadRule,
     /// A scope rule names a path that cannot be used.
     BadScopeTarget,
@@ -58,6 +58,8 @@ pub enum Code {
     BaseConflict,
     /// Two launch options exclude each other.
     ConflictingOptions,
+    /// A permission rule adds nothing to a wider one.
+    CoveredRule,
     /// A manifest holds something that looks like a credential.
     Credential,
     /// The working folder is outside the agent's scope.
@@ -76,6 +78,8 @@ pub enum Code {
     Duplicate,
     /// A key is written twice in one table, and only the last counts.
     DuplicateKey,
+    /// A permission rule repeats another.
+    DuplicateRule,
     /// A file is not in an encoding that the target reads.
     Encoding,
     /// An input that holds variables is marked as a secret.
@@ -168,6 +172,8 @@ pub enum Code {
     OutsideProject,
     /// A plugin is switched on, but is absent or invalid.
     PluginNotLoaded,
+    /// A permission rule never decides, because a stricter one matches all that it does.
+    OverruledRule,
     /// The operator's policy forbids this.
     Policy,
     /// A project's file sets a key that projects may not set.

@@ -23,7 +23,7 @@ mod source;
 mod value;
 
 pub use address::Address;
-pub use answer::{Answer, CitedRule, Question, Verdict};
+pub use answer::{Answer, CitedRule, CommandPart, Question, RunKind, Suggestion, Verdict};
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dialect::{Blank, Dialect, Format, YamlParser};

@@ -52,10 +52,7 @@ impl Masker {
     }
 
     pub fn answer(&self, answer: &mut Answer) {
-        self.text(&mut answer.reason);
-        for rule in answer.decided_by.iter_mut().chain(&mut answer.lost) {
-            self.text(&mut rule.text);
-        }
+        answer.mask_texts(&|text| self.text(text));
     }
 
     /// Masks the whole of each value that is marked as secret, and the secrets inside all other strings.

@@ -9,6 +9,7 @@ mod insomnia;
 mod markdown;
 mod takosumi;
 mod target;
+mod tool_name;
 mod xcsh;
 
 pub use detect::{Detection, Presence, choose, choose_among, detect};

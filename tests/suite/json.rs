@@ -84,9 +84,12 @@ const READING_COMMANDS: &[Documented] = &[
         inner: &[("parts", PART)],
     },
     Documented {
-        line: "-t claude can run Bash git push",
-        members: "target version verdict certain reason decided_by lost",
-        inner: &[],
+        line: "-t claude can run Bash 'ls && git push'",
+        members: "target version verdict certain reason decided_by lost suggestion parts run notes",
+        inner: &[(
+            "parts",
+            "command decides verdict certain reason decided_by lost suggestion",
+        )],
     },
     Documented {
         line: "compare",

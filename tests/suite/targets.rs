@@ -235,7 +235,8 @@ fn claude_never_guesses_allow() {
         ("run Bash 'cd a && cat .env'", "deny"),
         ("run Bash 'sort < .env'", "deny"),
         ("run Bash 'cat ../x'", "ask"),
-        ("run Bash 'cat .en*'", "ask"),
+        // The real program does not hold a wildcard against its Read denials.
+        ("run Bash 'cat .en*'", "allow"),
         ("run Bash 'find . -delete'", "ask"),
         ("run Bash 'git branch -D main'", "ask"),
         ("run Bash 'echo $HOME'", "ask"),

@@ -1,6 +1,5 @@
 //! Anthropic's Claude Code.
 
-mod commands;
 mod extensions;
 mod front_matter;
 mod hooks;
@@ -8,9 +7,7 @@ mod instructions;
 mod layers;
 mod memory_file;
 mod permissions;
-mod rules;
 mod servers;
-mod shell;
 mod validate;
 
 use std::path::PathBuf;
@@ -103,6 +100,7 @@ struct Stages {
 
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
+        permissions::check(loader, &self.launch);
         servers::list(loader, &self.launch);
         extensions::list(loader, &self.launch);
         self.prompt = Some(instructions::assemble(loader, &self.launch));
@@ -113,6 +111,6 @@ impl Resolved for Stages {
     }
 
     fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
-        Some(permissions::Judge::new(loader, &self.launch).answer(question))
+        Some(permissions::answer(loader, &self.launch, question))
     }
 }

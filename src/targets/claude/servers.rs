@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::layers::Launch;
-use super::rules::wildcard;
+use super::permissions::wildcard;
 use super::{JSON, system_folder};
 use crate::cascade::{Loader, OnBroken, first_wins};
 use crate::formats::dotenv::Expansion;

@@ -1,7 +1,7 @@
 //! What Claude Code does to each settings file alone. One invalid value can lose the whole file.
 
 use super::layers::Scope;
-use super::{SCHEMA, hooks, rules};
+use super::{SCHEMA, hooks, permissions};
 use crate::cascade::{Loader, Violation, check, misplaced_keys, rename_old_keys};
 use crate::model::{
     Code, Diagnostic, KeyPath, Kind, LayerId, Node, OnInvalid, Role, Setting, Severity, Status,
@@ -36,8 +36,7 @@ fn normalise(tree: &mut Node) {
 pub fn prepare(loader: &mut Loader, id: LayerId, scope: Scope) {
     loader.rewrite(id, |loader, tree| {
         normalise(tree);
-        let mut found = Vec::new();
-        drop_malformed_rules(loader, tree, &mut found);
+        let mut found = permissions::drop_malformed_rules(loader.report(), tree);
         hooks::check(loader.report(), tree, &mut found);
         for violation in check(&SCHEMA, tree) {
             found.push(settle(loader, tree, &violation, scope));
@@ -76,50 +75,6 @@ pub fn prepare(loader: &mut Loader, id: LayerId, scope: Scope) {
         }
         loader.emit_all(found);
     });
-}
-
-fn drop_malformed_rules(loader: &Loader, tree: &mut Node, found: &mut Vec<Diagnostic>) {
-    for list in ["allow", "ask", "deny"] {
-        let key = KeyPath::from_iter(["permissions", list]);
-        for (index, entry) in tree
-            .find_mut(&key)
-            .into_iter()
-            .flat_map(Node::items_mut)
-            .enumerate()
-        {
-            let warn = |code, message: String| {
-                Diagnostic::warning(code, message)
-                    .at(loader.report().place(entry.origin))
-                    .about(key.child(index))
-            };
-            match entry
-                .as_str()
-                .ok_or("it is not a string")
-                .and_then(|text| rules::Pattern::parse(text, list == "allow"))
-            {
-                Ok(rules::Pattern {
-                    tool: "Write",
-                    content: Some(_),
-                }) => {
-                    found.push(
-                        warn(
-                            Code::DeadRule,
-                            "a Write(path) rule is accepted but never matches".into(),
-                        )
-                        .help("Edit(path) governs writes."),
-                    );
-                }
-                Ok(_) => {}
-                Err(why) => {
-                    found.push(warn(
-                        Code::BadRule,
-                        format!("this {list} rule is dropped, because {why}"),
-                    ));
-                    entry.drop_because(format!("Claude Code drops this rule, because {why}."));
-                }
-            }
-        }
-    }
 }
 
 /// Drops what a violation costs, if that is less than the file, and words it. An error means the whole file.
