@@ -3,6 +3,7 @@
 mod checks;
 mod instructions;
 mod layers;
+mod permissions;
 mod servers;
 mod trust;
 
@@ -13,7 +14,7 @@ use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag, SystemPath, paths};
 
-use crate::model::{Capability, LayerId, Prompt, Schema};
+use crate::model::{Answer, Capability, LayerId, Prompt, Question, Schema};
 
 const VERSION: &str = "0.177.4";
 
@@ -49,7 +50,7 @@ impl Target for Codex {
             flags: &[Flag::Set, Flag::Profile],
             compared: &[Capability::ContextFiles, Capability::Mcps],
             has_prompt: true,
-            has_permissions: false,
+            has_permissions: true,
         }
     }
 
@@ -86,11 +87,16 @@ struct Stages {
 
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
+        permissions::load(loader);
         servers::list(loader, self.requirements);
         self.prompt = Some(instructions::assemble(loader));
     }
 
     fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
         self.prompt.take()
+    }
+
+    fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
+        Some(permissions::answer(loader, question))
     }
 }

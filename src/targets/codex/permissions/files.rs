@@ -1,0 +1,140 @@
+//! Finds the rule files, and lists each as a layer.
+
+use std::path::{Path, PathBuf};
+
+use super::policy::Policy;
+use super::starlark::Stop;
+use crate::cascade::Loader;
+use crate::environment::paths::{self, name_of};
+use crate::environment::{Environment, FileKind};
+use crate::model::{Code, Diagnostic, Layer, LayerId, LayerKind, Node, Role, Span, Status};
+use crate::targets::codex::{codex_home, system_folder, trust};
+
+const ABOUT: &str = "Rules for commands. The strictest match wins, whatever its file.";
+const ONE_LOSES_ALL: &str =
+    "Codex then drops the rules of every file, and `codex exec` does not start.";
+
+#[derive(Default)]
+pub struct RuleFiles {
+    /// The rules as far as they could be read. If a file is broken, Codex uses none of them.
+    pub policy: Policy,
+    /// The first file that is broken.
+    pub broken: Option<PathBuf>,
+    /// The first file that holds Starlark which whyconf does not model.
+    pub unmodelled: Option<PathBuf>,
+}
+
+struct Folder {
+    path: PathBuf,
+    role: Role,
+    is_trusted: bool,
+}
+
+pub fn load(loader: &mut Loader) -> RuleFiles {
+    let env = loader.env;
+    let mut files = RuleFiles::default();
+    let mut added = Vec::new();
+    for folder in folders(env, &loader.settings()) {
+        for entry in env.list(&folder.path) {
+            if !entry.name.ends_with(".rules") {
+                continue;
+            }
+            let layer = Layer::new(format!("rules:{}", entry.name), folder.role, ABOUT);
+            let layer = layer.of_kind(LayerKind::Support).at(&entry.path);
+            if entry.kind != FileKind::File {
+                loader.add(layer.ignored("Codex skips a rule file that is a link or a folder."));
+            } else {
+                added.push(files.add(loader, layer, &entry.path, folder.is_trusted));
+            }
+        }
+    }
+    if let Some(broken) = &files.broken {
+        let reason = format!("{} is broken, so Codex drops every rule.", name_of(broken));
+        for id in added {
+            if loader.report().layer(id).is_loaded() {
+                loader.layer_mut(id).status = Status::Ignored(reason.clone());
+            }
+        }
+    }
+    files
+}
+
+/// Weakest first, as for the settings.
+fn folders(env: &Environment, settings: &Node) -> Vec<Folder> {
+    let home = codex_home(env);
+    let folder = |base: &Path, role, is_trusted| Folder {
+        path: base.join("rules"),
+        role,
+        is_trusted,
+    };
+    let mut folders = vec![
+        folder(&system_folder(env), Role::Managed, true),
+        folder(&home, Role::User, true),
+    ];
+    let root = trust::project_root(env, settings, true);
+    let repository = trust::repository_root(env);
+    for project in paths::up_to(&env.cwd, Some(root)).into_iter().rev() {
+        let base = project.join(".codex");
+        if env.is_dir(&base) && !env.same_file(&base, &home) {
+            let deciding = [project, root].into_iter().chain(repository.as_deref());
+            let is_trusted = trust::level(settings, deciding) == Some("trusted");
+            folders.push(folder(&base, Role::Project, is_trusted));
+        }
+    }
+    folders
+}
+
+impl RuleFiles {
+    fn add(
+        &mut self,
+        loader: &mut Loader,
+        mut layer: Layer,
+        path: &Path,
+        is_trusted: bool,
+    ) -> LayerId {
+        let source = loader.env.read(path);
+        layer.source = source.as_ref().ok().cloned();
+        if !is_trusted {
+            layer = layer.ignored("Its folder is not trusted.");
+        }
+        let id = loader.add(layer);
+        // A file that does not count yet is still checked, so that a fresh clone shows its faults.
+        let counts = loader.report().layer(id).is_loaded();
+        let mut unused = Policy::default();
+        let policy = if counts {
+            &mut self.policy
+        } else {
+            &mut unused
+        };
+        let outcome = match source {
+            Ok(source) if source.invalid_utf8_at.is_none() => policy.read(&source),
+            Ok(_) => Err(Stop::broken("the file is not valid UTF-8", &(0..0))),
+            Err(error) => Err(Stop::broken(format!("it cannot be read: {error}"), &(0..0))),
+        };
+        let layer = loader.layer_mut(id);
+        let diagnostic = match outcome {
+            Ok(()) => return id,
+            Err(Stop::Broken { message, span }) => {
+                let span = Span::from(span);
+                if counts {
+                    layer.status = Status::Broken(format!("One fault loses all rules: {message}."));
+                    layer.fault = Some(span);
+                    self.broken.get_or_insert_with(|| path.to_owned());
+                }
+                let error = Diagnostic::error(Code::BadRule, message).help(ONE_LOSES_ALL);
+                error.at(layer.place(Some(span)))
+            }
+            Err(Stop::Unmodelled { span }) => {
+                if counts {
+                    self.unmodelled.get_or_insert_with(|| path.to_owned());
+                }
+                let message = "whyconf reads only calls and constants, so it stops here";
+                let help = "The rest of the file is not checked, and `can` cannot be certain.";
+                let note = Diagnostic::note(Code::NotModelled, message).help(help);
+                note.at(layer.place(Some(Span::from(span))))
+            }
+        };
+        loader.emit(diagnostic);
+        id
+    }
+}
