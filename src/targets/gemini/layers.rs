@@ -153,7 +153,7 @@ fn add_machine_wide(loader: &mut Loader, mut layer: Layer, path: &Path) -> Layer
     loader.add_file(layer, path, JSONC, OnBroken::Stops)
 }
 
-fn belongs_to_root(env: &Environment, path: &Path) -> bool {
+pub fn belongs_to_root(env: &Environment, path: &Path) -> bool {
     const WRITABLE_BY_OTHERS: u32 = 0o022;
     path.ancestors()
         .all(|part| match env.stat(part).map(|stat| stat.permissions) {

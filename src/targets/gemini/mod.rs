@@ -5,6 +5,7 @@ mod imports;
 mod instructions;
 mod layers;
 mod migrations;
+mod permissions;
 mod servers;
 mod trust;
 mod variables;
@@ -16,7 +17,7 @@ use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
 use crate::environment::{Environment, SystemPath};
 use crate::formats::{Dialect, Format};
-use crate::model::{Capability, Layer, Node, Prompt, Schema};
+use crate::model::{Answer, Capability, Layer, Node, Prompt, Question, Schema};
 
 const VERSION: &str = "0.72.0";
 const JSONC: Dialect = Dialect {
@@ -61,7 +62,7 @@ impl Target for Gemini {
             flags: &[],
             compared: &[Capability::ContextFiles, Capability::Mcps],
             has_prompt: true,
-            has_permissions: false,
+            has_permissions: true,
         }
     }
 
@@ -101,11 +102,16 @@ struct Stages {
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
         let extensions = extensions::load(loader);
+        permissions::load(loader, &extensions);
         servers::list(loader, &self.launch, &extensions);
         self.prompt = Some(instructions::assemble(loader, &self.launch, &extensions));
     }
 
     fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
         self.prompt.take()
+    }
+
+    fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
+        Some(permissions::answer(loader, &self.launch, question))
     }
 }
