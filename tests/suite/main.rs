@@ -25,6 +25,7 @@ mod layer_edits;
 mod live;
 #[cfg(unix)]
 mod outside;
+mod permissions;
 mod properties;
 mod random_files;
 mod rewriting;
@@ -40,3 +41,4 @@ mod targets;
 mod terminal;
 mod tree;
 mod undo;
+mod verdicts;
