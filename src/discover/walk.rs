@@ -62,6 +62,50 @@ impl Walk {
         }
         walker.files
     }
+
+    /// Why this walk from `root` does not get to `path`, which is a file or a folder below it. The
+    /// answer completes "it is passed over, because".
+    pub fn why_left_out(self, env: &Environment, root: &Path, path: &Path) -> Option<String> {
+        let mut real_folder = env.real(root);
+        let mut step = root.to_owned();
+        for (depth, name) in path.strip_prefix(root).ok()?.iter().enumerate() {
+            step.push(name);
+            let is_folder = env.is_dir(&step);
+            let shown = name.to_string_lossy();
+            let mut is_ignored = None;
+            if self.obeys_ignore_files {
+                if is_never_searched(&shown) {
+                    return Some(format!("{shown} is never searched"));
+                }
+                let rules = IgnoreRules::of(env, &real_folder);
+                is_ignored = rules.hides(&real_folder.join(name), is_folder);
+            }
+            if is_ignored == Some(true) {
+                return Some(format!("an ignore file, such as .gitignore, hides {shown}"));
+            }
+            if is_ignored.is_none() && !self.includes_hidden && shown.starts_with('.') {
+                return Some(format!("the name {shown} starts with a dot"));
+            }
+            if is_folder && depth >= self.max_depth {
+                return Some(match self.max_depth {
+                    0 => "subfolders are not entered".to_owned(),
+                    levels => format!("only {levels} levels of subfolders are entered"),
+                });
+            }
+            if is_folder && !self.follows_links && env.is_link(&step) {
+                return Some(format!(
+                    "{shown} is a link, and linked folders are not entered"
+                ));
+            }
+            real_folder = env.real(&step);
+        }
+        None
+    }
+}
+
+/// Whatever the ignore files say.
+fn is_never_searched(name: &str) -> bool {
+    name == ".git" || name == "node_modules"
 }
 
 struct Walker<'e> {
@@ -120,7 +164,7 @@ impl Walker<'_> {
         let Some(rules) = rules else {
             return is_hidden;
         };
-        if entry.name == ".git" || entry.name == "node_modules" {
+        if is_never_searched(&entry.name) {
             return true;
         }
         let is_folder = entry.kind == FileKind::Folder;
