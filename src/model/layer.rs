@@ -123,6 +123,8 @@ impl Status {
 pub enum Lock {
     /// Held by whoever has created this folder.
     Folder(PathBuf),
+    /// omp's lock for this file, which the operating system releases when its holder ends.
+    System(PathBuf),
 }
 
 /// What an edit of one layer's file must know. Most layers need none of it.

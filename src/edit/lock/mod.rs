@@ -1,6 +1,8 @@
 //! Keeps writers apart: an operating-system lock among whyconf's own processes, and each target's
 //! own kind of lock for that target.
 
+mod system;
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -40,6 +42,7 @@ impl OwnLock {
 /// Held until it is dropped.
 pub(super) enum TargetLock {
     Folder(PathBuf),
+    System { _held: system::Held },
 }
 
 impl Drop for TargetLock {
@@ -49,6 +52,7 @@ impl Drop for TargetLock {
             Self::Folder(folder) => {
                 let _ = fs::remove_dir_all(folder);
             }
+            Self::System { .. } => {}
         }
     }
 }
@@ -57,7 +61,29 @@ impl TargetLock {
     pub fn acquire(env: &Environment, lock: &Lock) -> Result<Self, Refusal> {
         match lock {
             Lock::Folder(folder) => acquire_folder(env, folder),
+            Lock::System(file) => acquire_system(env, file),
         }
+    }
+}
+
+fn acquire_system(env: &Environment, file: &Path) -> Result<TargetLock, Refusal> {
+    // omp names the lock after the file that it would write. Of a file that is missing, it takes
+    // the path as it is spelled.
+    let written = if env.exists(file) || env.is_link(file) {
+        env.destination(file)
+    } else {
+        file.to_owned()
+    };
+    let name = written.with_added_extension("lock");
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(held) = system::try_acquire(&name).map_err(Refusal::io(&name))? {
+            return Ok(TargetLock::System { _held: held });
+        }
+        if Instant::now() > deadline {
+            return Err(Refusal::Locked(name));
+        }
+        std::thread::sleep(RETRY_AFTER);
     }
 }
 
