@@ -7,8 +7,9 @@ use std::path::Path;
 use crate::environment::{Environment, Options};
 
 /// Each file starts with a line `=== PATH`. `{ROOT}` stands for the folder that it is unpacked into.
-const TREES: [&str; 4] = [
+const TREES: [&str; 5] = [
     include_str!("../resources/demo/xcsh.txt"),
+    include_str!("../resources/demo/omp.txt"),
     include_str!("../resources/demo/insomnia.txt"),
     include_str!("../resources/demo/takosumi.txt"),
     include_str!("../resources/demo/agents.txt"),

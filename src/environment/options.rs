@@ -16,7 +16,7 @@ pub enum Edition {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Launch options")]
 pub struct Options {
-    /// A runtime override; VALUE is JSON if it parses as JSON, else a string (xcsh, codex)
+    /// A runtime override; VALUE is JSON if it parses as JSON, else a string (xcsh, omp, codex)
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<(KeyPath, Node)>,
     /// What if this layer were not there? Takes an id from `layers`
@@ -28,13 +28,13 @@ pub struct Options {
     /// Which xcsh to model [default: 19 if an xcsh is installed, else manual]
     #[arg(long)]
     pub edition: Option<Edition>,
-    /// The target's package or source tree, for its own prompts and catalogs (xcsh, insomnia)
-    #[arg(long, value_name = "DIR")]
+    /// The target's package, source tree or binary, for its own prompts (xcsh, omp, insomnia)
+    #[arg(long, value_name = "PATH")]
     pub install: Option<PathBuf>,
     /// The time that the prompt is rendered at (xcsh, insomnia)
     #[arg(long, value_name = "RFC3339")]
     pub now: Option<jiff::Timestamp>,
-    /// The tools that the prompt is rendered with (xcsh, insomnia)
+    /// The tools that the prompt is rendered with (xcsh, omp, insomnia)
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub tools: Option<Vec<String>>,
     /// The top layer, as inline TOML (insomnia)
@@ -55,7 +55,10 @@ pub struct Options {
     /// Extra settings, from a file or as inline JSON (claude)
     #[arg(long, value_name = "FILE_OR_JSON")]
     pub settings: Option<String>,
-    /// Layer NAME.config.toml over the user's file (codex)
+    /// A YAML file above the project's settings; may be repeated (omp)
+    #[arg(long, value_name = "FILE")]
+    pub config: Vec<PathBuf>,
+    /// The profile: a file above the user's (codex), or a user folder of its own (omp)
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
     /// Values that the TUI tries out above every layer.
@@ -91,6 +94,7 @@ pub enum Flag {
     Policy,
     Base,
     Settings,
+    Config,
     Profile,
 }
 
@@ -109,6 +113,7 @@ impl Options {
             (Flag::Policy, self.policy.is_some()),
             (Flag::Base, self.base.is_some()),
             (Flag::Settings, self.settings.is_some()),
+            (Flag::Config, !self.config.is_empty()),
             (Flag::Profile, self.profile.is_some()),
         ]
         .into_iter()

@@ -134,6 +134,8 @@ pub enum Code {
     MissingSlot,
     /// Two forms of environment filter stand in one file.
     MixedFilters,
+    /// A project's `.env` decides which file is the global one.
+    MovedGlobalFile,
     /// A member needs a newer apiVersion than the manifest declares.
     NeedsNewerVersion,
     /// A manifest's apiVersion is newer than the versions that whyconf models.
@@ -192,6 +194,10 @@ pub enum Code {
     SecretNeedsUser,
     /// An instruction file imports a kind of file that the target does not load.
     SkippedImport,
+    /// MCP servers are configured, but a normal launch starts none.
+    ServersNotStarted,
+    /// The target found a settings file broken, renamed it, and runs without it.
+    SetAside,
     /// The target leaves the home folder at its start.
     StartedInHome,
     /// A file does not parse.
@@ -224,6 +230,8 @@ pub enum Code {
     UnsupportedModule,
     /// A file, or part of it, does not count until its folder is trusted.
     Untrusted,
+    /// A plain value stands where a group of settings belongs, and is dropped.
+    ValueOverGroup,
     /// An input and its module's variable disagree about a default.
     VariableDefault,
     /// The module lacks a variable that the manifest uses.

@@ -118,12 +118,6 @@ pub fn remainder(whole: Range<usize>, cuts: &[Range<usize>]) -> Vec<Range<usize>
     kept
 }
 
-/// `text` without any of its [`comments`].
-pub fn without_comments(text: &str) -> String {
-    let kept = remainder(0..text.len(), &comments(text));
-    kept.into_iter().map(|range| &text[range]).collect()
-}
-
 /// How a path after an `@` ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spaces {
@@ -226,6 +220,7 @@ mod tests {
 
     #[test]
     fn an_unclosed_comment_stays() {
-        assert_eq!(without_comments("a<!--\nb-->c <!-- d"), "ac <!-- d");
+        let text = "a<!--\nb-->c <!-- d";
+        assert_eq!(remainder(0..text.len(), &comments(text)), [0..1, 10..18]);
     }
 }

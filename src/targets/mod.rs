@@ -7,10 +7,10 @@ mod detect;
 mod gemini;
 mod insomnia;
 mod markdown;
+mod pi;
 mod takosumi;
 mod target;
 mod tool_name;
-mod xcsh;
 
 pub use detect::{Detection, Presence, choose, choose_among, detect};
 pub use target::{Info, Markers, Resolved, Started, Target, UsageError};
@@ -19,8 +19,9 @@ use crate::capped::JobKind;
 use crate::environment::Environment;
 
 /// In the order in which one is chosen when several are present.
-pub static ALL: [&dyn Target; 6] = [
-    &xcsh::Xcsh,
+pub static ALL: [&dyn Target; 7] = [
+    &pi::XCSH,
+    &pi::OMP,
     &insomnia::Insomnia,
     &takosumi::Takosumi,
     &claude::Claude,
@@ -32,6 +33,7 @@ pub static ALL: [&dyn Target; 6] = [
 pub static CAPPED_JOBS: &[JobKind] = &[
     JobKind::of::<insomnia::Render>(),
     JobKind::of::<insomnia::ParseHeader>(),
+    JobKind::of::<pi::Rendering>(),
 ];
 
 pub fn named(id: &str) -> Option<&'static dyn Target> {

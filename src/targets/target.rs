@@ -56,7 +56,7 @@ pub struct Markers {
 }
 
 pub trait Target: Sync {
-    fn info(&self) -> &'static Info;
+    fn info(&self) -> &Info;
 
     fn markers(&self, env: &Environment) -> Markers;
 

@@ -26,6 +26,8 @@ mod live;
 #[cfg(unix)]
 mod outside;
 mod permissions;
+#[cfg(unix)]
+mod pi;
 mod properties;
 mod random_files;
 mod rewriting;
