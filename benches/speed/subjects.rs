@@ -38,6 +38,15 @@ pub const SUBJECTS: &[Subject] = &[
         fill: xcsh,
     },
     Subject {
+        id: "omp",
+        options: &[],
+        key: "theme.dark",
+        is_editable: true,
+        has_prompt: true,
+        has_permissions: false,
+        fill: omp,
+    },
+    Subject {
         id: "insomnia",
         options: &[],
         key: "pod.name",
@@ -85,29 +94,36 @@ pub const SUBJECTS: &[Subject] = &[
 ];
 
 fn xcsh(tree: &Tree, size: Size) -> io::Result<()> {
+    pi_family(tree, size, ".xcsh", "XCSH.md")
+}
+
+fn omp(tree: &Tree, size: Size) -> io::Result<()> {
+    pi_family(tree, size, ".omp", "AGENTS.md")
+}
+
+fn pi_family(tree: &Tree, size: Size, folder: &str, context_file: &str) -> io::Result<()> {
+    let user = |path: &str| format!("{folder}/agent/{path}");
+    let project = |path: &str| format!("project/{folder}/{path}");
+
     let mut config = String::from("theme:\n  dark: nord\ntask:\n  agentModelOverrides:\n");
     for n in user_share(size.keys) {
         config += &format!("    agent{n}: acme/model-{n} # mine\n");
     }
-    tree.write(".xcsh/agent/config.yml", &config)?;
+    tree.write(&user("config.yml"), &config)?;
 
     let overrides = json_lines(project_share(size.keys), |n| {
         format!(r#"    "agent{n}": "acme/other-{n}""#)
     });
     let settings = format!("{{\"task\": {{\"agentModelOverrides\": {{\n{overrides}\n}}}}}}");
-    tree.write("project/.xcsh/settings.json", &settings)?;
+    tree.write(&project("settings.json"), &settings)?;
 
     let tenth = size.items / 10;
-    documents(tree, ".xcsh/agent/skills/*/SKILL.md", 0..tenth * 3)?;
-    documents(
-        tree,
-        "project/.xcsh/skills/*/SKILL.md",
-        tenth * 2..tenth * 4,
-    )?;
+    documents(tree, &user("skills/*/SKILL.md"), 0..tenth * 3)?;
+    documents(tree, &project("skills/*/SKILL.md"), tenth * 2..tenth * 4)?;
     documents(tree, "project/.claude/commands/*.md", 0..tenth * 2)?;
-    documents(tree, "project/.xcsh/rules/*.md", 0..tenth * 2)?;
-    tree.write("project/.xcsh/mcp.json", &servers_file(0..tenth))?;
-    tree.write("project/.xcsh/XCSH.md", &prose(80))
+    documents(tree, &project("rules/*.md"), 0..tenth * 2)?;
+    tree.write(&project("mcp.json"), &servers_file(0..tenth))?;
+    tree.write(&project(context_file), &prose(80))
 }
 
 const INSOMNIA_USER: &str = "\
