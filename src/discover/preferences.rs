@@ -39,7 +39,7 @@ pub fn add_layer(loader: &mut Loader, layer: Layer, path: &Path) -> LayerId {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum PreferencesError {
+pub enum PreferencesError {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("it is no property list ({0})")]
@@ -50,7 +50,8 @@ enum PreferencesError {
     TooDeep,
 }
 
-fn read(env: &Environment, path: &Path, origin: Origin) -> Result<Node, PreferencesError> {
+/// The preferences in a property list.
+pub fn read(env: &Environment, path: &Path, origin: Origin) -> Result<Node, PreferencesError> {
     let value = plist::Value::from_reader(Cursor::new(env.read_bytes(path)?))?;
     let tree = convert(value, origin, 0)?;
     if !tree.is_table() {

@@ -204,6 +204,8 @@ pub enum Code {
     Syntax,
     /// A prompt template cannot be found or rendered.
     Template,
+    /// An instruction file is too long, and the model gets only part of it.
+    TextCut,
     /// A document is nested more deeply than the target allows.
     TooDeep,
     /// A file is larger than the target allows.

@@ -10,6 +10,7 @@
 )]
 
 mod bun;
+mod codex;
 mod commands;
 mod edits;
 #[cfg(unix)]

@@ -1,178 +1,186 @@
-//! The instructions that reach the model, in order.
+//! The `AGENTS.md` files that reach the model.
+//!
+//! One file counts in Codex's home, and one in each folder from the project root down. The
+//! project's files share a budget of bytes: the one that overruns it is cut, and later ones are lost.
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use indexmap::IndexSet;
 
-use super::{codex_home, trust};
+use super::codex_home;
+use super::trust::{Project, Trust};
 use crate::cascade::Loader;
-use crate::environment::paths::{self, name_of};
-use crate::model::{Capability, Item, Level, MessageRole, Node, Part, PartKind, Prompt, State};
+use crate::environment::{Environment, paths};
+use crate::model::{
+    Capability, Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Part, Place, Source, State,
+    Value,
+};
 
-const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+pub const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+const BUDGET: &str = "project_doc_max_bytes";
 
-pub fn assemble(loader: &mut Loader) -> Prompt {
-    let mut prompt = Prompt::default();
-    let named = loader
-        .report()
-        .effective
-        .str_at("model_instructions_file")
-        .map(|path| loader.env.cwd.join(path));
-    let base = named.and_then(|path| {
-        Some(
-            Part::from_file(
-                "model_instructions_file",
-                &path,
-                loader.env.read(&path).ok()?.text(),
-            )
-            .trimmed(),
-        )
-    });
-    prompt.paragraph(
-        base.or_else(|| loader.part_from_setting("instructions"))
-            .unwrap_or_else(|| Part::placeholder("Codex", "the model's base instructions")),
-    );
-    prompt.begin_message(MessageRole::Developer);
-    loader
-        .part_from_setting("developer_instructions")
-        .into_iter()
-        .for_each(|part| prompt.paragraph(part));
-    prompt.paragraph(Part::placeholder("Codex", "skills and permissions"));
+#[derive(Default)]
+pub struct Instructions {
+    pub global: Option<Part>,
+    pub project: Vec<Part>,
+}
 
-    prompt.begin_message(MessageRole::User);
-    let (global, project) = (global_file(loader), project_files(loader));
-    let separator = (global.is_some() && !project.is_empty())
-        .then(|| Part::new(PartKind::Builtin, "separator", "--- project-doc ---"));
-    for part in global.into_iter().chain(separator).chain(project) {
-        prompt.append("\n\n");
-        prompt.push(part);
+pub fn load(loader: &mut Loader, project: &Project) -> Instructions {
+    Instructions {
+        global: load_global(loader),
+        project: load_project(loader, project),
     }
-    prompt.notes.push(
-        "The AGENTS.md files go in one user message, after the system and developer messages."
-            .into(),
-    );
-    prompt
 }
 
-fn item(path: &Path, level: Level) -> Item {
-    Item::new(
-        Capability::ContextFiles,
-        name_of(path),
-        "codex",
-        level,
-        path.to_owned(),
-    )
-}
-
-fn shadowed(path: &Path, level: Level, winner: &Path) -> Item {
-    let mut loser = Item {
-        shadowed_by: Some(winner.to_owned()),
-        ..item(path, level)
-    };
-    loser.deactivate(
-        State::Shadowed,
-        format!(
-            "One file counts in each folder, and {} comes first.",
-            name_of(winner)
-        ),
-    );
-    loser
-}
-
-fn global_file(loader: &mut Loader) -> Option<Part> {
+/// Here a blank file leaves its place to the next name.
+fn load_global(loader: &mut Loader) -> Option<Part> {
+    let home = codex_home(loader.env);
     let mut winner: Option<Part> = None;
-    for path in NAMES.map(|name| codex_home(loader.env).join(name)) {
+    for name in NAMES {
+        let path = home.join(name);
         let Some(source) = loader.read(&path) else {
             continue;
         };
-        let mut entry = item(&path, Level::User);
-        match winner.as_ref().and_then(|part| part.file.as_deref()) {
-            Some(first) => entry = shadowed(&path, Level::User, first),
-            None if source.text().trim().is_empty() => entry.invalidate("It is blank."),
-            None => {
-                winner = Some(
-                    Part::from_file("global instructions", &path, source.text_with_bom()).trimmed(),
-                )
-            }
+        let mut item = new_item(&path, Level::User);
+        if let Some(first) = winner.as_ref().and_then(|part| part.file.as_deref()) {
+            shadow(&mut item, first);
+        } else if source.text().trim().is_empty() {
+            item.invalidate("It is blank.");
+        } else {
+            let part = Part::from_file("global instructions", &path, source.text_with_bom());
+            winner = Some(part.trimmed());
         }
-        loader.add_item(entry);
+        loader.add_item(item);
     }
     winner
 }
 
-fn project_files(loader: &mut Loader) -> Vec<Part> {
-    let (env, settings) = (loader.env, &loader.report().effective);
-    let fallbacks = settings
-        .strings_at("project_doc_fallback_filenames")
-        .map(str::trim)
-        .filter(|name| !name.is_empty() && !name.contains('/'));
-    let names: indexmap::IndexSet<String> = NAMES
-        .into_iter()
-        .chain(fallbacks)
-        .map(str::to_owned)
-        .collect();
-    let limit = settings
-        .get("project_doc_max_bytes")
-        .and_then(Node::as_int)
-        .and_then(|bytes| usize::try_from(bytes).ok())
-        .unwrap_or(0);
-    let repository = trust::repository_root(env);
-    let untrusted = trust::level(
-        settings,
-        [env.cwd.as_path()].into_iter().chain(repository.as_deref()),
-    ) == Some("untrusted");
+fn load_project(loader: &mut Loader, project: &Project) -> Vec<Part> {
+    let env = loader.env;
+    let settings = loader.settings();
+    let is_untrusted = project.trust_here(env, &settings) == Trust::Untrusted;
+    let names = file_names(&settings);
+    let mut budget = Budget::of(&settings);
 
-    let (mut parts, mut spent) = (Vec::new(), 0);
-    for folder in paths::up_to(&env.cwd, Some(trust::project_root(env, settings, false)))
-        .into_iter()
-        .rev()
-    {
-        let existing: Vec<PathBuf> = names
-            .iter()
-            .map(|name| folder.join(name))
-            .filter(|path| env.is_file(path))
-            .collect();
-        let Some((path, losers)) = existing.split_first() else {
+    let mut parts = Vec::new();
+    for folder in folders(env, &settings) {
+        let mut files: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
+        files.retain(|file| env.is_file(file));
+        let Some((path, losers)) = files.split_first() else {
             continue;
         };
         let Some(source) = loader.read(path) else {
             continue;
         };
-        let (text, mut entry) = (source.text_with_bom(), item(path, Level::Project));
-        let left = limit.saturating_sub(spent);
-        if untrusted {
-            entry.disable("The project is marked untrusted.");
-        } else if text.trim().is_empty() {
-            entry.invalidate("It is blank, yet it still takes its folder's place.");
-        } else {
-            spent += text.len();
-            if left == 0 {
-                entry.disable_until(
-                    format!("project_doc_max_bytes ({limit}) is spent before this file."),
-                    "project_doc_max_bytes",
-                    json!(spent),
-                );
-            } else {
-                let cut = (text.len() > left).then(|| {
-                    format!(
-                        "Codex keeps {left} of its {} bytes, as project_doc_max_bytes is {limit}.",
-                        text.len()
-                    )
-                });
-                entry.reason = cut.clone().unwrap_or_default();
-                let kept = String::from_utf8_lossy(&text.as_bytes()[..text.len().min(left)]);
-                parts.push(Part {
-                    cut,
-                    ..Part::from_file("project instructions", path, kept)
-                });
-            }
+        let mut item = new_item(path, Level::Project);
+        if is_untrusted {
+            item.disable("The project is marked untrusted.");
+        } else if source.text().trim().is_empty() {
+            item.invalidate("It is blank, yet it still takes its folder's place.");
+        } else if let Some(part) = budget.spend(loader, &mut item, path, &source) {
+            parts.push(part);
         }
-        loader.add_item(entry);
-        loader.add_items(
-            losers
-                .iter()
-                .map(|loser| shadowed(loser, Level::Project, path)),
-        );
+        loader.add_item(item);
+
+        for loser in losers {
+            let mut item = new_item(loser, Level::Project);
+            shadow(&mut item, path);
+            loader.add_item(item);
+        }
     }
     parts
+}
+
+/// From the root down. Unlike the root of the settings, this one may be an empty `.git` folder.
+fn folders<'e>(env: &'e Environment, settings: &Node) -> Vec<&'e Path> {
+    let is_root = |folder: &&Path| {
+        let mut markers = settings.strings_at("project_root_markers");
+        markers.any(|marker| env.exists(&folder.join(marker)))
+    };
+    let root = env.cwd.ancestors().find(is_root).unwrap_or(&env.cwd);
+    let mut folders = paths::up_to(&env.cwd, Some(root));
+    folders.reverse();
+    folders
+}
+
+/// In the order in which they are tried.
+fn file_names(settings: &Node) -> IndexSet<&str> {
+    let mut names = IndexSet::from(NAMES);
+    for written in settings.strings_at("project_doc_fallback_filenames") {
+        let name = written.trim();
+        if !name.is_empty() && !name.contains('/') {
+            names.insert(name);
+        }
+    }
+    names
+}
+
+struct Budget {
+    limit: usize,
+    /// The full size of the files so far, which may be more than the limit.
+    spent: usize,
+}
+
+impl Budget {
+    fn of(settings: &Node) -> Self {
+        let written = settings.get(BUDGET).and_then(Node::as_int);
+        let limit = usize::try_from(written.unwrap_or_default()).unwrap_or_default();
+        Self { limit, spent: 0 }
+    }
+
+    /// As much of the file as the budget still allows.
+    fn spend(
+        &mut self,
+        loader: &mut Loader,
+        item: &mut Item,
+        path: &Path,
+        source: &std::sync::Arc<Source>,
+    ) -> Option<Part> {
+        let text = source.text_with_bom();
+        let limit = self.limit;
+        let size = text.len();
+        let kept = size.min(limit.saturating_sub(self.spent));
+        self.spent += size;
+        // The cut is made at a byte, even in the middle of a character.
+        let kept_text = String::from_utf8_lossy(&text.as_bytes()[..kept]);
+        let mut part = Part::from_file("project instructions", path, kept_text);
+        if kept == size {
+            return Some(part);
+        }
+
+        // A round figure leaves the files some room to grow.
+        let enough = self.spent.next_power_of_two() as i128;
+        let fix = Fix::set(KeyPath::dotted(BUDGET), Value::Int(enough));
+        let message = format!("Codex keeps {kept} of its {size} bytes, as {BUDGET} is {limit}");
+        // A budget of 0 is how project files are switched off on purpose.
+        if limit > 0 {
+            let first_lost = Place::on_line(source, source.line_of(kept));
+            let warning =
+                Diagnostic::warning(Code::TextCut, format!("this file is cut: {message}"));
+            loader.emit(warning.at(first_lost).with_fix(fix.clone()));
+        }
+        if kept == 0 {
+            item.disable_with_fix(
+                format!("{BUDGET} ({limit}) is spent before this file."),
+                fix,
+            );
+            return None;
+        }
+        item.reason = format!("{message}.");
+        part.cut = Some(item.reason.clone());
+        Some(part)
+    }
+}
+
+fn new_item(path: &Path, level: Level) -> Item {
+    let name = paths::name_of(path);
+    let file = path.to_owned();
+    Item::new(Capability::ContextFiles, name, "codex", level, file)
+}
+
+fn shadow(item: &mut Item, winner: &Path) {
+    let first = paths::name_of(winner);
+    let reason = format!("One file counts in each folder, and {first} comes first.");
+    item.deactivate(State::Shadowed, reason);
+    item.shadowed_by = Some(winner.to_owned());
 }

@@ -1,71 +1,137 @@
-//! MCP servers and hooks, as items.
+//! MCP servers: those of the settings, which merge field by field, and those of plugins.
 
-use crate::cascade::Loader;
-use crate::discover::servers;
-use crate::model::{Capability, Fix, KeyPath, LayerId};
+use std::path::PathBuf;
 
-pub fn list(loader: &mut Loader, requirements: LayerId) {
-    let report = loader.report();
-    let item = |capability, name: &str, entry| {
-        loader.item_for_entry(capability, name, entry, "codex", loader.level_of(entry))
-    };
-    let allowed = report
-        .layer(requirements)
-        .applied()
-        .and_then(|limits| limits.get("mcp_servers"));
+use super::limits::Limits;
+use super::plugins::Plugin;
+use super::{STRICT_JSON, switches};
+use crate::cascade::{Loader, OnBroken};
+use crate::discover::{Launcher, servers};
+use crate::model::{Capability, Fix, Item, KeyPath, Level, Node, State};
+
+/// Adds an item for each server, and gives the programs and scripts that the active ones start.
+pub fn load(loader: &mut Loader, limits: &Limits, plugins: &[Plugin]) -> Vec<PathBuf> {
+    let settings = loader.settings();
     let mut items = Vec::new();
-    for (name, server) in report.effective.members_at("mcp_servers") {
-        let mut server_item = servers::merged_item(loader, name, server, "codex");
-        let identity = allowed.and_then(|allowed| allowed.get(name)?.get("identity"));
-        let matches = |key| {
-            identity
-                .and_then(|identity| identity.get(key))
-                .is_some_and(|wanted| server.get(key) == Some(wanted))
-        };
-        if server.get("command").is_some() == server.get("url").is_some() {
-            server_item.invalidate(
-                "It needs either a command or a url, and Codex does not start like this.",
-            );
-        } else if allowed.is_some() && !matches("command") && !matches("url") {
-            server_item.disable(
-                "requirements.toml allows only the servers that it lists, by name and identity.",
-            );
-        } else if server.bool_at("enabled") == Some(false) {
-            let fix = Fix::set(KeyPath::from_iter(["mcp_servers", name, "enabled"]), true);
-            server_item.disable_with_fix("Its entry says enabled = false.", fix);
+    let mut programs = Vec::new();
+    for (name, entry) in settings.members_at("mcp_servers") {
+        let mut item = configured_item(loader, limits, name, entry);
+        if item.is_active() {
+            programs.extend(check_program(loader, &mut item, entry));
         }
-        items.push(server_item);
+        items.push(item);
     }
-    for (layer, tree) in report
-        .layers
-        .iter()
-        .filter_map(|layer| Some((layer, layer.settings()?)))
+    for plugin in plugins {
+        for mut item in plugin_items(loader, plugin) {
+            // An entry keeps its name even while it is switched off.
+            if let Some(winner) = items.iter().find(|earlier| earlier.name == item.name) {
+                let reason = "Its name is taken. The settings come first, and then the plugins in \
+                              alphabetical order.";
+                item.deactivate(State::Shadowed, reason);
+                item.shadowed_by.clone_from(&winner.file);
+            }
+            items.push(item);
+        }
+    }
+    items.extend(items_of_ignored_layers(loader));
+    loader.add_items(items);
+    programs
+}
+
+fn configured_item(loader: &Loader, limits: &Limits, name: &str, entry: &Node) -> Item {
+    let report = loader.report();
+    let mut item = servers::merged_item(loader, name, entry, "codex");
+    let Some(endpoint) = endpoint(entry) else {
+        item.invalidate("It needs either a command or a url, and Codex does not start like this.");
+        return item;
+    };
+    if let Some(allowed) = limits.get(report, "mcp_servers")
+        && !is_listed(allowed, name, entry)
     {
-        let mut own = Vec::new();
-        if !layer.is_loaded() {
-            own.extend(
-                tree.members_at("mcp_servers")
-                    .map(|(name, server)| item(Capability::Mcps, name, server)),
-            );
-        }
-        for (event, groups) in tree.members_at("hooks") {
-            own.extend(
-                groups
-                    .items()
-                    .iter()
-                    .map(|group| item(Capability::Hooks, event, group)),
-            );
-        }
-        for entry in &mut own {
-            match layer.status.reason() {
-                Some(reason) => entry.disable(reason),
-                None => {
-                    entry.reason =
-                        "Hooks of every active layer run, although the merged settings show only the top list.".into()
+        item.disable("The requirements allow only the servers they list, by name and identity.");
+    }
+    let enabled = KeyPath::from_iter(["mcp_servers", name, "enabled"]);
+    switches::obey(report, &mut item, &enabled);
+
+    // In any other file, the switch alone would be a server without a command in other projects.
+    let defining_layer = &report.layer(endpoint.origin.layer).id;
+    item.offer_switch_off(Fix::set(enabled, false).in_layer(defining_layer));
+    item
+}
+
+/// The entry's `command` or its `url`. `None` if it has both or neither.
+fn endpoint(entry: &Node) -> Option<&Node> {
+    entry.get("command").xor(entry.get("url"))
+}
+
+fn is_listed(allowed: &Node, name: &str, entry: &Node) -> bool {
+    let Some(identity) = allowed.get(name).and_then(|listed| listed.get("identity")) else {
+        return false;
+    };
+    let matches =
+        |member| identity.get(member).is_some() && identity.get(member) == entry.get(member);
+    matches("command") || matches("url")
+}
+
+fn check_program(loader: &mut Loader, item: &mut Item, entry: &Node) -> Vec<PathBuf> {
+    let env = loader.env;
+    let folder = env.cwd.join(entry.str_at("cwd").unwrap_or_default());
+    let start = Launcher::new(env).in_folder(folder).entry(entry);
+    let command = entry.get("command").unwrap_or(entry);
+    let place = loader.report().place(command.origin);
+    let subject = format!("the server {}", item.name);
+    start.report(loader, item, &subject, place);
+    start.files
+}
+
+fn plugin_items(loader: &mut Loader, plugin: &Plugin) -> Vec<Item> {
+    let mut tables = Vec::new();
+    match plugin.manifest.get("mcpServers") {
+        Some(inline) if inline.is_table() => tables.push(inline.clone()),
+        _ => {
+            for path in plugin.paths("mcpServers", ".mcp.json") {
+                let path = plugin.folder.join(path);
+                if let Some(file) = loader.parse_file(&path, STRICT_JSON, OnBroken::Skips) {
+                    tables.push(file.root);
                 }
             }
         }
-        items.extend(own);
     }
-    loader.add_items(items);
+
+    let mut items = Vec::new();
+    for table in &tables {
+        // The servers may stand at the top of the file.
+        let entries = table.get("mcpServers").unwrap_or(table);
+        for (name, entry) in entries.members() {
+            let mut item =
+                loader.item_for_entry(Capability::Mcps, name, entry, "plugin", Level::User);
+            if endpoint(entry).is_none() {
+                item.invalidate("It needs either a command or a url.");
+            }
+            let enabled =
+                KeyPath::from_iter(["plugins", &plugin.id, "mcp_servers", name, "enabled"]);
+            switches::obey(loader.report(), &mut item, &enabled);
+            item.offer_switch_off(Fix::set(enabled, false));
+            items.push(item);
+        }
+    }
+    items
+}
+
+/// The servers that a file would add if Codex used it.
+fn items_of_ignored_layers(loader: &Loader) -> Vec<Item> {
+    let mut items = Vec::new();
+    for layer in &loader.report().layers {
+        let Some(reason) = layer.status.reason() else {
+            continue;
+        };
+        let Some(entries) = layer.settings().and_then(|tree| tree.get("mcp_servers")) else {
+            continue;
+        };
+        for mut item in servers::items(loader, entries, "codex", layer.role.level()) {
+            item.disable(reason);
+            items.push(item);
+        }
+    }
+    items
 }

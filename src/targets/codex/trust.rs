@@ -2,44 +2,124 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::environment::Environment;
+use super::codex_home;
 use crate::environment::git::Checkout;
-use crate::environment::paths::text_of;
-use crate::model::Node;
+use crate::environment::{Environment, Platform, paths};
+use crate::model::{KeyPath, Node};
 
-/// The nearest folder with one of `markers`. With `needs_head`, a `.git` folder counts only if it has a `HEAD`.
-fn marked<'e>(env: &'e Environment, markers: &[&str], needs_head: bool) -> Option<&'e Path> {
-    let holds = |folder: &Path, marker: &str| {
-        let path = folder.join(marker);
-        env.exists(&path)
-            && !(needs_head
-                && marker == ".git"
-                && env.is_dir(&path)
-                && !env.exists(&path.join("HEAD")))
-    };
-    env.cwd
-        .ancestors()
-        .find(|folder| markers.iter().any(|marker| holds(folder, marker)))
+/// What `[projects."PATH"]` says about a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    Trusted,
+    Untrusted,
+    /// It is treated as untrusted for settings, hooks and rules, but not for instructions.
+    NoEntry,
 }
 
-pub fn project_root<'e>(env: &'e Environment, settings: &Node, needs_head: bool) -> &'e Path {
-    let markers: Vec<_> = settings.strings_at("project_root_markers").collect();
-    marked(env, &markers, needs_head).unwrap_or(&env.cwd)
+pub struct Project {
+    /// From the project root down to the current folder.
+    pub folders: Vec<ProjectFolder>,
+    /// The main checkout of the git repository that the current folder is in.
+    repository: Option<PathBuf>,
 }
 
-pub fn repository_root(env: &Environment) -> Option<PathBuf> {
-    marked(env, &[".git"], true).map(|repo| Checkout::at(env, repo).main_root(env))
+pub struct ProjectFolder {
+    pub path: PathBuf,
+    pub trust: Trust,
+    /// Its `.codex`, which need not exist. `None` if that is Codex's home, as it is in `~`.
+    pub config: Option<PathBuf>,
 }
 
-/// The `trust_level` of the first of `folders` that has one. Paths are compared as strings.
-pub fn level<'a, 'p>(
-    settings: &'a Node,
-    folders: impl IntoIterator<Item = &'p Path>,
-) -> Option<&'a str> {
-    folders.into_iter().find_map(|folder| {
-        settings
-            .get("projects")?
-            .get(&text_of(folder))?
-            .str_at("trust_level")
-    })
+impl Project {
+    /// `settings` must not hold a project's own values, or a project could trust itself.
+    pub fn find(env: &Environment, settings: &Node) -> Self {
+        let markers: Vec<&str> = settings.strings_at("project_root_markers").collect();
+        let root = nearest_marked(env, &markers).unwrap_or(&env.cwd);
+        let checkout = nearest_marked(env, &[".git"]);
+        let repository = checkout.map(|top| Checkout::at(env, top).main_root(env));
+
+        let home = codex_home(env);
+        let mut folders = Vec::new();
+        for path in paths::up_to(&env.cwd, Some(root)).into_iter().rev() {
+            let candidates = [Some(path), Some(root), repository.as_deref()];
+            let config = path.join(".codex");
+            let is_codex_home = env.same_file(&config, &home);
+            folders.push(ProjectFolder {
+                path: path.to_owned(),
+                trust: first_entry(env, settings, &candidates),
+                config: (!is_codex_home).then_some(config),
+            });
+        }
+        Self {
+            folders,
+            repository,
+        }
+    }
+
+    /// The trust that decides the sandbox, approvals and instructions. Unlike that of a folder's
+    /// files, it comes from the merged settings and does not ask the project root.
+    pub fn trust_here(&self, env: &Environment, settings: &Node) -> Trust {
+        first_entry(env, settings, &[Some(&env.cwd), self.repository.as_deref()])
+    }
+}
+
+impl ProjectFolder {
+    pub fn is_trusted(&self) -> bool {
+        self.trust == Trust::Trusted
+    }
+
+    /// The key that would make it trusted.
+    pub fn trust_key(&self) -> KeyPath {
+        KeyPath::from_iter(["projects", &paths::text_of(&self.path), "trust_level"])
+    }
+
+    /// Completes "the folder …", for one that is not trusted.
+    pub fn why_untrusted(&self) -> &'static str {
+        match self.trust {
+            Trust::Untrusted => "is marked untrusted",
+            Trust::Trusted | Trust::NoEntry => "has no trust entry",
+        }
+    }
+}
+
+/// The nearest folder that holds one of `markers`. A `.git` folder counts only if it has a `HEAD`.
+fn nearest_marked<'e>(env: &'e Environment, markers: &[&str]) -> Option<&'e Path> {
+    for folder in env.cwd.ancestors() {
+        for &marker in markers {
+            let path = folder.join(marker);
+            let is_hollow =
+                marker == ".git" && env.is_dir(&path) && !env.exists(&path.join("HEAD"));
+            if !is_hollow && env.exists(&path) {
+                return Some(folder);
+            }
+        }
+    }
+    None
+}
+
+fn first_entry(env: &Environment, settings: &Node, folders: &[Option<&Path>]) -> Trust {
+    for folder in folders.iter().flatten() {
+        let entry = entry_for(env, settings, folder);
+        match entry.and_then(|entry| entry.str_at("trust_level")) {
+            Some("trusted") => return Trust::Trusted,
+            Some(_) => return Trust::Untrusted,
+            None => {}
+        }
+    }
+    Trust::NoEntry
+}
+
+/// Paths are compared as strings, so a parent folder, a `~` or a final slash does not match.
+fn entry_for<'s>(env: &Environment, settings: &'s Node, folder: &Path) -> Option<&'s Node> {
+    let entries = settings.get("projects")?;
+    let wanted = paths::text_of(folder);
+    if env.platform != Platform::Windows {
+        return entries.get(&wanted);
+    }
+    for (written, entry) in entries.members() {
+        if written.eq_ignore_ascii_case(&wanted) {
+            return Some(entry);
+        }
+    }
+    None
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::policy::Policy;
 use super::starlark::Stop;
 use crate::cascade::Loader;
-use crate::environment::paths::{self, name_of};
+use crate::environment::paths::name_of;
 use crate::environment::{Environment, FileKind};
-use crate::model::{Code, Diagnostic, Layer, LayerId, LayerKind, Node, Role, Span, Status};
-use crate::targets::codex::{codex_home, system_folder, trust};
+use crate::model::{Code, Diagnostic, Layer, LayerId, LayerKind, Role, Span, Status};
+use crate::targets::codex::trust::Project;
+use crate::targets::codex::{codex_home, system_folder};
 
 const ABOUT: &str = "Rules for commands. The strictest match wins, whatever its file.";
 const ONE_LOSES_ALL: &str =
@@ -30,11 +31,11 @@ struct Folder {
     is_trusted: bool,
 }
 
-pub fn load(loader: &mut Loader) -> RuleFiles {
+pub fn load(loader: &mut Loader, project: &Project) -> RuleFiles {
     let env = loader.env;
     let mut files = RuleFiles::default();
     let mut added = Vec::new();
-    for folder in folders(env, &loader.settings()) {
+    for folder in folders(env, project) {
         for entry in env.list(&folder.path) {
             if !entry.name.ends_with(".rules") {
                 continue;
@@ -60,7 +61,7 @@ pub fn load(loader: &mut Loader) -> RuleFiles {
 }
 
 /// Weakest first, as for the settings.
-fn folders(env: &Environment, settings: &Node) -> Vec<Folder> {
+fn folders(env: &Environment, project: &Project) -> Vec<Folder> {
     let home = codex_home(env);
     let folder = |base: &Path, role, is_trusted| Folder {
         path: base.join("rules"),
@@ -71,14 +72,9 @@ fn folders(env: &Environment, settings: &Node) -> Vec<Folder> {
         folder(&system_folder(env), Role::Managed, true),
         folder(&home, Role::User, true),
     ];
-    let root = trust::project_root(env, settings, true);
-    let repository = trust::repository_root(env);
-    for project in paths::up_to(&env.cwd, Some(root)).into_iter().rev() {
-        let base = project.join(".codex");
-        if env.is_dir(&base) && !env.same_file(&base, &home) {
-            let deciding = [project, root].into_iter().chain(repository.as_deref());
-            let is_trusted = trust::level(settings, deciding) == Some("trusted");
-            folders.push(folder(&base, Role::Project, is_trusted));
+    for place in &project.folders {
+        if let Some(config) = &place.config {
+            folders.push(folder(config, Role::Project, place.is_trusted()));
         }
     }
     folders

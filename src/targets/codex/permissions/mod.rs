@@ -14,7 +14,8 @@ pub use files::load;
 
 use self::files::RuleFiles;
 use self::policy::Rule;
-use super::{codex_home, trust};
+use super::codex_home;
+use super::trust::{Project, Trust};
 use crate::cascade::Loader;
 use crate::environment::{Environment, Platform};
 use crate::model::{Answer, CommandPart, Node, Question, Report, RunKind, Verdict};
@@ -46,7 +47,7 @@ enum Approval {
 }
 
 impl Approval {
-    fn of(env: &Environment, settings: &Node) -> Self {
+    fn of(env: &Environment, project: &Project, settings: &Node) -> Self {
         let policy = settings.get("approval_policy");
         if let Some(switches) = policy.and_then(|policy| policy.get("granular")) {
             return Self::Granular {
@@ -57,9 +58,7 @@ impl Approval {
         if policy.and_then(Node::as_str) == Some("never") {
             return Self::Never;
         }
-        let repository = trust::repository_root(env);
-        let folders = std::iter::once(env.cwd.as_path()).chain(repository.as_deref());
-        if policy.is_none() && trust::level(settings, folders) == Some("untrusted") {
+        if policy.is_none() && project.trust_here(env, settings) == Trust::Untrusted {
             Self::Always
         } else {
             Self::OnRequest
@@ -92,12 +91,12 @@ impl Approval {
     }
 }
 
-pub fn answer(loader: &mut Loader, question: &Question) -> Answer {
-    let files = load(loader);
+pub fn answer(loader: &mut Loader, project: &Project, question: &Question) -> Answer {
+    let files = load(loader, project);
     let judge = Judge {
         env: loader.env,
         report: loader.report(),
-        approval: Approval::of(loader.env, &loader.report().effective),
+        approval: Approval::of(loader.env, project, &loader.report().effective),
         files,
     };
     let mut answer = match question {
