@@ -58,28 +58,18 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
     if node.dropped {
         return;
     }
-    let mut report = |fault| {
-        found.push(Violation {
-            key: key.clone(),
-            origin: node.origin,
-            fault,
-            right_place: None,
-        })
-    };
-    let fault = match rows.setting.as_deref() {
-        // A key can be both a setting and the parent of others.
-        Some(_) if node.is_table() && rows.named_children().next().is_some() => None,
-        Some(setting) => mismatch(setting, node),
-        None if node.is_table() => None,
-        None => Some(wrong_type("a table".to_owned(), node)),
-    };
-    if let Some(fault) = fault {
-        return report(fault);
+    if let Some(fault) = own_fault(rows, node) {
+        found.push(Violation::new(key, node, fault));
+        return;
     }
-    let required = rows.setting.iter().flat_map(|setting| &setting.required);
-    required
-        .filter(|name| node.is_table() && node.get(name).is_none())
-        .for_each(|name| report(Fault::Lacks(name)));
+    if let Some(setting) = &rows.setting {
+        for name in &setting.required {
+            if node.is_table() && node.get(name).is_none() {
+                found.push(Violation::new(key, node, Fault::Lacks(name)));
+            }
+        }
+    }
+    // A row without rows below it leaves the inside of its value open.
     if !rows.has_children() {
         return;
     }
@@ -88,24 +78,27 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
         match rows.child(name) {
             Some(child) => visit(child, member, key, found),
             None if member.dropped => {}
-            None => found.push(Violation {
-                key: key.clone(),
-                origin: member.origin,
-                fault: Fault::Unknown,
-                right_place: None,
-            }),
+            None => found.push(Violation::new(key, member, Fault::Unknown)),
         }
         key.pop();
     }
-    for (index, (item, child)) in node
-        .items()
-        .iter()
-        .filter_map(|item| Some((item, rows.child("*")?)))
-        .enumerate()
-    {
-        key.push(index);
-        visit(child, item, key, found);
-        key.pop();
+    if let Some(element_rows) = rows.child("*") {
+        for (index, element) in node.items().iter().enumerate() {
+            key.push(index);
+            visit(element_rows, element, key, found);
+            key.pop();
+        }
+    }
+}
+
+/// What is wrong with the value itself, whatever is inside it.
+fn own_fault(rows: &SchemaNode, node: &Node) -> Option<Fault> {
+    match rows.setting.as_deref() {
+        // A key can be both a setting and the parent of others.
+        Some(_) if node.is_table() && rows.named_children().next().is_some() => None,
+        Some(setting) => mismatch(setting, node),
+        None if node.is_table() => None,
+        None => Some(wrong_type("a table".to_owned(), node)),
     }
 }
 
@@ -130,38 +123,42 @@ fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
     if !fits {
         return Some(wrong_type(setting.expectation(), node));
     }
-    // The value is not quoted: it may be a secret in the wrong place. The excerpt shows it, masked if need be.
-    let outside = |found: &str, code| {
-        Some(Fault::Mismatch {
-            expected: setting.expectation(),
-            found: found.into(),
-            code,
-        })
+    // The value is not quoted, because it may be a secret in the wrong place. The excerpt shows it,
+    // masked if need be.
+    let outside = |found: &str, code| Fault::Mismatch {
+        expected: setting.expectation(),
+        found: found.into(),
+        code,
     };
-    if node
-        .as_str()
-        .is_some_and(|word| !setting.choices.is_empty() && !setting.choices.contains(&word))
+    if let Some(word) = node.as_str()
+        && !setting.choices.is_empty()
+        && !setting.choices.contains(&word)
     {
-        return outside("another word", Code::BadChoice);
+        return Some(outside("another word", Code::BadChoice));
     }
-    if setting
-        .min
-        .zip(node.as_f64())
-        .is_some_and(|(min, number)| number < min as f64)
+    if let (Some(min), Some(number)) = (setting.min, node.as_f64())
+        && number < min as f64
     {
-        return outside("a smaller one", Code::OutOfRange);
+        return Some(outside("a smaller one", Code::OutOfRange));
     }
-    if setting
-        .max
-        .zip(node.as_int())
-        .is_some_and(|(max, number)| number > i128::from(max))
+    if let (Some(max), Some(number)) = (setting.max, node.as_int())
+        && number > i128::from(max)
     {
-        return outside("a larger one", Code::OutOfRange);
+        return Some(outside("a larger one", Code::OutOfRange));
     }
     None
 }
 
 impl Violation {
+    fn new(key: &KeyPath, value: &Node, fault: Fault) -> Self {
+        Self {
+            key: key.clone(),
+            origin: value.origin,
+            fault,
+            right_place: None,
+        }
+    }
+
     pub fn is_unknown(&self) -> bool {
         self.fault == Fault::Unknown
     }
@@ -187,36 +184,33 @@ impl Violation {
         let diagnostic = Diagnostic::new(severity, code, self.message())
             .at(place)
             .about(self.key.clone());
-        if !self.is_unknown() {
-            return diagnostic;
+        if self.is_unknown() {
+            return self.explain_unknown(report, diagnostic);
         }
+        diagnostic
+    }
+
+    /// Gives the likeliest cause. That the key is too new for whyconf is the last resort.
+    fn explain_unknown(&self, report: &Report, mut diagnostic: Diagnostic) -> Diagnostic {
+        let key = &self.key;
         if let Some(place) = &self.right_place {
-            return place.explain(report, &self.key, self.origin, diagnostic);
+            return place.explain(report, key, self.origin, diagnostic);
         }
-        let nested: KeyPath = self
-            .key
-            .segments()
-            .iter()
-            .flat_map(|segment| segment.split('.'))
-            .collect();
-        if nested != self.key && report.schema.knows(&nested) {
-            let message = format!(
-                "{} is one key with a dot in its name, so it does not set {nested}",
-                self.key
-            );
-            return Diagnostic {
-                code: Code::DottedKey,
-                message,
-                ..diagnostic
-            }
-            .help("Nest it: one table for each part.");
+        let nested = key.split_at_dots();
+        if nested != *key && report.schema.knows(&nested) {
+            diagnostic.code = Code::DottedKey;
+            diagnostic.message =
+                format!("{key} is one key with a dot in its name, so it does not set {nested}");
+            return diagnostic.help("Nest it: one table for each part.");
         }
-        diagnostic.help(match report.schema.nearest(&self.key) {
-            Some(nearest) => format!("Did you mean {nearest}?"),
-            None => format!(
-                "It may be newer than the version modelled: {} {}.",
-                report.target, report.version
-            ),
-        })
+        if let Some(nearest) = report.schema.nearest(key) {
+            return diagnostic.help(format!("Did you mean {nearest}?"));
+        }
+        let Report {
+            target, version, ..
+        } = report;
+        diagnostic.help(format!(
+            "It may be newer than the version modelled: {target} {version}."
+        ))
     }
 }

@@ -8,7 +8,7 @@ use super::{Context, Failure, Outcome, json as form, usage};
 use crate::edit::{self, Plan, Request, Which};
 use crate::inspect::Need;
 use crate::model::{Destination, KeyPath, Kind, MASK, Schema};
-use crate::present::{Line, Tone, fix, preview};
+use crate::present::{self, Line, Tone, fix, preview};
 use crate::targets::{self, Target};
 
 pub fn edit(context: &mut Context, request: &Request, dry_run: bool) -> Outcome {
@@ -269,11 +269,11 @@ pub fn list_history(context: &mut Context) -> Outcome {
             .line(&Line::new().dim("There is no edit to undo."))?);
     }
     let env = &context.inspector.env;
-    let (home, now) = (env.home_folder(), env.now);
+    let home = env.home_folder();
     for (index, entry) in history.iter().enumerate() {
         let files: Vec<String> = entry.files.iter().map(|file| home.shorten(file)).collect();
         let number = Line::of(Tone::Accent, format!("{:>2}  ", index + 1)).hang();
-        let age = crate::present::age(time_of(entry), now);
+        let age = present::age(time_of(entry), env.now);
         context
             .out
             .line(&number.add(Tone::Strong, &entry.summary).dim(format!(

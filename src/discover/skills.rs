@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Document;
 use crate::cascade::Loader;
-use crate::environment::{Entry, Environment, FileKind};
+use crate::environment::{Entry, Environment, FileKind, paths};
 use crate::model::{Capability, Code, Diagnostic, Item, Level, Place};
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -99,7 +99,7 @@ impl Scanner<'_> {
             };
             if entry.name == SKILL_FILE && self.layout.at_the_top {
                 self.found.skills.push(SkillFile {
-                    folder_name: crate::environment::paths::name_of(root),
+                    folder_name: paths::name_of(root),
                     path: entry.path.clone(),
                 });
             } else if self.has_description(&entry.path) {

@@ -149,7 +149,10 @@ impl<'r> Draft<'r> {
         let start = self.apply_renames()?;
         let wanted = self.wanted.kept();
 
-        let seed = self.layer.saving.seed.clone().filter(|_| before.is_none());
+        let seed = match before {
+            None => self.layer.saving.seed.clone(),
+            Some(_) => None,
+        };
         let is_unchanged = wanted == *seed.as_ref().unwrap_or(&self.written);
         let after = if is_unchanged && before.is_none() {
             None

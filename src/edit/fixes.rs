@@ -3,12 +3,15 @@
 //! It goes in rounds, because one fix can uncover the next: a file's misspelt keys show only once
 //! its trailing comma is gone. Each round is proved by running the target on the result.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 
 use super::plan::{Detail, FileChange, Outline, Plan};
 use super::{Refusal, review, store, suggest_fixes};
 use crate::inspect::{Inspector, Need};
 use crate::model::{Change, Code, Fix, KeyPath, Report};
+use crate::secrets;
 
 const MAX_ROUNDS: usize = 50;
 /// If a round's fixes do not work together, this many are tried alone.
@@ -28,7 +31,7 @@ struct Offer {
 
 /// The files after some rounds, and the target's unmasked report on them.
 struct State {
-    files: IndexMap<std::path::PathBuf, FileChange>,
+    files: IndexMap<PathBuf, FileChange>,
     inspector: Inspector,
     report: Report,
 }
@@ -46,7 +49,7 @@ pub fn plan_safe_fixes(inspector: &Inspector) -> Result<SafeFixes, Refusal> {
         state = next;
     }
     if !inspector.reveal {
-        let masker = crate::secrets::mask(&mut state.report);
+        let masker = secrets::mask(&mut state.report);
         for summary in &mut applied {
             masker.text(summary);
         }
@@ -68,10 +71,7 @@ pub fn plan_safe_fixes(inspector: &Inspector) -> Result<SafeFixes, Refusal> {
 }
 
 impl State {
-    fn load(
-        real: &Inspector,
-        files: IndexMap<std::path::PathBuf, FileChange>,
-    ) -> Result<Self, Refusal> {
+    fn load(real: &Inspector, files: IndexMap<PathBuf, FileChange>) -> Result<Self, Refusal> {
         let pending = files.values().map(FileChange::pending).collect();
         let inspector = real.with_env(real.env.with_pending(pending));
         let (mut report, ()) = inspector.load(Need::Items, |_, _| ())?;

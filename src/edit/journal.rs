@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::{FileChange, Plan};
 use super::{Refusal, store};
-use crate::environment::Environment;
+use crate::environment::{Environment, FileKind};
 use crate::formats::sha256;
 
 const FORMAT_VERSION: u32 = 2;
@@ -99,9 +99,7 @@ pub(super) fn records(env: &Environment) -> Vec<RecordId> {
 /// Whether the first release may have left any record.
 pub(super) fn has_first_records(env: &Environment) -> bool {
     let entries = env.unrecorded().list(&folder(env));
-    entries
-        .iter()
-        .any(|entry| entry.kind == crate::environment::FileKind::Folder)
+    entries.iter().any(|entry| entry.kind == FileKind::Folder)
 }
 
 /// The first release's records of `file`, oldest first.

@@ -3,7 +3,7 @@
 use super::Refusal;
 use super::draft::as_written;
 use super::drafts::Drafts;
-use crate::model::{KeyPath, Kind, LayerId, Node, Origin, Report};
+use crate::model::{KeyPath, Kind, LayerId, Node, Origin, Report, Table};
 
 /// The layers whose own list at `list` has this element.
 pub(super) fn layers_with(report: &Report, list: &KeyPath, value: &Node) -> Vec<LayerId> {
@@ -157,7 +157,7 @@ fn replaced_value(drafts: &Drafts, layer: LayerId, key: &KeyPath) -> Option<Node
             .as_deref()
             .is_some_and(|file| report.is_outside(file))
         {
-            return Some(Node::new(crate::model::Table::default(), Origin::default()));
+            return Some(Node::new(Table::default(), Origin::default()));
         }
         // A variable must be copied by its name, and not as the secret that it may expand to.
         let written = as_written(lower).and_then(|tree| drafts.migrated(lower, &tree).take(key));

@@ -12,7 +12,7 @@ use crate::environment::{Environment, PendingFile};
 use crate::inspect::{Inspector, Need};
 use crate::model::{
     Change, Diagnostic, Field, Fix, Format, KeyPath, LayerId, Lock, Loser, Loss, Node, Report,
-    Role, Source,
+    Role, Source, Status,
 };
 use crate::{secrets, targets};
 
@@ -153,11 +153,13 @@ impl Outline {
         for change in &fix.changes {
             changes.extend(destination::settle(inspector, report, change)?);
         }
-        let key = fix.changes.first().and_then(Change::key);
-        let is_one_key = fix.changes.iter().all(|change| change.key() == key);
+        let key = match fix.changes.first().and_then(Change::key) {
+            Some(key) if fix.changes.iter().all(|other| other.key() == Some(key)) => key.clone(),
+            _ => KeyPath::default(),
+        };
         Ok(Self {
             summary: fix.summary.clone(),
-            key: key.filter(|_| is_one_key).cloned().unwrap_or_default(),
+            key,
             files: drafts::file_changes(inspector, report, &changes)?,
             written_to: changes
                 .first()
@@ -332,7 +334,7 @@ fn uses_file(env: &Environment, report: &Report, file: &FileChange) -> bool {
     let used_layers = report
         .layers
         .iter()
-        .filter(|layer| !matches!(layer.status, crate::model::Status::Ignored(_)));
+        .filter(|layer| !matches!(layer.status, Status::Ignored(_)));
     let layer_files = used_layers.filter_map(|layer| layer.file.as_deref());
     let other_files = report
         .files

@@ -2,7 +2,7 @@
 
 use super::undo::Which;
 use super::{Refusal, destination, elements, lists, parse_element, parse_value};
-use crate::model::{Change, Destination, Fix, KeyPath, Node, Report};
+use crate::model::{Change, Destination, Fix, KeyPath, Node, Origin, Report};
 
 #[derive(Clone, Debug)]
 pub enum Request {
@@ -171,7 +171,7 @@ fn to_move(
         };
     }
 
-    let value_in = |tree: &'_ Node| -> Option<crate::model::Origin> {
+    let value_in = |tree: &'_ Node| -> Option<Origin> {
         let node = tree.find(&key)?;
         let Some(text) = &element else {
             return Some(node.origin);

@@ -7,6 +7,7 @@ use super::{draft, text, why_not_editable};
 use crate::cascade::check_value;
 use crate::model::{
     Address, Change, Code, Destination, Diagnostic, Fix, KeyPath, Layer, Node, Report, Source,
+    Status,
 };
 
 /// Gives each diagnostic without a fix one of the general ones, if one fits. A fix that would bring
@@ -18,17 +19,20 @@ pub fn suggest_fixes(report: &mut Report) {
             Some(fix) => Some(Fix::clone(fix)),
             None => general_fix(report, diagnostic),
         };
-        let fix = fix
-            .filter(|fix| can_be_written(report, fix))
-            .map(|mut fix| {
-                fix.is_safe &= !fix
-                    .changes
-                    .iter()
-                    .any(|change| revives_a_risk(report, change));
-                Box::new(fix)
-            });
-        report.diagnostics[index].fix = fix;
+        report.diagnostics[index].fix = fix.and_then(|fix| vetted(report, fix));
     }
+}
+
+fn vetted(report: &Report, mut fix: Fix) -> Option<Box<Fix>> {
+    for change in &fix.changes {
+        if !can_be_written(report, change) {
+            return None;
+        }
+        if revives_a_risk(report, change) {
+            fix.is_safe = false;
+        }
+    }
+    Some(Box::new(fix))
 }
 
 fn general_fix(report: &Report, diagnostic: &Diagnostic) -> Option<Fix> {
@@ -98,8 +102,7 @@ impl Problem<'_> {
     }
 
     fn nest(&self, at: Address) -> Option<Fix> {
-        let names = self.key.segments().iter();
-        let nested: KeyPath = names.flat_map(|name| name.split('.')).collect();
+        let nested = self.key.split_at_dots();
         let is_free = self.tree.find(&nested).is_none();
         let is_plain = self.tree.first_list_on_the_way(self.key).is_none();
         if !is_free || !is_plain || !self.fits(&nested, self.value) {
@@ -107,17 +110,8 @@ impl Problem<'_> {
         }
         let summary = format!("Write {nested} as nested tables");
         let to = Destination::Layer(at.layer.clone());
-        Some(
-            Fix::new(
-                summary,
-                Change::Move {
-                    at,
-                    to,
-                    key: nested,
-                },
-            )
-            .safe(),
-        )
+        let key = nested;
+        Some(Fix::new(summary, Change::Move { at, to, key }).safe())
     }
 
     fn unquote(&self, at: Address) -> Option<Fix> {
@@ -164,11 +158,8 @@ fn layers_of<'r>(report: &'r Report, change: &Change) -> Vec<&'r Layer> {
     layers.map(|id| report.layer(id)).collect()
 }
 
-fn can_be_written(report: &Report, fix: &Fix) -> bool {
-    let mut layers = fix
-        .changes
-        .iter()
-        .flat_map(|change| layers_of(report, change));
+fn can_be_written(report: &Report, change: &Change) -> bool {
+    let mut layers = layers_of(report, change).into_iter();
     layers.all(|layer| !layer.private && why_not_editable(report, layer).is_none())
 }
 
@@ -181,7 +172,7 @@ fn revives_a_risk(report: &Report, change: &Change) -> bool {
     });
     // One invalid value may have cost the whole file, with all that it grants.
     for layer in layers_of(report, change) {
-        if matches!(layer.status, crate::model::Status::Broken(_)) {
+        if matches!(layer.status, Status::Broken(_)) {
             let data = layer.tree.clone().or_else(|| mended_data(layer));
             if data.is_none_or(|data| is_risky(&KeyPath::default(), &data)) {
                 return true;

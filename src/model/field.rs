@@ -47,6 +47,15 @@ impl Field {
             .any(|loser| Some(&loser.node) != self.value.as_ref())
     }
 
+    /// The value in use, unless that is only the default.
+    pub fn written_winner(&self) -> Option<&Node> {
+        if self.is_set {
+            self.value.as_ref()
+        } else {
+            None
+        }
+    }
+
     pub fn winner(&self) -> Option<LayerId> {
         self.value.as_ref().map(|node| node.origin.layer)
     }

@@ -1,3 +1,5 @@
+//! The name of a value, and the three ways to write one: `a.b`, `a."b.c"` and `/a/b`.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -58,6 +60,11 @@ impl KeyPath {
         self.0.iter().chain(&rest.0).collect()
     }
 
+    /// The key that was meant by one whose names have dots in them.
+    pub fn split_at_dots(&self) -> Self {
+        self.0.iter().flat_map(|name| name.split('.')).collect()
+    }
+
     /// The first `len` segments.
     pub fn prefix(&self, len: usize) -> Self {
         self.0.iter().take(len).collect()
@@ -74,10 +81,13 @@ impl KeyPath {
     /// Whether this is the dotted `pattern`, in which `*` stands for any one segment.
     pub fn matches(&self, pattern: &str) -> bool {
         let mut parts = pattern.split('.');
-        self.0
-            .iter()
-            .all(|own| parts.next().is_some_and(|part| part == "*" || part == own))
-            && parts.next().is_none()
+        for own in &self.0 {
+            match parts.next() {
+                Some(part) if part == "*" || part == own => {}
+                _ => return false,
+            }
+        }
+        parts.next().is_none()
     }
 
     /// Puts the names of one table in the order of every listing, and drops repeats.
@@ -86,6 +96,7 @@ impl KeyPath {
             name.as_bytes()[from..].iter().map(u8::to_ascii_lowercase)
         }
         names.sort_unstable_by(|a, b| {
+            // Names in one table often start alike, and that part need not be folded.
             let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
             folded(a, same).cmp(folded(b, same)).then_with(|| a.cmp(b))
         });
@@ -148,30 +159,29 @@ impl FromStr for KeyPath {
 fn parse_quoted(mut rest: &str) -> Result<KeyPath, KeyError> {
     let mut path = KeyPath::default();
     loop {
-        let length = if rest.starts_with('"') {
-            let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
-            path.push(
-                strings
-                    .next()
-                    .and_then(Result::ok)
-                    .ok_or(KeyError::BadQuotes)?,
-            );
-            strings.byte_offset()
-        } else {
-            let name = rest
-                .split('.')
-                .next()
-                .filter(|name| !name.is_empty())
-                .ok_or(KeyError::EmptyPart)?;
-            path.push(name);
-            name.len()
-        };
+        let (name, length) = first_segment(rest)?;
+        path.push(name);
         if length == rest.len() {
             return Ok(path);
         }
         rest = rest[length..]
             .strip_prefix('.')
             .ok_or(KeyError::BadQuotes)?;
+    }
+}
+
+/// The first segment of `text`, and how many bytes spell it.
+fn first_segment(text: &str) -> Result<(String, usize), KeyError> {
+    if text.starts_with('"') {
+        let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
+        return match strings.next() {
+            Some(Ok(name)) => Ok((name, strings.byte_offset())),
+            _ => Err(KeyError::BadQuotes),
+        };
+    }
+    match text.find('.').unwrap_or(text.len()) {
+        0 => Err(KeyError::EmptyPart),
+        length => Ok((text[..length].to_owned(), length)),
     }
 }
 

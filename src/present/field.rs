@@ -1,101 +1,14 @@
 //! A setting: its value, the chain of layers behind it, and the rule that decided.
 
 use super::excerpt::excerpt;
+pub use super::value::{spelled_out, value};
 use super::{Line, Tone, diagnostic, layer, location, width_of};
-use crate::model::{Field, Loser, Loss, Node, Report, Rule, Secrecy, Value};
+use crate::model::{Field, Loser, Loss, Node, Report, Rule};
 
-/// More of a value than any row has room for.
-const MAX_VALUE_BYTES: usize = 400;
-const MAX_SPELLED_LINES: usize = 60;
 const MAX_EXCERPTS: usize = 4;
 const CHAIN_VALUE_WIDTH: usize = 22;
-
-/// A value on one line. Strings are quoted only where they could be taken for something else.
-pub fn value(node: &Node) -> Line {
-    fn write(node: &Node, line: Line, room: &mut usize) -> Line {
-        let mut leaf = |tone, text: &str| {
-            let kept = &text[..text.floor_char_boundary(*room)];
-            *room = room.saturating_sub(text.len() + 2);
-            Line::of(tone, kept).dim(if kept.len() < text.len() { "…" } else { "" })
-        };
-        let (brackets, members): (_, Vec<_>) = match &node.value {
-            Value::Text(text) if matches!(node.secrecy, Secrecy::Masked(_)) => {
-                return line.then(leaf(Tone::Warning, text));
-            }
-            Value::Text(text) => {
-                let is_ambiguous = text.is_empty()
-                    || text.trim() != text
-                    || text.parse::<f64>().is_ok()
-                    || matches!(text.as_str(), "true" | "false" | "null");
-                let needs_quotes =
-                    is_ambiguous || text.starts_with(['[', '{']) || text.contains(char::is_control);
-                return line.then(if needs_quotes {
-                    leaf(Tone::String, &node.to_string())
-                } else {
-                    leaf(Tone::String, text)
-                });
-            }
-            Value::List(items) => (
-                ["[", "]"],
-                items
-                    .iter()
-                    .take(MAX_VALUE_BYTES)
-                    .map(|item| (None, item))
-                    .collect(),
-            ),
-            Value::Table(_) => (
-                ["{", "}"],
-                node.members()
-                    .take(MAX_VALUE_BYTES)
-                    .map(|(name, member)| (Some(name), member))
-                    .collect(),
-            ),
-            _ => return line.then(leaf(Tone::Number, &node.to_string())),
-        };
-        let mut line = line.dim(brackets[0]);
-        for (index, (name, member)) in members.into_iter().enumerate() {
-            line = line.dim(if index > 0 { ", " } else { "" });
-            if *room == 0 {
-                return line.dim("…");
-            }
-            *room = room.saturating_sub(name.map_or(1, str::len));
-            line = write(
-                member,
-                name.into_iter()
-                    .fold(line, |line, name| line.plain(name).dim(": ")),
-                room,
-            );
-        }
-        line.dim(brackets[1])
-    }
-    let mut room = MAX_VALUE_BYTES;
-    write(node, Line::new(), &mut room)
-}
-
-/// A value in full, as YAML if it is too long for one line.
-pub fn spelled_out(node: &Node) -> Vec<Line> {
-    let short = value(node);
-    if short.width() <= 60
-        || node.is_scalar() && !node.as_str().is_some_and(|text| text.contains('\n'))
-    {
-        return vec![short];
-    }
-    let text = node.as_str().map_or_else(
-        || serde_yaml::to_string(node).unwrap_or_default(),
-        str::to_owned,
-    );
-    let mut lines: Vec<_> = text
-        .lines()
-        .take(MAX_SPELLED_LINES)
-        .map(|line| Line::of(Tone::String, line))
-        .collect();
-    lines.extend(
-        text.lines()
-            .nth(MAX_SPELLED_LINES)
-            .map(|_| Line::new().dim("…")),
-    );
-    lines
-}
+/// A value and what its key takes share a line if together they are narrower than this.
+const SHARED_LINE_WIDTH: usize = 50;
 
 /// The value in use, or else the strongest one that is lost.
 pub fn shown_value(field: &Field) -> Line {
@@ -154,12 +67,10 @@ fn rivals(report: &Report, field: &Field) -> String {
 
 /// Where a value was written, if in a file.
 pub fn source(report: &Report, node: &Node) -> String {
-    report
-        .layer(node.origin.layer)
-        .file
-        .as_ref()
-        .map(|file| location(report, file, report.line(node.origin)))
-        .unwrap_or_default()
+    match &report.layer(node.origin.layer).file {
+        Some(file) => location(report, file, report.line(node.origin)),
+        None => String::new(),
+    }
 }
 
 /// Why a value lost, where rank alone does not say.
@@ -185,183 +96,186 @@ pub fn loss(report: &Report, field: &Field, loser: &Loser) -> Option<String> {
             layer.status.reason().unwrap_or_default()
         )),
         Loss::Dropped => loser.node.note.as_deref().map(str::to_owned),
-        Loss::Unread => Some(
-            match report
-                .schema
-                .nearest(&field.key)
-                .filter(|nearest| *nearest != field.key)
-            {
-                Some(nearest) => format!(
-                    "{} does not read this key. Did you mean {nearest}?",
-                    report.target
-                ),
-                None if report.schema.knows(&field.key) => {
-                    format!("{} cannot use this value here.", report.target)
-                }
-                None => format!("{} does not read this key.", report.target),
-            },
-        ),
+        Loss::Unread => Some(why_unread(report, field)),
+    }
+}
+
+fn why_unread(report: &Report, field: &Field) -> String {
+    let target = report.target;
+    match report.schema.nearest(&field.key) {
+        Some(nearest) if nearest != field.key => {
+            format!("{target} does not read this key. Did you mean {nearest}?")
+        }
+        _ if report.schema.knows(&field.key) => format!("{target} cannot use this value here."),
+        _ => format!("{target} does not read this key."),
     }
 }
 
 /// The rule that decided, as one sentence.
 pub fn rule(report: &Report, field: &Field) -> String {
-    let Some(winner) = field.value.as_ref().filter(|_| field.is_set) else {
-        return match (&field.value, field.losers.is_empty()) {
-            (Some(_), true) => "No layer sets this key, so the default applies.",
-            (Some(_), false) => {
-                "Nothing that was written for this key counts, so the default applies."
-            }
-            (None, true) => "No layer sets this key, and it has no default.",
-            (None, false) => "Nothing that was written here counts.",
-        }
-        .into();
+    let Some(winner) = field.written_winner() else {
+        return rule_without_winner(field).to_owned();
     };
     let layer = report.layer(winner.origin.layer);
-    let outranks = field
-        .losers
-        .iter()
-        .any(|loser| loser.loss == Loss::Outranked);
-    match winner.rule {
-        _ if field.appended => {
-            format!(
-                "Layers add to this list, the weakest first, and this element is from {}.",
-                layer.id
-            )
-        }
-        Rule::KeepLower => format!(
-            "The stricter value wins here, whatever the rank, so {} holds.",
-            layer.id
-        ),
-        _ if outranks && winner.as_list().is_some() => {
-            format!("{} Lists are replaced whole.", layer.about)
-        }
-        _ if outranks || layer.settings().is_none() => layer.about.clone(),
-        _ if field.losers.is_empty() => format!("Only {} sets this key.", layer.id),
-        _ => format!(
-            "The value from {} applies, because none of the others counts.",
-            layer.id
-        ),
+    let id = &layer.id;
+    if field.appended {
+        return format!(
+            "Layers add to this list, the weakest first, and this element is from {id}."
+        );
+    }
+    if winner.rule == Rule::KeepLower {
+        return format!("The stricter value wins here, whatever the rank, so {id} holds.");
+    }
+    let mut losses = field.losers.iter().map(|loser| &loser.loss);
+    let won_by_rank = losses.any(|loss| *loss == Loss::Outranked);
+    if won_by_rank && winner.as_list().is_some() {
+        format!("{} Lists are replaced whole.", layer.about)
+    } else if won_by_rank || layer.settings().is_none() {
+        layer.about.clone()
+    } else if field.losers.is_empty() {
+        format!("Only {id} sets this key.")
+    } else {
+        format!("The value from {id} applies, because none of the others counts.")
     }
 }
 
-pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
-    let mut lines = field
-        .value
-        .as_ref()
-        .map_or_else(|| vec![Line::new().dim("unset")], spelled_out);
-    if let Some(setting) = field.setting {
-        let takes = Line::new().dim(if field.is_element {
-            format!("one element of {}", field.key.parent())
-        } else {
-            format!("takes {}", setting.expectation())
-        });
-        match lines.as_mut_slice() {
-            [only] if only.width() + takes.width() < 50 => {
-                *only = std::mem::take(only).plain("   ").then(takes)
-            }
-            _ => lines.push(takes),
-        }
-        lines.extend((!setting.about.is_empty()).then(|| Line::new().plain(setting.about)));
+fn rule_without_winner(field: &Field) -> &'static str {
+    let has_default = field.value.is_some();
+    let was_written = !field.losers.is_empty();
+    match (has_default, was_written) {
+        (true, false) => "No layer sets this key, so the default applies.",
+        (true, true) => "Nothing that was written for this key counts, so the default applies.",
+        (false, false) => "No layer sets this key, and it has no default.",
+        (false, true) => "Nothing that was written here counts.",
     }
+}
+
+/// All that there is to say about a field: its value, who wrote what, the rule, its problems, and
+/// the lines in the files.
+pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
+    let mut lines = value_and_meaning(field);
     lines.push(Line::new());
     let chain = chain(report, field);
-    lines.extend(
-        chain
-            .iter()
-            .cloned()
-            .chain((!chain.is_empty()).then(Line::new)),
-    );
+    if !chain.is_empty() {
+        lines.extend(chain);
+        lines.push(Line::new());
+    }
     lines.push(Line::new().plain(rule(report, field)));
 
-    for problem in report
-        .diagnostics
-        .iter()
-        .filter(|problem| problem.field.as_ref() == Some(&field.key))
-    {
-        lines.extend([Line::new(), diagnostic::headline(problem)]);
-        lines.extend(
-            problem
-                .help
-                .as_ref()
-                .map(|help| Line::new().dim(help).indented(2)),
-        );
+    for problem in &report.diagnostics {
+        if problem.field.as_ref() == Some(&field.key) {
+            lines.extend([Line::new(), diagnostic::headline(problem)]);
+            if let Some(help) = &problem.help {
+                lines.push(Line::new().dim(help).indented(2));
+            }
+        }
     }
-    let written = field
-        .value
-        .iter()
-        .filter(|_| field.is_set)
-        .chain(field.losers.iter().map(|loser| &loser.node));
-    for node in written.take(MAX_EXCERPTS) {
-        let quote = report
-            .place(node.origin)
-            .map(|place| excerpt(&place, 1, None))
-            .unwrap_or_default();
-        if !quote.is_empty() {
-            lines.extend([
-                Line::new(),
-                layer::badge(report, node.origin.layer).dim(format!("  {}", source(report, node))),
-            ]);
-            lines.extend(quote);
+
+    let mut written = Vec::from_iter(field.written_winner());
+    written.extend(field.losers.iter().map(|loser| &loser.node));
+    for node in written.into_iter().take(MAX_EXCERPTS) {
+        lines.extend(quotation(report, node));
+    }
+    lines
+}
+
+fn value_and_meaning(field: &Field) -> Vec<Line> {
+    let mut lines = match &field.value {
+        Some(node) => spelled_out(node),
+        None => vec![Line::new().dim("unset")],
+    };
+    let Some(setting) = field.setting else {
+        return lines;
+    };
+    let takes = if field.is_element {
+        Line::new().dim(format!("one element of {}", field.key.parent()))
+    } else {
+        Line::new().dim(format!("takes {}", setting.expectation()))
+    };
+    match lines.as_mut_slice() {
+        [only] if only.width() + takes.width() < SHARED_LINE_WIDTH => {
+            *only = std::mem::take(only).plain("   ").then(takes);
+        }
+        _ => lines.push(takes),
+    }
+    if !setting.about.is_empty() {
+        lines.push(Line::new().plain(setting.about));
+    }
+    lines
+}
+
+/// The lines in which a value was written, after a blank line. Nothing if they cannot be shown.
+fn quotation(report: &Report, node: &Node) -> Vec<Line> {
+    let Some(place) = report.place(node.origin) else {
+        return Vec::new();
+    };
+    let quoted = excerpt(&place, 1, None);
+    if quoted.is_empty() {
+        return Vec::new();
+    }
+    let title = layer::badge(report, node.origin.layer).dim(format!("  {}", source(report, node)));
+    let mut lines = vec![Line::new(), title];
+    lines.extend(quoted);
+    lines
+}
+
+/// One value in the chain of a field.
+struct Link<'f> {
+    node: &'f Node,
+    /// The value, after a mark for what became of it.
+    shown: Line,
+    remark: Option<String>,
+}
+
+/// The winner, then every loser, then the default, in columns.
+fn chain(report: &Report, field: &Field) -> Vec<Line> {
+    let links = links(report, field);
+    let mut value_width = 0;
+    let mut name_width = 0;
+    for link in &links {
+        value_width = value_width.max(link.shown.width());
+        name_width = name_width.max(width_of(&report.layer(link.node.origin.layer).id));
+    }
+    let mut lines = Vec::new();
+    for link in links {
+        let name = layer::name(report, link.node.origin.layer).padded(name_width + 2);
+        let row = link.shown.padded(value_width + 2).hang().then(name);
+        lines.push(row.dim(source(report, link.node)));
+        if let Some(remark) = link.remark {
+            lines.push(Line::new().dim("  └ ").hang().plain(remark));
         }
     }
     lines
 }
 
-/// The winner, then every loser, then the default.
-fn chain(report: &Report, field: &Field) -> Vec<Line> {
+fn links<'f>(report: &Report, field: &'f Field) -> Vec<Link<'f>> {
     let short = |node: &Node| value(node).clipped(CHAIN_VALUE_WIDTH);
-    let mut rows = Vec::new();
-    if let Some(winner) = &field.value {
-        rows.push((
-            Line::of(Tone::Good, "✓ ").then(short(winner)),
-            winner,
-            winner.note.as_deref().map(str::to_owned),
-        ));
+    let note = |node: &Node| node.note.as_deref().map(str::to_owned);
+    let mut links = Vec::new();
+    if let Some(node) = &field.value {
+        links.push(Link {
+            node,
+            shown: Line::of(Tone::Good, "✓ ").then(short(node)),
+            remark: note(node),
+        });
     }
     for loser in &field.losers {
-        let why =
-            loss(report, field, loser).or_else(|| loser.node.note.as_deref().map(str::to_owned));
-        rows.push((
-            Line::of(Tone::Error, "✗ ").then(short(&loser.node).in_tone(Tone::Lost)),
-            &loser.node,
-            why,
-        ));
+        let node = &loser.node;
+        links.push(Link {
+            node,
+            shown: Line::of(Tone::Error, "✗ ").then(short(node).in_tone(Tone::Lost)),
+            remark: loss(report, field, loser).or_else(|| note(node)),
+        });
     }
-    if let Some(default) = field
-        .default
-        .as_ref()
-        .filter(|_| field.is_set || field.value.is_none())
+    let default_won = field.value.is_some() && !field.is_set;
+    if let Some(node) = &field.default
+        && !default_won
     {
-        rows.push((
-            Line::new()
-                .dim("· ")
-                .then(short(default).in_tone(Tone::Dim)),
-            default,
-            None,
-        ));
+        links.push(Link {
+            node,
+            shown: Line::new().dim("· ").then(short(node).in_tone(Tone::Dim)),
+            remark: None,
+        });
     }
-    let value_width = rows
-        .iter()
-        .map(|(value, ..)| value.width())
-        .max()
-        .unwrap_or(0);
-    let name_width = rows
-        .iter()
-        .map(|(_, node, _)| report.layer(node.origin.layer).id.len())
-        .max()
-        .unwrap_or(0);
-    let mut lines = Vec::new();
-    for (value, node, why) in rows {
-        let name = layer::name(report, node.origin.layer).padded(name_width + 2);
-        lines.push(
-            value
-                .padded(value_width + 2)
-                .hang()
-                .then(name)
-                .dim(source(report, node)),
-        );
-        lines.extend(why.map(|why| Line::new().dim("  └ ").hang().plain(why)));
-    }
-    lines
+    links
 }

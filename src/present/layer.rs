@@ -5,24 +5,26 @@ use super::{Line, Tone, count, field, location};
 use crate::model::{Field, Layer, LayerId, LayerKind, Node, Report, Status};
 
 const MAX_LISTED: usize = 40;
+const LOST_VALUE_WIDTH: usize = 40;
 
-/// The colour that a layer has on every screen. Only layers that give settings get one, so that there are enough.
+/// The colour that a layer has on every screen.
 pub fn tone(report: &Report, id: LayerId) -> Tone {
-    let has_colour = |layer: &Layer| {
-        layer.kind != LayerKind::Defaults
-            && layer.settings().is_some()
-            && matches!(layer.status, Status::Loaded | Status::Off)
-    };
-    match report.layer(id) {
-        layer if has_colour(layer) => Tone::Layer(
-            report.layers[..id.index()]
-                .iter()
-                .filter(|layer| has_colour(layer))
-                .count(),
-        ),
-        layer if layer.kind == LayerKind::Defaults || layer.status == Status::Missing => Tone::Dim,
-        _ => Tone::Plain,
+    let layer = report.layer(id);
+    if has_colour(layer) {
+        let weaker = report.layers[..id.index()].iter();
+        Tone::Layer(weaker.filter(|layer| has_colour(layer)).count())
+    } else if layer.kind == LayerKind::Defaults || layer.status == Status::Missing {
+        Tone::Dim
+    } else {
+        Tone::Plain
     }
+}
+
+/// Only layers that give settings get a colour, so that there are enough.
+fn has_colour(layer: &Layer) -> bool {
+    layer.kind != LayerKind::Defaults
+        && layer.settings().is_some()
+        && matches!(layer.status, Status::Loaded | Status::Off)
 }
 
 pub fn name(report: &Report, id: LayerId) -> Line {
@@ -54,137 +56,121 @@ pub struct Tally {
 pub fn tallies(report: &Report) -> Vec<Tally> {
     let mut tallies = vec![Tally::default(); report.layers.len()];
     for field in &report.fields {
-        field
-            .winner()
-            .into_iter()
-            .for_each(|id| tallies[id.index()].wins += 1);
-        let default = field.default.iter().filter(|_| field.is_set);
-        field
-            .losers
-            .iter()
-            .map(|loser| &loser.node)
-            .chain(default)
-            .for_each(|lost| tallies[lost.origin.layer.index()].loses += 1);
+        if let Some(winner) = field.winner() {
+            tallies[winner.index()].wins += 1;
+        }
+        for loser in &field.losers {
+            tallies[loser.node.origin.layer.index()].loses += 1;
+        }
+        if let Some(default) = &field.default
+            && field.is_set
+        {
+            tallies[default.origin.layer.index()].loses += 1;
+        }
     }
     tallies
 }
 
 impl Tally {
     pub fn line(self) -> Line {
-        let part = |tone, word, number: usize| {
-            if number > 0 {
-                Line::of(tone, format!("{word} {number} "))
-            } else {
-                Line::new()
-            }
-        };
-        part(Tone::Plain, "wins", self.wins).then(part(Tone::Dim, "loses", self.loses))
+        let mut line = Line::new();
+        if self.wins > 0 {
+            line = line.plain(format!("wins {} ", self.wins));
+        }
+        if self.loses > 0 {
+            line = line.dim(format!("loses {} ", self.loses));
+        }
+        line
     }
 }
 
 /// The layer's file, with the line at which it is broken.
 pub fn file(report: &Report, id: LayerId) -> String {
     let layer = report.layer(id);
+    let Some(file) = &layer.file else {
+        return String::new();
+    };
     let line = layer.place(layer.fault).and_then(|place| place.line());
-    layer
-        .file
-        .as_ref()
-        .map(|file| location(report, file, line))
-        .unwrap_or_default()
+    location(report, file, line)
 }
 
 pub fn explain(report: &Report, id: LayerId) -> Vec<Line> {
     let layer = report.layer(id);
-    let mut lines = vec![
-        status(&layer.status)
-            .plain("  ")
-            .hang()
-            .plain(file(report, id)),
-    ];
-    lines.extend(
-        layer
-            .status
-            .reason()
-            .map(|reason| Line::of(Tone::Strong, reason)),
-    );
-    lines.extend(
-        layer
-            .place(layer.fault)
-            .iter()
-            .flat_map(|place| excerpt(place, 1, Some(Tone::Error))),
-    );
-    lines.extend([Line::new(), Line::new().plain(&layer.about)]);
-    lines.extend(
-        (report.global_layer() == Some(id))
-            .then(|| Line::new().dim("Edits are saved to this file.")),
-    );
-    if layer.kind == LayerKind::Defaults {
-        return lines;
+    let title = status(&layer.status).plain("  ").hang();
+    let mut lines = vec![title.plain(file(report, id))];
+    if let Some(reason) = layer.status.reason() {
+        lines.push(Line::of(Tone::Strong, reason));
     }
+    if let Some(place) = layer.place(layer.fault) {
+        lines.extend(excerpt(&place, 1, Some(Tone::Error)));
+    }
+    lines.extend([Line::new(), Line::new().plain(&layer.about)]);
+    if report.global_layer() == Some(id) {
+        lines.push(Line::new().dim("Edits are saved to this file."));
+    }
+    if layer.kind != LayerKind::Defaults {
+        lines.extend(losses(report, id));
+        lines.extend(wins(report, id));
+    }
+    lines
+}
 
-    let won = report.fields.iter().filter_map(|field| {
-        Some((
-            field,
-            field
-                .value
-                .as_ref()
-                .filter(|node| node.origin.layer == id)?,
-        ))
-    });
-    let mut lost: Vec<_> = report
-        .fields
-        .iter()
-        .flat_map(|field| {
-            field
-                .losers
-                .iter()
-                .filter(|loser| loser.node.origin.layer == id)
-                .map(move |loser| (field, &loser.node))
-        })
-        .collect();
+fn losses(report: &Report, id: LayerId) -> Vec<Line> {
+    let mut lost = Vec::new();
+    for field in &report.fields {
+        for loser in &field.losers {
+            if loser.node.origin.layer == id {
+                lost.push((field, &loser.node));
+            }
+        }
+    }
     // A lost deny rule is the loss that matters most.
-    lost.sort_by_key(|(field, _)| {
-        !field
-            .key
-            .segments()
-            .iter()
-            .any(|segment| matches!(segment.as_str(), "deny" | "exclude" | "excluded"))
-    });
-    let mut list = |heading: &str, entries: Vec<(&Field, &Node)>, winning: bool| {
-        if entries.is_empty() {
-            return;
+    lost.sort_by_key(|(field, _)| !forbids_something(field));
+    section("Loses", &lost, |field, node| {
+        let line = field::value(node)
+            .clipped(LOST_VALUE_WIDTH)
+            .in_tone(Tone::Lost);
+        match field.winner() {
+            Some(winner) => line.dim("  to ").then(name(report, winner)),
+            None => line,
         }
-        lines.extend([
-            Line::new(),
-            Line::of(
-                Tone::Strong,
-                format!("{heading} {}", count(entries.len(), "setting")),
-            ),
-        ]);
-        for (field, node) in entries.iter().take(MAX_LISTED) {
-            let start = Line::new().plain(format!("  {}  ", field.key)).clipping();
-            let to = field
-                .winner()
-                .filter(|_| !winning)
-                .map(|winner| Line::new().dim("  to ").then(name(report, winner)))
-                .unwrap_or_default();
-            lines.push(
-                start
-                    .then(if winning {
-                        field::value(node)
-                    } else {
-                        field::value(node).clipped(40).in_tone(Tone::Lost)
-                    })
-                    .then(to),
-            );
+    })
+}
+
+fn forbids_something(field: &Field) -> bool {
+    let mut names = field.key.segments().iter();
+    names.any(|name| matches!(name.as_str(), "deny" | "exclude" | "excluded"))
+}
+
+fn wins(report: &Report, id: LayerId) -> Vec<Line> {
+    let mut won = Vec::new();
+    for field in &report.fields {
+        if let Some(node) = &field.value
+            && node.origin.layer == id
+        {
+            won.push((field, node));
         }
-        lines.extend(
-            entries
-                .get(MAX_LISTED)
-                .map(|_| Line::new().dim(format!("  and {} more", entries.len() - MAX_LISTED))),
-        );
-    };
-    list("Loses", lost, false);
-    list("Wins", won.collect(), true);
+    }
+    section("Wins", &won, |_, node| field::value(node))
+}
+
+/// A heading with a count, and then the first entries. `show` gives what follows an entry's key.
+fn section(
+    verb: &str,
+    entries: &[(&Field, &Node)],
+    show: impl Fn(&Field, &Node) -> Line,
+) -> Vec<Line> {
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let heading = format!("{verb} {}", count(entries.len(), "setting"));
+    let mut lines = vec![Line::new(), Line::of(Tone::Strong, heading)];
+    for (field, node) in entries.iter().take(MAX_LISTED) {
+        let key = Line::new().plain(format!("  {}  ", field.key)).clipping();
+        lines.push(key.then(show(field, node)));
+    }
+    if entries.len() > MAX_LISTED {
+        lines.push(Line::new().dim(format!("  and {} more", entries.len() - MAX_LISTED)));
+    }
     lines
 }

@@ -14,6 +14,7 @@ pub mod preview;
 pub mod prompt;
 pub mod snapshot;
 mod theme;
+mod value;
 pub mod verification;
 
 use std::path::Path;

@@ -40,7 +40,8 @@ pub fn inline(file: File, node: &Node, old: &str, position: Position) -> String 
         return format!("{opening}{closing}");
     }
     if is_spread {
-        let (newline, indentation) = (file.newline, position.indentation);
+        let newline = file.newline;
+        let indentation = position.indentation;
         let entries = entries.join(&format!(",{newline}{deeper}"));
         return format!("{opening}{newline}{deeper}{entries}{newline}{indentation}{closing}");
     }

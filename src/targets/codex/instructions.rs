@@ -4,6 +4,7 @@
 //! project's files share a budget of bytes: the one that overruns it is cut, and later ones are lost.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
@@ -134,7 +135,7 @@ impl Budget {
         loader: &mut Loader,
         item: &mut Item,
         path: &Path,
-        source: &std::sync::Arc<Source>,
+        source: &Arc<Source>,
     ) -> Option<Part> {
         let text = source.text_with_bom();
         let limit = self.limit;

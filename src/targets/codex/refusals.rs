@@ -2,6 +2,7 @@
 //!
 //! They are judged after the merge, so a mistake that a stronger layer overrides does no harm.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{SCHEMA, features, hooks};
@@ -163,7 +164,7 @@ fn of_permission_profiles(settings: &Node) -> Option<Refusal> {
         return None;
     }
 
-    let mut visited = std::collections::HashSet::new();
+    let mut visited = HashSet::new();
     loop {
         let name = reference.as_str()?;
         if EXTENDABLE_PROFILES.contains(&name) {
