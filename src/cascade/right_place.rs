@@ -97,13 +97,13 @@ impl RightPlace {
     }
 }
 
-/// The move is only offered, because a key that starts to count may grant something.
+/// `edit::suggest_fixes` makes it unsafe again if the key would grant something or is set already.
 fn move_fix(report: &Report, old: &KeyPath, origin: Origin, new: &KeyPath) -> Option<Fix> {
     let at = report.address(origin, old)?;
     let to = Destination::Layer(at.layer.clone());
     let key = new.clone();
     let summary = format!("Move it to {new}");
-    Some(Fix::new(summary, Change::Move { at, to, key }))
+    Some(Fix::new(summary, Change::Move { at, to, key }).safe())
 }
 
 fn is_valid_at(schema: &Schema, key: &KeyPath, value: &Node) -> bool {

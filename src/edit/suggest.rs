@@ -28,7 +28,7 @@ fn vetted(report: &Report, mut fix: Fix) -> Option<Box<Fix>> {
         if !can_be_written(report, change) {
             return None;
         }
-        if revives_a_risk(report, change) {
+        if revives_a_risk(report, change) || overwrites(report, change) {
             fix.is_safe = false;
         }
     }
@@ -161,6 +161,17 @@ fn layers_of<'r>(report: &'r Report, change: &Change) -> Vec<&'r Layer> {
 fn can_be_written(report: &Report, change: &Change) -> bool {
     let mut layers = layers_of(report, change).into_iter();
     layers.all(|layer| !layer.private && why_not_editable(report, layer).is_none())
+}
+
+/// Whether a move lands on a value that is there. Only the user knows which of the two is meant.
+fn overwrites(report: &Report, change: &Change) -> bool {
+    let Change::Move { key, .. } = change else {
+        return false;
+    };
+    let destination = layers_of(report, change).pop();
+    destination
+        .and_then(Layer::settings)
+        .is_some_and(|tree| tree.find(key).is_some())
 }
 
 /// Whether the change makes the target run, trust or allow something that it did not before.

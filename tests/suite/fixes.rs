@@ -85,3 +85,21 @@ fn an_administrators_file_is_not_fixed() {
     tree.ok("-t claude check --fix");
     assert_eq!(tree.read(managed), r#"{"modle": "a"}"#);
 }
+
+#[test]
+fn a_misplaced_key_is_moved_unless_it_grants_something_or_is_set_there_too() {
+    let file = "home/.codex/config.toml";
+    let tree = Tree::new(&[(file, "[features]\nhooks = true\nmodel = \"a\"\n")]);
+    tree.ok("-t codex check --fix");
+    assert_eq!(tree.ok("-t codex get model"), "a\n");
+
+    for left_alone in [
+        "[tui]\nsandbox_mode = \"danger-full-access\"\n",
+        "model = \"a\"\n[tui]\nmodel = \"b\"\n",
+    ] {
+        tree.write(file, left_alone);
+        tree.ok("-t codex check --fix");
+        assert_eq!(tree.codes("-t codex"), ["misplaced-key"]);
+        assert_eq!(tree.read(file), left_alone);
+    }
+}
