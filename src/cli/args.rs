@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{
-    ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
-};
+use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+use crate::edit::Request;
 use crate::environment::Options;
 use crate::model::{Capability, Destination, KeyPath};
 use crate::{live, targets};
@@ -31,8 +30,9 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// Only the command in use gets the common options. Clap's global options are copied into every command, which
-    /// takes a sixth of a `get`, and they forget a `--set` before the command if another follows it.
+    /// Only the command in use gets the common options. Clap's global options would be copied into
+    /// every command, which takes a sixth of a `get`. They also forget a `--set` before the command
+    /// if another follows it.
     pub fn definition() -> clap::Command {
         Self::command()
             .args_override_self(true)
@@ -40,30 +40,38 @@ impl Cli {
     }
 
     pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        // With the command's name moved to the front, all options are its own.
-        let finder = Common::augment_args(clap::Command::new(""))
-            .args_override_self(true)
-            .allow_external_subcommands(true);
-        if let Some((name, rest)) = finder
-            .try_get_matches_from(&words)
-            .ok()
-            .as_ref()
-            .and_then(ArgMatches::subcommand)
-            && Command::has_subcommand(name)
-        {
-            let end = words.len() - rest.get_raw("").map_or(0, |rest| rest.len());
-            words[1..end].rotate_right(1);
+        // `whyconf -t codex get model` becomes `whyconf get -t codex model`, so that every option
+        // is the command's own.
+        if let Some(position) = position_of_command(&words) {
+            words[1..=position].rotate_right(1);
         }
         let matches = Self::definition().try_get_matches_from(words)?;
-        let own = matches.subcommand().map(|(_, own)| own);
-        let command = own
-            .map(|_| Command::from_arg_matches(&matches))
-            .transpose()?;
+        let Some((_, own)) = matches.subcommand() else {
+            return Ok(Self {
+                command: None,
+                common: Common::from_arg_matches(&matches)?,
+            });
+        };
         Ok(Self {
-            command,
-            common: Common::from_arg_matches(own.unwrap_or(&matches))?,
+            command: Some(Command::from_arg_matches(&matches)?),
+            common: Common::from_arg_matches(own)?,
         })
     }
+}
+
+/// Finds the command's name with a parser that knows only the common options, and so can tell it
+/// from an option's value.
+fn position_of_command(words: &[OsString]) -> Option<usize> {
+    let finder = Common::augment_args(clap::Command::new(""))
+        .args_override_self(true)
+        .allow_external_subcommands(true);
+    let matches = finder.try_get_matches_from(words).ok()?;
+    let (name, rest) = matches.subcommand()?;
+    if !Command::has_subcommand(name) {
+        return None;
+    }
+    let words_after = rest.get_raw("").map_or(0, |rest| rest.len());
+    Some(words.len() - words_after - 1)
 }
 
 #[derive(Args)]
@@ -111,7 +119,34 @@ pub enum CheckFormat {
     Github,
 }
 
-// A doc comment on these two would replace the description of each command that has them.
+// A doc comment on any of the following would replace the description of its command.
+#[derive(Args, Default)]
+pub struct ShowArgs {
+    /// Only the keys at or below this one
+    pub prefix: Option<KeyPath>,
+    /// Only what some layer sets
+    #[arg(long)]
+    pub changed: bool,
+    /// Export the effective configuration alone
+    #[arg(long, conflicts_with = "json")]
+    pub format: Option<Export>,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// [default: the file that edits go to]
+    #[arg(requires = "right")]
+    pub left: Option<String>,
+    /// [default: the strongest other layer]
+    pub right: Option<String>,
+    /// Compare the files' text instead of their keys
+    #[arg(long)]
+    pub text: bool,
+    /// List what is the same too
+    #[arg(long)]
+    pub all: bool,
+}
+
 #[derive(Args)]
 pub struct CheckArgs {
     /// How to print the problems
@@ -152,6 +187,35 @@ impl EditArgs {
 }
 
 #[derive(Args)]
+pub struct MoveArgs {
+    /// The key, or the list's key
+    key: KeyPath,
+    /// The one element to move [default: the whole value]
+    #[arg(value_name = "VALUE", allow_hyphen_values = true)]
+    element: Option<String>,
+    /// The id of the layer that has it, as `layers` prints it
+    #[arg(long, value_name = "ID")]
+    from: String,
+    /// The id of the layer that gets it
+    #[arg(long, value_name = "ID")]
+    to: String,
+    /// Print the whole effect and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl MoveArgs {
+    pub fn request(&self) -> Request {
+        Request::Move {
+            key: self.key.clone(),
+            element: self.element.clone(),
+            from: self.from.clone(),
+            to: self.to.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct PromptArgs {
     /// List each source and its size, largest first
     #[arg(long)]
@@ -176,16 +240,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  whyconf show compaction\n  whyconf show --changed --format yaml"
     )]
-    Show {
-        /// Only the keys at or below this one
-        prefix: Option<KeyPath>,
-        /// Only what some layer sets
-        #[arg(long)]
-        changed: bool,
-        /// Export the effective configuration alone
-        #[arg(long, conflicts_with = "json")]
-        format: Option<Export>,
-    },
+    Show(ShowArgs),
     /// Print one bare value, for scripts
     #[command(after_help = "Example:\n  whyconf get theme.dark")]
     Get {
@@ -210,19 +265,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  whyconf diff global project:native\n  whyconf diff defaults effective --text"
     )]
-    Diff {
-        /// [default: the file that edits go to]
-        #[arg(requires = "right")]
-        left: Option<String>,
-        /// [default: the strongest other layer]
-        right: Option<String>,
-        /// Compare the files' text instead of their keys
-        #[arg(long)]
-        text: bool,
-        /// List what is the same too
-        #[arg(long)]
-        all: bool,
-    },
+    Diff(DiffArgs),
     /// Print what the model is given: as predicted, or as the installed agent sends it
     #[command(
         after_help = "Examples:\n  whyconf prompt --sources\n  whyconf prompt --live --sources"
@@ -256,8 +299,8 @@ pub enum Command {
         /// a.b, a."name.with.dots", or a.0 for the element that `get a.0` prints
         key: KeyPath,
         /// Text for a string key, JSON for a list or a table
-        #[arg(allow_hyphen_values = true)]
-        value: String,
+        #[arg(value_name = "VALUE", allow_hyphen_values = true)]
+        text: String,
         #[command(flatten)]
         edit: EditArgs,
     },
@@ -275,10 +318,11 @@ pub enum Command {
     )]
     Add {
         /// The list's key
-        key: KeyPath,
+        #[arg(value_name = "KEY")]
+        list: KeyPath,
         /// Text for a string, JSON for a table
-        #[arg(allow_hyphen_values = true)]
-        value: String,
+        #[arg(value_name = "VALUE", allow_hyphen_values = true)]
+        text: String,
         #[command(flatten)]
         edit: EditArgs,
     },
@@ -286,10 +330,11 @@ pub enum Command {
     #[command(after_help = "Example:\n  whyconf remove permissions.deny 'Read(.env)'")]
     Remove {
         /// The list's key
-        key: KeyPath,
+        #[arg(value_name = "KEY")]
+        list: KeyPath,
         /// The element, as `get` prints it
-        #[arg(allow_hyphen_values = true)]
-        value: String,
+        #[arg(value_name = "VALUE", allow_hyphen_values = true)]
+        text: String,
         #[command(flatten)]
         edit: EditArgs,
     },
@@ -297,22 +342,7 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  whyconf move permissions.allow 'Bash(make *)' --from local --to project"
     )]
-    Move {
-        /// The key, or the list's key
-        key: KeyPath,
-        /// The one element to move [default: the whole value]
-        #[arg(allow_hyphen_values = true)]
-        value: Option<String>,
-        /// The id of the layer that has it, as `layers` prints it
-        #[arg(long, value_name = "ID")]
-        from: String,
-        /// The id of the layer that gets it
-        #[arg(long, value_name = "ID")]
-        to: String,
-        /// Print the whole effect and write nothing
-        #[arg(long)]
-        dry_run: bool,
-    },
+    Move(MoveArgs),
     /// Take back the last edit, and keep what others have saved since
     #[command(after_help = "Examples:\n  whyconf undo --dry-run\n  whyconf undo --list")]
     Undo {

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::args::DiffArgs;
 use super::json::{self as form, Lazy};
 use super::{Context, Failure, Outcome, usage};
 use crate::inspect::Need;
@@ -27,20 +28,23 @@ fn side(report: &Report, name: &str) -> Result<Side, Failure> {
         })
 }
 
-pub fn diff(
-    context: &mut Context,
-    names: Option<[String; 2]>,
-    as_text: bool,
-    all: bool,
-) -> Outcome {
+pub fn diff(context: &mut Context, args: DiffArgs) -> Outcome {
+    let DiffArgs {
+        left,
+        right,
+        text: as_text,
+        all,
+    } = args;
+    let names: Option<[String; 2]> = left.zip(right).map(Into::into);
     let mut report = context.report(Need::Values)?;
     if names
         .iter()
         .flatten()
-        .any(|name| side(report, name).is_err())
+        .any(|name| side(&report, name).is_err())
     {
         report = context.report(Need::Items)?;
     }
+    let report = &*report;
     let sides = match &names {
         Some([left, right]) => [side(report, left)?, side(report, right)?],
         None => Side::usual_pair(report),

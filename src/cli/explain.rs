@@ -5,12 +5,12 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Context, Failure, Outcome, json as form};
-use crate::inspect::FileReport;
-use crate::inspect::Need;
+use crate::inspect::{FileReport, Need};
 use crate::model::{Field, Item, KeyPath, LayerId, Reading, Report};
 use crate::present::snapshot::{FieldRecord, ItemRecord, LayerRecord};
 use crate::present::{Line, Tone, field, item, layer};
 
+/// Everything that the user's word stands for. One word can be a key and an item at once.
 #[derive(Default)]
 struct Found<'r> {
     fields: Vec<&'r Field>,
@@ -19,22 +19,25 @@ struct Found<'r> {
     file: Option<&'r FileReport>,
 }
 
+struct Section {
+    title: Line,
+    body: Vec<Line>,
+}
+
 pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
-    let text = subject.to_string_lossy();
-    let key = text.parse::<KeyPath>().ok();
-    // A key needs no scan of the items, unless it is one word, which an item could be named too.
-    if let Some(key) = key.as_ref().filter(|key| key.len() > 1) {
+    let word = subject.to_string_lossy();
+    let key = word.parse::<KeyPath>().ok();
+    // A key of several parts needs no search for items. One word could name an item too.
+    if let Some(key) = &key
+        && key.len() > 1
+    {
         let report = context.report(Need::Values)?;
-        let fields = fields_at(report, key);
-        if !fields.is_empty() {
-            return print(
-                context,
-                report,
-                &Found {
-                    fields,
-                    ..Found::default()
-                },
-            );
+        let found = Found {
+            fields: fields_at(&report, key),
+            ..Found::default()
+        };
+        if !found.is_empty() {
+            return print(context, &report, &found);
         }
     }
 
@@ -43,132 +46,154 @@ pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
         Some(text) => env.expand(text, &env.cwd),
         None => env.cwd.join(subject),
     };
-    let exists = env.exists(&path) || env.is_link(&path);
-    let could_be_a_file = exists || text.contains('/');
-    let (report, file) = if could_be_a_file {
+    if env.exists(&path) || env.is_link(&path) || word.contains('/') {
         let (report, file) = context.inspector.explain_file(&path)?;
-        (report, Some(file))
-    } else {
-        (context.inspector.report(Need::Items)?, None)
-    };
-    let report = &report;
-
-    let is_named = |item: &&Item| item.is_called(&text);
-    let mut found = Found {
-        fields: key
-            .as_ref()
-            .map_or_else(Vec::new, |key| fields_at(report, key)),
-        items: report.items.iter().filter(is_named).collect(),
-        layers: report.layer_named(&text).into_iter().collect(),
-        file: None,
-    };
-    let means_the_file = found.fields.is_empty() && (exists || found.items.is_empty());
-    if let Some(file) = &file
-        && means_the_file
-    {
-        found.items = file
-            .items
-            .iter()
-            .map(|&index| &report.items[index])
-            .collect();
-        found.layers.clone_from(&file.layers);
-        found.file = Some(file);
-    } else if found.fields.is_empty() && found.items.is_empty() && found.layers.is_empty() {
-        let mut message = format!(
-            "{text} is no key, item or layer of {}, and no file",
-            report.target
-        );
-        if let Some(nearest) = key.and_then(|key| report.schema.nearest(&key)) {
-            message.push_str(&format!("; did you mean {nearest}?"));
+        let named = Found::named(&report, &word, key.as_ref());
+        // `explain deploy` means the skill, even if the project has a folder of that name.
+        let means_the_file = named.is_empty() || named.fields.is_empty() && env.is_file(&path);
+        if means_the_file {
+            return print(context, &report, &Found::in_file(&report, &file));
         }
-        return Err(Failure::Absent(message));
+        return print(context, &report, &named);
     }
-    print(context, report, &found)
+
+    let report = context.report(Need::Items)?;
+    let named = Found::named(&report, &word, key.as_ref());
+    if !named.is_empty() {
+        return print(context, &report, &named);
+    }
+    let target = report.target;
+    let mut message = format!("{word} is no key, item or layer of {target}, and no file");
+    if let Some(nearest) = key.and_then(|key| report.schema.nearest(&key)) {
+        message.push_str(&format!("; did you mean {nearest}?"));
+    }
+    Err(Failure::Absent(message))
 }
 
+impl<'r> Found<'r> {
+    fn named(report: &'r Report, word: &str, key: Option<&KeyPath>) -> Self {
+        Self {
+            fields: key.map(|key| fields_at(report, key)).unwrap_or_default(),
+            items: report
+                .items
+                .iter()
+                .filter(|item| item.is_called(word))
+                .collect(),
+            layers: Vec::from_iter(report.layer_named(word)),
+            file: None,
+        }
+    }
+
+    fn in_file(report: &'r Report, file: &'r FileReport) -> Self {
+        Self {
+            fields: Vec::new(),
+            items: file.items.iter().map(|&at| &report.items[at]).collect(),
+            layers: file.layers.clone(),
+            file: Some(file),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.fields.is_empty() && self.items.is_empty() && self.layers.is_empty()
+    }
+}
+
+/// The fields at or below `key`, or else the one whose value holds it.
 fn fields_at<'r>(report: &'r Report, key: &KeyPath) -> Vec<&'r Field> {
-    let below: Vec<_> = report.fields_under(key).collect();
-    let holder = report.field_holding(key).filter(|_| {
-        below.is_empty() && (report.effective.find(key).is_some() || report.schema.knows(key))
-    });
-    below.into_iter().chain(holder).collect()
+    let below: Vec<&Field> = report.fields_under(key).collect();
+    if !below.is_empty() {
+        return below;
+    }
+    if report.effective.find(key).is_none() && !report.schema.knows(key) {
+        return Vec::new();
+    }
+    Vec::from_iter(report.field_holding(key))
 }
 
 fn print(context: &mut Context, report: &Report, found: &Found) -> Outcome {
     if context.json {
-        let fields: Vec<_> = found
-            .fields
-            .iter()
-            .map(|entry| {
-                let mut explained = FieldRecord::of(report, entry);
-                explained.rule = Some(field::rule(report, entry));
-                explained
-            })
-            .collect();
-        let file = found
-            .file
-            .as_ref()
-            .map(|file| json!({ "path": form::file(Some(&file.path)), "read": file.usage.reading.is_read(), "reason": file.usage.reason }));
-        let items: Vec<_> = found
-            .items
-            .iter()
-            .map(|entry| ItemRecord::of(report, entry))
-            .collect();
-        let body = json!({
-            "fields": fields,
-            "items": items,
-            "layers": LayerRecord::of_each(report, found.layers.iter().copied()),
-            "file": file,
-        });
+        let body = as_json(report, found);
         return Ok(context.out.json(&form::envelope(report, body))?);
     }
     context.heading(report)?;
-    let verdict = found.file.iter().map(|file| {
-        let (path, why) = (&file.path, &file.usage.reason);
-        let (tone, word) = match file.usage.reading {
-            Reading::Read => (Tone::Good, "is used"),
-            Reading::NotRead => (Tone::Warning, "is not used"),
-            Reading::OnDemand => (Tone::Plain, "is loaded on demand"),
-            Reading::NotModelled => (Tone::Warning, "may be used: whyconf does not model it"),
-        };
-        (
-            Line::of(Tone::Accent, report.short(path))
-                .plain(" ")
-                .add(tone, word),
-            Some(Line::new().plain(why))
-                .filter(|_| !why.is_empty())
-                .into_iter()
-                .collect(),
-        )
-    });
-    let title = |text: String| Line::of(Tone::Accent, text);
-    let sections = verdict
-        .chain(
-            found
-                .fields
-                .iter()
-                .map(|entry| (title(entry.key.to_string()), field::explain(report, entry))),
-        )
-        .chain(found.layers.iter().map(|&id| {
-            (
-                title(format!("layer {}", report.layer(id).id)),
-                layer::explain(report, id),
-            )
-        }))
-        .chain(found.items.iter().map(|entry| {
-            (
-                title(format!("{}:{}", entry.capability.id(), entry.name)),
-                item::explain(report, entry),
-            )
-        }));
-    for (index, (title, lines)) in sections.enumerate() {
+    for (index, section) in sections(report, found).into_iter().enumerate() {
         if index > 0 {
             context.out.blank()?;
         }
-        context.out.line(&title)?;
-        lines
-            .into_iter()
-            .try_for_each(|line| context.out.line(&line.indented(2)))?;
+        context.out.line(&section.title)?;
+        for line in section.body {
+            context.out.line(&line.indented(2))?;
+        }
     }
     Ok(())
+}
+
+fn sections(report: &Report, found: &Found) -> Vec<Section> {
+    let section = |title: String, body| Section {
+        title: Line::of(Tone::Accent, title),
+        body,
+    };
+    let mut sections = Vec::new();
+    if let Some(file) = found.file {
+        sections.push(file_section(report, file));
+    }
+    for entry in &found.fields {
+        sections.push(section(
+            entry.key.to_string(),
+            field::explain(report, entry),
+        ));
+    }
+    for &id in &found.layers {
+        let title = format!("layer {}", report.layer(id).id);
+        sections.push(section(title, layer::explain(report, id)));
+    }
+    for entry in &found.items {
+        let title = format!("{}:{}", entry.capability.id(), entry.name);
+        sections.push(section(title, item::explain(report, entry)));
+    }
+    sections
+}
+
+fn file_section(report: &Report, file: &FileReport) -> Section {
+    let (tone, verdict) = match file.usage.reading {
+        Reading::Read => (Tone::Good, "is used"),
+        Reading::NotRead => (Tone::Warning, "is not used"),
+        Reading::OnDemand => (Tone::Plain, "is loaded on demand"),
+        Reading::NotModelled => (Tone::Warning, "may be used: whyconf does not model it"),
+    };
+    let path = Line::of(Tone::Accent, report.short(&file.path));
+    let mut body = Vec::new();
+    if !file.usage.reason.is_empty() {
+        body.push(Line::new().plain(&file.usage.reason));
+    }
+    Section {
+        title: path.plain(" ").add(tone, verdict),
+        body,
+    }
+}
+
+fn as_json(report: &Report, found: &Found) -> serde_json::Value {
+    let mut fields = Vec::new();
+    for entry in &found.fields {
+        let mut record = FieldRecord::of(report, entry);
+        record.rule = Some(field::rule(report, entry));
+        fields.push(record);
+    }
+    let items = found
+        .items
+        .iter()
+        .map(|entry| ItemRecord::of(report, entry));
+    let file = found.file.map(|file| {
+        json!({
+            "path": form::file(Some(&file.path)),
+            "read": file.usage.reading.is_read(),
+            "reason": file.usage.reason,
+        })
+    });
+    json!({
+        "fields": fields,
+        "items": items.collect::<Vec<_>>(),
+        "layers": LayerRecord::of_each(report, found.layers.iter().copied()),
+        "file": file,
+    })
 }

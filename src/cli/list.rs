@@ -1,193 +1,118 @@
-//! `layers`, `items`, `compare` and `targets`.
+//! `layers`, `items` and `targets`.
 
-use serde_json::json;
+use std::io;
+
+use serde::Serialize;
 
 use super::json::{self as form, Lazy};
+use super::output::Output;
 use super::{Context, Outcome};
 use crate::inspect::Need;
-use crate::model::{Capability, State};
-use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Sight};
+use crate::model::{Capability, Item, Report};
 use crate::present::snapshot::{ItemRecord, LayerRecord};
-use crate::present::{self, Line, Tone, item, layer};
-use crate::targets::{self};
+use crate::present::{self, Line, Tone, item, layer, width_of};
+use crate::targets;
+
+const STATUS_WIDTH: usize = 11;
+const STATE_WIDTH: usize = 12;
+/// A longer name pushes only its own row aside.
+const WIDEST_NAME: usize = 32;
 
 pub fn layers(context: &mut Context) -> Outcome {
-    let report = context.report(Need::Items)?;
+    let report = &*context.report(Need::Items)?;
     if context.json {
-        return Ok(context.out.json(&form::envelope(
-            report,
-            form::member("layers", LayerRecord::of_each(report, report.layer_ids())),
-        ))?);
+        let body = form::member("layers", LayerRecord::of_each(report, report.layer_ids()));
+        return Ok(context.out.json(&form::envelope(report, body))?);
     }
     context.heading(report)?;
-    let tallies = layer::tallies(report);
-    let name_width = report
-        .layers
+    let tallies: Vec<Line> = layer::tallies(report)
         .iter()
-        .map(|layer| present::width_of(&layer.id))
-        .max()
-        .unwrap_or(0)
-        + 2;
-    let tally_width = tallies
-        .iter()
-        .map(|tally| tally.line().width())
-        .max()
-        .unwrap_or(0)
-        + 1;
-    for id in report.layer_ids() {
+        .map(|tally| tally.line())
+        .collect();
+    let name_width = widest(report.layers.iter().map(|layer| width_of(&layer.id)));
+    let tally_width = widest(tallies.iter().map(Line::width));
+    for (id, tally) in report.layer_ids().zip(tallies) {
         let status = &report.layer(id).status;
-        let start = layer::status(status)
-            .padded(11)
-            .then(layer::name(report, id).padded(name_width));
-        context.out.line(
-            &start
-                .then(tallies[id.index()].line().padded(tally_width))
-                .plain(layer::file(report, id)),
-        )?;
-        status.reason().into_iter().try_for_each(|reason| {
-            context
-                .out
-                .line(&Line::new().dim("└ ").hang().dim(reason).indented(11))
-        })?;
+        let row = layer::status(status)
+            .padded(STATUS_WIDTH)
+            .then(layer::name(report, id).padded(name_width + 2))
+            .then(tally.padded(tally_width + 1))
+            .plain(layer::file(report, id));
+        context.out.line(&row)?;
+        if let Some(reason) = status.reason() {
+            context.out.line(&footnote(reason).indented(STATUS_WIDTH))?;
+        }
     }
     Ok(())
 }
 
-pub fn items(context: &mut Context, capability: Option<Capability>) -> Outcome {
-    let report = context.report(Need::Items)?;
-    let order = item::in_order(report);
-    let items: Vec<_> = order
-        .iter()
-        .map(|&index| &report.items[index])
-        .filter(|item| capability.is_none_or(|wanted| wanted.is_like(item.capability)))
-        .collect();
-    if context.json {
-        return Ok(context.out.json(&form::envelope(
-            report,
-            form::member(
-                "items",
-                Lazy(items.iter().map(|item| ItemRecord::of(report, item))),
-            ),
-        ))?);
+pub fn items(context: &mut Context, wanted: Option<Capability>) -> Outcome {
+    let report = &*context.report(Need::Items)?;
+    let mut items = Vec::new();
+    for index in item::in_order(report) {
+        let item = &report.items[index];
+        if wanted.is_none_or(|wanted| wanted.is_like(item.capability)) {
+            items.push(item);
+        }
     }
+    if context.json {
+        let records = Lazy(items.iter().map(|item| ItemRecord::of(report, item)));
+        let body = form::member("items", records);
+        return Ok(context.out.json(&form::envelope(report, body))?);
+    }
+
     context.heading(report)?;
     if items.is_empty() {
-        context.out.line(&Line::new().dim(format!(
-            "{} finds no {} here.",
-            report.target,
-            capability.map_or("items", Capability::id)
-        )))?;
+        let kind = wanted.map_or("items", Capability::id);
+        let sentence = format!("{} finds no {kind} here.", report.target);
+        context.out.line(&Line::new().dim(sentence))?;
     }
-    for group in items.chunk_by(|a, b| a.capability == b.capability) {
-        context
-            .out
-            .line(&Line::of(Tone::Strong, group[0].capability.title()))?;
-        let name_width = group
-            .iter()
-            .map(|item| present::width_of(&item.name))
-            .max()
-            .unwrap_or(0)
-            .min(32);
-        for entry in group {
-            let start = item::state(entry.state)
-                .padded(12)
-                .indented(2)
-                .then(Line::new().plain(&entry.name).padded(name_width));
-            context.out.line(
-                &start
-                    .dim(format!("  {:<18}", item::provider(entry)))
-                    .plain(" ")
-                    .plain(item::file(report, entry)),
-            )?;
-            if !entry.reason.is_empty() {
-                let fix = entry
-                    .fix
-                    .as_ref()
-                    .map(|fix| {
-                        present::fix::command(report, fix).unwrap_or_else(|| fix.summary.clone())
-                    })
-                    .map(|how| format!(" To switch it on: {how}"))
-                    .unwrap_or_default();
-                context.out.line(
-                    &Line::new()
-                        .dim("└ ")
-                        .hang()
-                        .dim(&entry.reason)
-                        .dim(fix)
-                        .indented(14),
-                )?;
-            }
-        }
+    for group in items.chunk_by(|one, next| one.capability == next.capability) {
+        print_group(&mut context.out, report, group)?;
     }
     Ok(())
 }
 
-pub fn compare(context: &mut Context) -> Outcome {
-    let report = context.report(Need::Values)?;
-    let matrix = Matrix::of(&context.inspector.agents()?);
-    if context.json {
-        let rows = matrix.rows.iter().map(|row| {
-            let sights = row
-                .sights
-                .iter()
-                .map(|sight| json!({ "state": sight.word(), "reason": sight.reason() }));
-            let sights = matrix
-                .agents
-                .iter()
-                .map(|agent| (*agent).to_owned())
-                .zip(sights);
-            json!({
-                "capability": row.capability.id(),
-                "name": row.name,
-                "file": form::file(row.file.as_deref()),
-                "agents": sights.collect::<serde_json::Map<_,
-                _>>(),
-            })
-        });
-        return Ok(context
-            .out
-            .json(&json!({ "agents": matrix.agents, "rows": rows.collect::<Vec<_>>() }))?);
-    }
-    if matrix.rows.is_empty() {
-        let advice = Line::new()
-            .plain(NOTHING_SEEN)
-            .plain(" `whyconf targets` says where it looked.");
-        return Ok(context.out.line(&advice)?);
-    }
-    let width = matrix
-        .rows
-        .iter()
-        .map(|row| row.label(report).width() + 2)
-        .max()
-        .unwrap_or(0)
-        .clamp(14, 60);
-    for group in matrix.rows.chunk_by(|a, b| a.capability == b.capability) {
-        context.out.line(
-            &Line::of(Tone::Strong, group[0].capability.title())
-                .padded(width)
-                .then(matrix.header()),
-        )?;
-        for row in group {
-            context.out.line(
-                &row.label(report)
-                    .indented(2)
-                    .padded(width)
-                    .then(matrix.marks(row)),
-            )?;
-            for (agent, sight) in matrix.agents.iter().zip(&row.sights).filter(
-                |(_, sight)| matches!(sight, Sight::Finds(state, _) if *state != State::Active),
-            ) {
-                context.out.line(
-                    &Line::new()
-                        .dim("    └ ")
-                        .hang()
-                        .dim(format!("{agent}: {}", sight.reason())),
-                )?;
-            }
+/// The items of one capability, under its title.
+fn print_group(out: &mut Output, report: &Report, group: &[&Item]) -> io::Result<()> {
+    out.line(&Line::of(Tone::Strong, group[0].capability.title()))?;
+    let name_width = widest(group.iter().map(|item| width_of(&item.name))).min(WIDEST_NAME);
+    for entry in group {
+        let row = item::state(entry.state)
+            .padded(STATE_WIDTH)
+            .then(Line::new().plain(&entry.name).padded(name_width))
+            .dim(format!("  {:<18} ", item::provider(entry)))
+            .plain(item::file(report, entry));
+        out.line(&row.indented(2))?;
+        if entry.reason.is_empty() {
+            continue;
         }
-        context.out.blank()?;
+        let mut note = entry.reason.clone();
+        if let Some(how) = item::how_to_switch_on(report, entry) {
+            note.push_str(&format!(" To switch it on: {how}"));
+        }
+        out.line(&footnote(&note).indented(2 + STATE_WIDTH))?;
     }
-    Ok(context.out.line(&Line::new().dim(LEGEND.join("  ")))?)
+    Ok(())
+}
+
+/// A remark on the row above.
+pub fn footnote(text: &str) -> Line {
+    Line::new().dim("└ ").hang().dim(text)
+}
+
+fn widest(widths: impl Iterator<Item = usize>) -> usize {
+    widths.max().unwrap_or(0)
+}
+
+#[derive(Serialize)]
+struct TargetRow {
+    id: &'static str,
+    version: String,
+    version_reason: Option<String>,
+    detected: bool,
+    reason: String,
+    chosen: bool,
 }
 
 pub fn targets(context: &mut Context) -> Outcome {
@@ -195,46 +120,30 @@ pub fn targets(context: &mut Context) -> Outcome {
     let mut rows = Vec::new();
     for found in targets::detect(&inspector.env) {
         let report = inspector.switched_to(found.target).report(Need::Values)?;
-        let is_chosen = report.target == inspector.target.info().id;
-        rows.push((
-            present::presence(&inspector.env.home_folder(), &found),
-            found,
-            report,
-            is_chosen,
-        ));
+        rows.push(TargetRow {
+            id: report.target,
+            detected: found.is_present(),
+            reason: present::presence(&report.home, &found),
+            chosen: report.target == inspector.target.info().id,
+            version: report.version,
+            version_reason: report.version_reason,
+        });
     }
     if context.json {
-        let entries = rows.iter().map(|(why, found, report, is_chosen)| {
-            json!({
-                "id": report.target,
-                "version": report.version,
-                "version_reason": report.version_reason,
-                "detected": found.is_present(),
-                "reason": why,
-                "chosen": is_chosen,
-            })
-        });
-        return Ok(context.out.json(&form::member("targets", Lazy(entries)))?);
+        return Ok(context.out.json(&form::member("targets", rows))?);
     }
-    let table = rows.iter().map(|(why, found, report, is_chosen)| {
-        let reason = report
-            .version_reason
-            .as_ref()
-            .map(|reason| format!(" ({reason})"))
-            .unwrap_or_default();
-        [
-            Line::of(Tone::Accent, if *is_chosen { "▸ " } else { "  " })
-                .add(Tone::Strong, report.target),
-            Line::new().plain(&report.version).dim(reason),
-            Line::of(
-                if found.is_present() {
-                    Tone::Good
-                } else {
-                    Tone::Dim
-                },
-                why,
-            ),
-        ]
-    });
-    Ok(context.out.table(table, 40)?)
+    Ok(context.out.table(rows.iter().map(TargetRow::cells), 40)?)
+}
+
+impl TargetRow {
+    fn cells(&self) -> [Line; 3] {
+        let pointer = if self.chosen { "▸ " } else { "  " };
+        let name = Line::of(Tone::Accent, pointer).add(Tone::Strong, self.id);
+        let mut version = Line::new().plain(&self.version);
+        if let Some(reason) = &self.version_reason {
+            version = version.dim(format!(" ({reason})"));
+        }
+        let tone = if self.detected { Tone::Good } else { Tone::Dim };
+        [name, version, Line::of(tone, &self.reason)]
+    }
 }

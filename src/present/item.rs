@@ -1,7 +1,10 @@
 //! A skill, rule, server or other item: whether it is used, and if not, why.
 
 use super::{Line, Tone, field, location};
-use crate::model::{Item, Report, State};
+use crate::model::{Capability, Item, Report, State};
+
+/// Of a description.
+const MAX_WORDS: usize = 200;
 
 pub fn state(state: State) -> Line {
     let (tone, mark) = mark(state);
@@ -19,10 +22,10 @@ pub fn mark(state: State) -> (Tone, char) {
 }
 
 pub fn file(report: &Report, item: &Item) -> String {
-    item.file
-        .as_ref()
-        .map(|file| location(report, file, item.line))
-        .unwrap_or_default()
+    match &item.file {
+        Some(file) => location(report, file, item.line),
+        None => String::new(),
+    }
 }
 
 /// "native, project".
@@ -54,77 +57,61 @@ pub fn explain(report: &Report, item: &Item) -> Vec<Line> {
         state(item.state).dim(format!("  {}", provider(item))),
         Line::new().plain(file(report, item)),
     ];
-    lines.extend((!item.description.is_empty()).then(|| {
-        Line::new().dim(
-            item.description
-                .split_whitespace()
-                .take(200)
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-    }));
+    if !item.description.is_empty() {
+        let words = item.description.split_whitespace().take(MAX_WORDS);
+        lines.push(Line::new().dim(words.collect::<Vec<_>>().join(" ")));
+    }
     if !item.reason.is_empty() {
-        lines.extend([
-            Line::new(),
-            Line::of(
-                if item.is_active() {
-                    Tone::Plain
-                } else {
-                    Tone::Strong
-                },
-                &item.reason,
-            ),
-        ]);
+        let tone = if item.is_active() {
+            Tone::Plain
+        } else {
+            Tone::Strong
+        };
+        lines.extend([Line::new(), Line::of(tone, &item.reason)]);
     }
-    if let Some(fix) = &item.fix {
-        let how = super::fix::command(report, fix).unwrap_or_else(|| fix.summary.clone());
-        lines.push(
-            Line::new()
-                .plain("To switch it on: ")
-                .hang()
-                .add(Tone::Accent, how),
-        );
+    if let Some(how) = how_to_switch_on(report, item) {
+        let label = Line::new().plain("To switch it on: ").hang();
+        lines.push(label.add(Tone::Accent, how));
     }
-    let rivals = report
-        .items
-        .iter()
-        .filter(|other| other.capability == item.capability);
-    let is_rival = |other: &&Item| {
-        other.name == item.name
-            || !matches!(
-                item.capability,
-                crate::model::Capability::Mcps | crate::model::Capability::Ssh
-            )
-    };
-    let winner = rivals
-        .clone()
-        .filter(is_rival)
-        .filter(|other| item.shadowed_by.is_some() && other.file == item.shadowed_by)
-        .take(1);
-    let shadowed = rivals
-        .filter(is_rival)
-        .filter(|other| other.shadowed_by.is_some() && other.shadowed_by == item.file);
-    for (heading, others) in [
-        ("Shadowed by", winner.collect::<Vec<_>>()),
-        ("Shadows", shadowed.collect()),
-    ] {
-        lines.extend(
-            others
-                .first()
-                .into_iter()
-                .flat_map(|_| [Line::new(), Line::of(Tone::Strong, heading)]),
-        );
-        lines.extend(others.iter().map(|other| {
-            state(other.state)
-                .plain(" ")
-                .hang()
-                .plain(file(report, other))
-                .dim(format!("  {}", provider(other)))
-        }));
-    }
+
+    let winner = report.items.iter().find(|other| shadows(other, item));
+    lines.extend(rivals(report, "Shadowed by", Vec::from_iter(winner)));
+    let losers = report.items.iter().filter(|other| shadows(item, other));
+    lines.extend(rivals(report, "Shadows", losers.collect()));
+
     if let Some(definition) = &item.definition {
         lines.push(Line::new());
         lines.extend(field::spelled_out(definition));
+    }
+    lines
+}
+
+/// The command that applies the item's fix, or else the fix in words.
+pub fn how_to_switch_on(report: &Report, item: &Item) -> Option<String> {
+    let fix = item.fix.as_ref()?;
+    Some(super::fix::command(report, fix).unwrap_or_else(|| fix.summary.clone()))
+}
+
+fn shadows(winner: &Item, loser: &Item) -> bool {
+    // One file defines many servers or hosts, so there the file alone does not identify the winner.
+    let shares_its_file = matches!(loser.capability, Capability::Mcps | Capability::Ssh);
+    winner.capability == loser.capability
+        && loser.shadowed_by.is_some()
+        && loser.shadowed_by == winner.file
+        && (!shares_its_file || winner.name == loser.name)
+}
+
+fn rivals(report: &Report, heading: &str, items: Vec<&Item>) -> Vec<Line> {
+    if items.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![Line::new(), Line::of(Tone::Strong, heading)];
+    for item in items {
+        let row = state(item.state)
+            .plain(" ")
+            .hang()
+            .plain(file(report, item));
+        lines.push(row.dim(format!("  {}", provider(item))));
     }
     lines
 }

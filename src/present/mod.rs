@@ -28,13 +28,14 @@ use crate::targets::{Detection, Presence};
 /// `path:line`, as short as it can be.
 pub fn location(report: &Report, path: &Path, line: Option<usize>) -> String {
     let path = report.short(path);
-    line.map_or_else(|| path.clone(), |line| format!("{path}:{line}"))
+    match line {
+        Some(line) => format!("{path}:{line}"),
+        None => path,
+    }
 }
 
 pub fn location_of(report: &Report, place: &Place) -> Option<String> {
-    place
-        .path()
-        .map(|path| location(report, path, place.line()))
+    Some(location(report, place.path()?, place.line()))
 }
 
 /// "1 error", "2 errors".
@@ -55,52 +56,39 @@ pub fn age(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
 
 /// The target, the version modelled and why, and the folder.
 pub fn heading(report: &Report) -> Line {
-    let reason = report
-        .version_reason
-        .as_ref()
-        .map(|reason| format!(": {reason}"))
-        .unwrap_or_default();
+    let version = match &report.version_reason {
+        Some(reason) => format!("{}: {reason}", report.version),
+        None => report.version.clone(),
+    };
     Line::of(Tone::Strong, report.target)
-        .dim(format!(" ({}{reason}) · ", report.version))
+        .dim(format!(" ({version}) · "))
         .plain(report.short_from_home(&report.cwd))
 }
 
 /// Why a target counts as present, or where it was looked for.
 pub fn presence(home: &Home, detection: &Detection) -> String {
-    let short = |path: &Path| home.shorten(path);
     match &detection.presence {
-        Presence::Project(path) => format!("project files: {}", short(path)),
-        Presence::User(path) => format!("user files: {}", short(path)),
+        Presence::Project(path) => format!("project files: {}", home.shorten(path)),
+        Presence::User(path) => format!("user files: {}", home.shorten(path)),
         Presence::Absent(paths) => {
-            format!(
-                "not found: looked for {}",
-                paths
-                    .iter()
-                    .map(|path| short(path))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
+            let places: Vec<String> = paths.iter().map(|path| home.shorten(path)).collect();
+            format!("not found: looked for {}", places.join(", "))
         }
     }
 }
 
 /// What to tell someone in whose folder no agent was found.
-pub fn nothing_found(home: &Home, detections: &[Detection]) -> Vec<Line> {
-    let mut lines = vec![Line::of(
-        Tone::Strong,
-        "No agent's configuration was found, so these are xcsh's defaults.",
-    )];
-    lines.push(
-        Line::new()
-            .plain("Try ")
-            .add(Tone::Accent, "whyconf --demo")
-            .plain(" for a sample, or -C DIR for another folder."),
-    );
-    lines.extend(detections.iter().map(|detection| {
-        Line::new()
-            .plain(format!("{:<9}", detection.target.info().id))
-            .hang()
-            .dim(presence(home, detection))
-    }));
+pub fn nothing_found(report: &Report, detections: &[Detection]) -> Vec<Line> {
+    let target = report.target;
+    let headline = format!("No agent's configuration was found, so these are {target}'s defaults.");
+    let advice = Line::new()
+        .plain("Try ")
+        .add(Tone::Accent, "whyconf --demo")
+        .plain(" for a sample, or -C DIR for another folder.");
+    let mut lines = vec![Line::of(Tone::Strong, headline), advice];
+    for detection in detections {
+        let name = Line::new().plain(format!("{:<9}", detection.target.info().id));
+        lines.push(name.hang().dim(presence(&report.home, detection)));
+    }
     lines
 }

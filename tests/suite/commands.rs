@@ -191,3 +191,20 @@ fn options_count_before_and_after_the_command() {
     assert_eq!(tree.ok("--set shellPath=a get -- shellPath"), "a\n");
     assert_has(&tree.ok("--demo get --help"), "Print one bare value");
 }
+
+#[test]
+fn an_empty_home_names_the_target_whose_defaults_are_shown() {
+    let shown = Tree::new(&[]).ok("--profile x show");
+    assert_has(&shown, "these are codex's defaults");
+}
+
+#[test]
+fn an_items_name_beats_a_folder_of_that_name() {
+    let skill = "---\ndescription: Ships it.\n---\n";
+    let tree = Tree::new(&[
+        ("home/.agents/skills/deploy/SKILL.md", skill),
+        ("home/proj/deploy/run.sh", ""),
+    ]);
+    assert_has(&tree.ok("-t codex explain deploy"), "skills:deploy");
+    assert_has(&tree.ok("-t codex explain ./deploy"), "is not used");
+}

@@ -198,7 +198,7 @@ impl Screen for Settings {
     fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
         let mut detail = self.wording(data).detail(&self.tree.rows[index]);
         if data.found_nothing() {
-            let mut lines = present::nothing_found(&data.report.home, &data.detections);
+            let mut lines = present::nothing_found(&data.report, &data.detections);
             lines.push(Line::new());
             lines.append(&mut detail.lines);
             detail.lines = lines;
