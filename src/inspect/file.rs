@@ -21,10 +21,12 @@ impl Inspector {
     /// A whole report, and what it makes of the absolute `path`.
     pub fn explain_file(&self, path: &Path) -> Result<(Report, FileReport), UsageError> {
         let recording = self.with_env(self.env.recording());
-        let (report, targets_word) = recording.load(Need::Prompt, |resolved, loader| {
-            resolved.file_use(loader, path)
-        })?;
-        let footprint = recording.env.take_footprint();
+        let (report, (footprint, targets_word)) =
+            recording.load(Need::Prompt, |resolved, loader| {
+                // What the target looks at to answer is no part of what its program looks at.
+                let footprint = loader.env.take_footprint();
+                (footprint, resolved.file_use(loader, path))
+            })?;
         let report = self.finish(report, &KeyPath::default());
 
         let lookup = Lookup {
