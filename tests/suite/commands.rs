@@ -195,7 +195,8 @@ fn options_count_before_and_after_the_command() {
 #[test]
 fn an_empty_home_names_the_target_whose_defaults_are_shown() {
     let shown = Tree::new(&[]).ok("--profile x show");
-    assert_has(&shown, "these are codex's defaults");
+    assert!(shown.starts_with("omp "), "{shown}");
+    assert_has(&shown, "these are omp's defaults");
 }
 
 #[test]
