@@ -201,7 +201,15 @@ impl<'r> Draft<'r> {
     }
 
     fn new_text(&self, start: &str, mut wanted: Node, schema: &Schema) -> Result<String, Refusal> {
-        let rewrite = |data: &Node| text::rewrite(start, data, self.dialect);
+        // After a rename, the spans in `written` no longer fit the text.
+        let is_parsed = self.renames.is_empty() && self.layer.source.is_some();
+        let rewrite = |data: &Node| {
+            if is_parsed {
+                text::rewrite_parsed(start, &self.written, data, self.dialect)
+            } else {
+                text::rewrite(start, data, self.dialect)
+            }
+        };
         let mut text = rewrite(&wanted).map_err(|_| Refusal::Layout)?;
         // A table that the edit has emptied goes too, as long as no comment goes with it.
         for key in &self.emptied {
