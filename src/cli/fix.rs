@@ -3,6 +3,7 @@
 use super::{Context, Failure, usage, write};
 use crate::edit::{self, Plan, Refusal, Request, SafeFixes};
 use crate::inspect::Need;
+use crate::model::Report;
 use crate::present::{Line, Tone, diagnostic, preview};
 
 /// How often the fixes are planned anew because another program saved first.
@@ -30,11 +31,12 @@ pub fn apply(context: &Context, at: Option<&str>, dry_run: bool) -> Result<SafeF
 fn plan_one(context: &Context, position: &str) -> Result<SafeFixes, Failure> {
     let mut report = context.inspector.report(Need::Items)?;
     edit::suggest_fixes(&mut report);
+    let position = &as_check_prints_it(context, &report, position);
     for problem in &report.diagnostics {
         let (Some(place), Some(fix)) = (&problem.place, &problem.fix) else {
             continue;
         };
-        if diagnostic::position(&report, place) == position {
+        if diagnostic::position(&report, place) == *position {
             let plan = edit::plan(&context.inspector, &Request::Apply(*fix.clone()))?;
             let applied = vec![fix.summary.clone()];
             return Ok(SafeFixes { plan, applied });
@@ -43,6 +45,14 @@ fn plan_one(context: &Context, position: &str) -> Result<SafeFixes, Failure> {
     Err(usage(format!(
         "no problem at {position} has a fix; `whyconf check` prints the commands for those that do"
     )))
+}
+
+/// The position may come from an editor or from JSON, which spell the file in full.
+fn as_check_prints_it(context: &Context, report: &Report, position: &str) -> String {
+    let env = &context.inspector.env;
+    let is_position = |letter: char| letter == ':' || letter.is_ascii_digit();
+    let file = position.trim_end_matches(is_position);
+    report.short(&env.expand(file, &env.cwd)) + &position[file.len()..]
 }
 
 pub fn print(context: &mut Context, fixes: &SafeFixes, dry_run: bool) -> std::io::Result<()> {

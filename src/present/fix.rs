@@ -18,6 +18,12 @@ pub fn command(report: &Report, fix: &Fix) -> Option<String> {
         Change::Add { value, .. } => ("add", Some(value)),
         Change::Remove { value, .. } => ("remove", Some(value)),
         Change::Unset { .. } => ("unset", None),
+        // The key of the value in use leads to that value. A loser's key may lead to another.
+        Change::Replace { at, value } if report.value(&at.shown_as)?.origin == at.origin => {
+            let key = at.shown_as.to_string();
+            let words = ["set", &key, &value.bare(), "--layer", &at.layer];
+            return Some(command_line(report, &words));
+        }
         _ => return None,
     };
     let key = change.key()?.to_string();

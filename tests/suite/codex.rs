@@ -198,3 +198,21 @@ fn a_skills_other_files_load_on_demand() {
     );
     assert_has(&answer("../.codex/auth.json"), "does not model");
 }
+
+#[test]
+fn a_switch_is_offered_as_a_command_and_a_fix_can_be_named_by_a_full_path() {
+    let switch = "[[skills.config]]\nname = \"ship\"\nenabled = false\n";
+    let tree = Tree::new(&[
+        (USER, switch),
+        ("home/.agents/skills/ship/SKILL.md", SKILL),
+        ("home/.codex/hooks.json", STOP_HOOK),
+    ]);
+    let command = "-t codex set skills.config.0.enabled true --layer user";
+    assert_has(&tree.ok("-t codex items"), command);
+    tree.ok(command);
+    assert_eq!(item(&tree, "ship")["state"], "active");
+
+    let position = tree.with_root("{ROOT}/home/.codex/hooks.json:1:32");
+    tree.ok(&format!("-t codex check --fix --at {position}"));
+    assert_eq!(item(&tree, "Stop")["state"], "active");
+}
