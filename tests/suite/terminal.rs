@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -199,4 +200,26 @@ fn what_is_exact_in_a_pipe_cannot_send_escapes_to_a_terminal() {
     Terminal::start(&tree, &[BINARY, "show", "shellPath", "--format", "toml"])
         .expect("", "c\\u{9b}d");
     Terminal::start(&tree, &[BINARY, "prompt"]).expect("", "a␛[2Jb");
+}
+
+#[test]
+fn a_text_of_several_lines_goes_through_the_real_editor() {
+    let editor = "#!/bin/sh\nls -l \"$1\" > \"$HOME/seen\"; echo \"$1\" > \"$HOME/path\"\n\
+                  printf 'third\\r\\n' >> \"$1\"\n";
+    let tree = Tree::new(&[
+        ("editor", editor),
+        (CONFIG, "shellPath: \"first\\nsecond\"\n"),
+    ])
+    .with_variable("EDITOR", "{ROOT}/editor");
+    fs::set_permissions(tree.root.join("editor"), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut terminal = Terminal::start(&tree, &[BINARY]);
+    terminal.expect("", "shellPath");
+    terminal.expect("e", "┃ third");
+    terminal.expect("\r", "Enter save");
+    terminal.expect("\r", "Saved");
+    assert_eq!(tree.ok("get shellPath"), "first\nsecond\nthird\n");
+    assert!(tree.read("home/seen").starts_with("-rw-------"));
+    assert!(!Path::new(tree.read("home/path").trim()).exists());
+    terminal.expect("q", "");
+    terminal.assert_restored();
 }
