@@ -208,7 +208,8 @@ impl Loader<'_> {
         let role = self.role_by_place(path);
         let id = format!("unread:{}", paths::name_of(path));
         let about = format!("Not a place that {} reads.", self.report.target);
-        let layer = Layer::new(id, role, about).of_kind(kind).ignored(reason);
+        let mut layer = Layer::new(id, role, about).of_kind(kind).ignored(reason);
+        layer.label = Some("stray file".to_owned());
         match Dialect::by_extension(path) {
             Some(dialect) if kind != LayerKind::Support => {
                 self.add_file(layer, path, dialect, OnBroken::Skips)
@@ -302,6 +303,10 @@ impl Loader<'_> {
         while self.report.layer_named(&layer.id).is_some() {
             number += 1;
             layer.id = format!("{wanted}:{number}");
+        }
+        // Beside a file's name, `local:2` would read as a line number.
+        if number > 1 && layer.label.is_none() {
+            layer.label = Some(format!("{wanted} file {number}"));
         }
         if layer.is_loaded() && self.env.options.without.contains(&layer.id) {
             layer.status = Status::Off;

@@ -35,7 +35,7 @@ pub fn layers(context: &mut Context) -> Outcome {
         let status = &report.layer(id).status;
         let row = layer::status(status)
             .padded(STATUS_WIDTH)
-            .then(layer::name(report, id).padded(name_width + 2))
+            .then(layer::id(report, id).padded(name_width + 2))
             .then(tally.padded(tally_width + 1))
             .plain(layer::file(report, id));
         context.out.line(&row)?;

@@ -144,6 +144,8 @@ pub struct SaveRules {
 pub struct Layer {
     /// The name by which users refer to it. It is unique within a report.
     pub id: String,
+    /// What to call it in a sentence, if its id would puzzle a reader.
+    pub label: Option<String>,
     pub role: Role,
     pub kind: LayerKind,
     pub status: Status,
@@ -169,6 +171,7 @@ impl Layer {
     pub fn new(id: impl Into<String>, role: Role, about: impl Into<String>) -> Self {
         Self {
             id: id.into(),
+            label: None,
             role,
             kind: LayerKind::Settings,
             status: Status::Loaded,
@@ -209,6 +212,11 @@ impl Layer {
     pub fn holding(mut self, tree: Node) -> Self {
         self.tree = Some(tree);
         self
+    }
+
+    /// The name for people. Commands take the id.
+    pub fn name(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.id)
     }
 
     pub fn is_loaded(&self) -> bool {

@@ -42,7 +42,7 @@ pub fn badge(report: &Report, field: &Field) -> Line {
 pub fn badge_width(report: &Report, field: &Field) -> usize {
     match field.winner() {
         _ if !field.losers.is_empty() => badge(report, field).width(),
-        Some(id) => width_of("● ") + width_of(&report.layer(id).id),
+        Some(id) => width_of("● ") + width_of(report.layer(id).name()),
         None => 0,
     }
 }
@@ -55,7 +55,7 @@ fn rivals(report: &Report, field: &Field) -> String {
             return ", partly unused".to_owned();
         }
         [only] if Some(only.node.origin.layer) == field.winner() => return ", twice".to_owned(),
-        [only] => report.layer(only.node.origin.layer).id.clone(),
+        [only] => report.layer(only.node.origin.layer).name().to_owned(),
         several => format!("{} others", several.len()),
     };
     if field.is_conflict() {
@@ -83,12 +83,12 @@ pub fn loss(report: &Report, field: &Field, loser: &Loser) -> Option<String> {
         }
         Loss::ParentReplaced { depth, by } => Some(format!(
             "{} replaces all of {}, so nothing below it is merged in.",
-            report.layer(by).id,
+            report.layer(by).name(),
             field.key.prefix(depth)
         )),
         Loss::Duplicate { of } => Some(format!(
             "It repeats an element of {}, so it adds nothing.",
-            report.layer(of.layer).id
+            report.layer(of.layer).name()
         )),
         Loss::LayerNotApplied => Some(format!(
             "The layer is {}. {}",
@@ -117,14 +117,14 @@ pub fn rule(report: &Report, field: &Field) -> String {
         return rule_without_winner(field).to_owned();
     };
     let layer = report.layer(winner.origin.layer);
-    let id = &layer.id;
+    let name = layer.name();
     if field.appended {
         return format!(
-            "Layers add to this list, the weakest first, and this element is from {id}."
+            "Layers add to this list, the weakest first, and this element is from {name}."
         );
     }
     if winner.rule == Rule::KeepLower {
-        return format!("The stricter value wins here, whatever the rank, so {id} holds.");
+        return format!("The stricter value wins here, whatever the rank, so {name} holds.");
     }
     let mut losses = field.losers.iter().map(|loser| &loser.loss);
     let won_by_rank = losses.any(|loss| *loss == Loss::Outranked);
@@ -133,9 +133,9 @@ pub fn rule(report: &Report, field: &Field) -> String {
     } else if won_by_rank || layer.settings().is_none() {
         layer.about.clone()
     } else if field.losers.is_empty() {
-        format!("Only {id} sets this key.")
+        format!("Only {name} sets this key.")
     } else {
-        format!("The value from {id} applies, because none of the others counts.")
+        format!("The value from {name} applies, because none of the others counts.")
     }
 }
 
@@ -234,7 +234,7 @@ fn chain(report: &Report, field: &Field) -> Vec<Line> {
     let mut name_width = 0;
     for link in &links {
         value_width = value_width.max(link.shown.width());
-        name_width = name_width.max(width_of(&report.layer(link.node.origin.layer).id));
+        name_width = name_width.max(width_of(report.layer(link.node.origin.layer).name()));
     }
     let mut lines = Vec::new();
     for link in links {

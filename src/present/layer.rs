@@ -28,6 +28,11 @@ fn has_colour(layer: &Layer) -> bool {
 }
 
 pub fn name(report: &Report, id: LayerId) -> Line {
+    Line::of(tone(report, id), report.layer(id).name())
+}
+
+/// The name that commands take.
+pub fn id(report: &Report, id: LayerId) -> Line {
     Line::of(tone(report, id), &report.layer(id).id)
 }
 
@@ -106,7 +111,10 @@ pub fn explain(report: &Report, id: LayerId) -> Vec<Line> {
     }
     lines.extend([Line::new(), Line::new().plain(&layer.about)]);
     if report.global_layer() == Some(id) {
-        lines.push(Line::new().dim("Edits are saved to this file."));
+        lines.push(Line::new().dim("Edits go to this file unless you choose another."));
+    }
+    if layer.label.is_some() {
+        lines.push(Line::new().dim(format!("Commands call it {}.", layer.id)));
     }
     if layer.kind != LayerKind::Defaults {
         lines.extend(losses(report, id));

@@ -152,7 +152,7 @@ fn warning(text: String) -> Line {
 
 fn why_in_vain(report: &Report, field: &Field, loser: &Loser) -> String {
     if let (Loss::Outranked, Some(winner)) = (loser.loss, &field.value) {
-        let mut name = report.layer(winner.origin.layer).id.clone();
+        let mut name = report.layer(winner.origin.layer).name().to_owned();
         let source = field::source(report, winner);
         if !source.is_empty() {
             name = format!("{name} ({source})");

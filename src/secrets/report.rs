@@ -194,6 +194,7 @@ impl Pass {
     fn layer(&self, layer: &mut Layer) {
         let Layer {
             id: _,
+            label: _,
             role: _,
             kind: _,
             status,

@@ -300,3 +300,36 @@ fn the_header_counts_the_problems_of_every_agent() {
     session.press("R");
     assert_has(&header(&session), "[xcsh] ✓  codex ✓");
 }
+
+#[test]
+fn a_layer_with_a_puzzling_id_has_a_plain_name_and_commands_still_give_the_id() {
+    let mut tree = Tree::new(&[
+        ("home/proj/.git/HEAD", "ref: refs/heads/main\n"),
+        (
+            "home/.codex/config.toml",
+            "projects.'{ROOT}/home/proj'.trust_level = 'trusted'",
+        ),
+        ("home/proj/.codex/config.toml", "model = 'outer'"),
+        ("home/proj/web/.codex/config.toml", "model = 'inner'"),
+    ]);
+    tree.cwd.push("web");
+    let mut session = Session::start(tree.inspector("codex"), (100, 30));
+    assert_has(&session.selected(), "● project file 2 beats project");
+    assert_has(&session.press("Enter"), "Commands call it project:2.");
+    assert_has(&tree.ok("-t codex layers"), "project:2");
+}
+
+#[cfg(unix)]
+#[test]
+fn text_from_outside_the_project_is_withheld_until_it_is_revealed() {
+    let tree = Tree::new(&[
+        ("home/proj/.git/HEAD", "ref: refs/heads/main\n"),
+        ("home/diary.md", "Private thoughts\n"),
+    ]);
+    let link = tree.path("home/proj/CLAUDE.md");
+    std::os::unix::fs::symlink(tree.root.join("home/diary.md"), link).unwrap();
+    let mut session = Session::start(tree.inspector("claude"), (100, 30));
+    assert_lacks(&session.press("5 / withheld Enter"), "Private thoughts");
+    assert_has(&session.press("r"), "Private thoughts");
+    assert_lacks(&session.press("Esc"), "Private thoughts");
+}

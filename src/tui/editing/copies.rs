@@ -15,6 +15,7 @@ const MAX_VALUE_WIDTH: usize = 28;
 struct Written<'r> {
     value: &'r Node,
     at: Address,
+    layer_name: &'r str,
 }
 
 pub fn remove(data: &Data, selection: &Selection) -> Command {
@@ -47,7 +48,7 @@ pub fn remove(data: &Data, selection: &Selection) -> Command {
     let mut menu = Menu::new(format!("{summary} from"));
     for copy in &copies {
         let command = removal(std::slice::from_ref(copy));
-        menu.add(&copy.at.layer, hint(report, copy), command);
+        menu.add(copy.layer_name, hint(report, copy), command);
     }
     if copies.len() > 1 {
         menu.add("all of these", Line::new(), removal(&copies));
@@ -94,7 +95,7 @@ pub fn move_to_layer(data: &Data, selection: &Selection) -> Command {
             to: Destination::Global,
             key: key.clone(),
         };
-        let title = format!("{summary} out of {}", copy.at.layer);
+        let title = format!("{summary} out of {}", copy.layer_name);
         let about = vec![field::value(copy.value).clipping()];
         Command::open(Placement::new(
             report,
@@ -108,7 +109,7 @@ pub fn move_to_layer(data: &Data, selection: &Selection) -> Command {
     }
     let mut menu = Menu::new(format!("{summary} out of"));
     for copy in &copies {
-        menu.add(&copy.at.layer, hint(report, copy), placement(copy));
+        menu.add(copy.layer_name, hint(report, copy), placement(copy));
     }
     Command::open(menu)
 }
@@ -147,7 +148,11 @@ fn copies<'r>(report: &'r Report, selection: &Selection<'r>) -> Result<Vec<Writt
     let mut first_obstacle = None;
     for value in values {
         match address(report, value, key) {
-            Ok(at) => copies.push(Written { value, at }),
+            Ok(at) => copies.push(Written {
+                value,
+                at,
+                layer_name: report.layer(value.origin.layer).name(),
+            }),
             Err(why) => first_obstacle = first_obstacle.or(Some(why)),
         }
     }

@@ -185,7 +185,7 @@ fn address(report: &Report, value: &Node, shown_as: &KeyPath) -> Result<Address,
     if let Some(why) = why_not_editable(report, layer) {
         return Err(format!(
             "This is from {}, which cannot be edited: {why}.",
-            layer.id
+            layer.name()
         ));
     }
     let address = report.address(value.origin, shown_as);

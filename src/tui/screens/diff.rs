@@ -74,6 +74,13 @@ pub fn go_to(report: &Report, sides: [Side; 2], subject: Subject) -> Command {
     })
 }
 
+fn name_of(report: &Report, side: Side) -> &str {
+    match side {
+        Side::Layer(id) => report.layer(id).name(),
+        Side::Effective => side.id(report),
+    }
+}
+
 fn view_of(report: &Report, sides: [Side; 2]) -> View {
     View::Diff(sides.map(|side| side.id(report).to_owned()))
 }
@@ -128,9 +135,9 @@ impl Diff {
             let mut sides = self.sides;
             sides[which] = side;
             let command = Command::SetView(view_of(report, sides));
-            menu.add(side.id(report), Line::new().dim(file), command);
+            menu.add(name_of(report, side), Line::new().dim(file), command);
         }
-        menu.open_on(self.sides[which].id(report))
+        menu.open_on(name_of(report, self.sides[which]))
     }
 
     fn next_mode(&self, data: &Data) -> Mode {

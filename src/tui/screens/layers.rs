@@ -34,8 +34,12 @@ pub struct Layers {
 fn entry(report: &Report, id: LayerId) -> Entry {
     let status = report.layer(id).status.word();
     Entry {
-        name: report.layer(id).id.clone(),
-        rest: format!("{status} {}", layer::file(report, id)),
+        name: report.layer(id).name().to_owned(),
+        rest: format!(
+            "{} {status} {}",
+            report.layer(id).id,
+            layer::file(report, id)
+        ),
     }
 }
 
@@ -91,7 +95,7 @@ impl Screen for Layers {
             });
         }
         self.tallies = layer::tallies(report);
-        let names = report.layers.iter().map(|layer| width_of(&layer.id));
+        let names = report.layers.iter().map(|layer| width_of(layer.name()));
         self.name_width = names.max().unwrap_or(0);
     }
 

@@ -48,7 +48,9 @@ fn draw_tabs(painter: &mut Painter, app: &App, bar: Rect) {
 fn banner(app: &App) -> Line {
     let mut what_ifs = Vec::new();
     for id in &app.setup.without {
-        what_ifs.push(format!("without {id}"));
+        let report = &app.data.report;
+        let name = report.layer_named(id).map(|id| report.layer(id).name());
+        what_ifs.push(format!("without {}", name.unwrap_or(id)));
     }
     for (key, _) in &app.setup.trials {
         // The value is taken from the report, where secrets are masked.

@@ -39,6 +39,7 @@ struct Place {
 /// A stronger layer than the global one that sets the same key.
 struct Rival {
     layer: String,
+    name: String,
     value: Node,
 }
 
@@ -148,6 +149,7 @@ impl Places {
             let layer = report.layer(id);
             Some(Rival {
                 layer: layer.id.clone(),
+                name: layer.name().to_owned(),
                 value: layer.applied()?.find(&key)?.clone(),
             })
         };
@@ -207,9 +209,9 @@ impl Places {
         }
         let mut fix = fix.in_layer(&place.layer);
         if place.removes_rivals {
-            for layer in self.rivals_to_remove() {
+            for rival in self.rivals_to_remove() {
                 fix.changes.push(Change::Unset {
-                    from: Destination::Layer(layer.to_owned()),
+                    from: Destination::Layer(rival.layer.clone()),
                     key: self.key.clone(),
                 });
             }
@@ -218,14 +220,14 @@ impl Places {
     }
 
     /// A rival that has the wanted value already can stay, unless all of them have it.
-    fn rivals_to_remove(&self) -> Vec<&str> {
+    fn rivals_to_remove(&self) -> Vec<&Rival> {
         let is_wanted = |rival: &Rival| matches!(self.changes.first(), Some(Change::Set { value, .. }) if *value == rival.value);
         let all_agree = self.rivals.iter().all(is_wanted);
         let in_the_way = self
             .rivals
             .iter()
             .filter(|rival| all_agree || !is_wanted(rival));
-        in_the_way.map(|rival| rival.layer.as_str()).collect()
+        in_the_way.collect()
     }
 
     fn judgement(&self, place: &Place) -> Option<&Judgement> {
@@ -259,8 +261,9 @@ impl Places {
     fn row(&self, place: &Place, name_width: usize, width: usize) -> Line {
         let name = place.name.clone().fitted(name_width).plain("  ");
         if place.removes_rivals {
-            let rivals = self.rivals_to_remove().join(" and ");
-            return name.plain(format!("and remove it from {rivals}"));
+            let rivals = self.rivals_to_remove().into_iter();
+            let names: Vec<&str> = rivals.map(|rival| rival.name.as_str()).collect();
+            return name.plain(format!("and remove it from {}", names.join(" and ")));
         }
         let judgement = self.judgement(place);
         let verdict = match judgement.map(|judgement| &judgement.verdict) {

@@ -16,12 +16,15 @@ pub enum Filter {
 }
 
 impl Filter {
-    pub fn name(&self) -> String {
+    pub fn name(&self, report: &Report) -> String {
         match self {
             Self::Changed => "changed".to_owned(),
             Self::Conflicts => "in conflict".to_owned(),
             Self::All => "all".to_owned(),
-            Self::WonBy(layer) => format!("won by {layer}"),
+            Self::WonBy(id) => {
+                let layer = report.layer_named(id).map(|id| report.layer(id).name());
+                format!("won by {}", layer.unwrap_or(id))
+            }
         }
     }
 
@@ -51,11 +54,11 @@ impl Filter {
             let count = fields.filter(|field| filter.admits(report, field)).count();
             let hint = Line::new().dim(present::count(count, "setting"));
             menu.add(
-                filter.name(),
+                filter.name(report),
                 hint,
                 Command::SetView(View::Settings(filter)),
             );
         }
-        menu.open_on(&self.name())
+        menu.open_on(&self.name(report))
     }
 }

@@ -223,12 +223,12 @@ impl Screen for Settings {
         } else if self.filter == Filter::All {
             format!("all {total}")
         } else {
-            format!("{listed} of {total} {}", self.filter.name())
+            format!("{listed} of {total} {}", self.filter.name(&data.report))
         })
     }
 
-    fn advice(&self, _data: &Data) -> String {
-        let filter = self.filter.name();
+    fn advice(&self, data: &Data) -> String {
+        let filter = self.filter.name(&data.report);
         format!("No setting is {filter}. Press f for another filter, or / to search them all.")
     }
 
