@@ -82,14 +82,14 @@ impl Place {
     }
 }
 
-/// The layers worth offering. Nobody wants to create another program's file from here.
+/// The layers worth offering. Another program's file is among them only if this one uses it now.
 fn editable_layers(report: &Report) -> Vec<LayerId> {
     let mut layers: Vec<LayerId> = report.layer_ids().collect();
     layers.retain(|&id| {
         let layer = report.layer(id);
         let is_worth_offering = match layer.kind {
             LayerKind::Settings => true,
-            LayerKind::Foreign => layer.status != Status::Missing,
+            LayerKind::Foreign => layer.is_loaded(),
             LayerKind::Defaults | LayerKind::Support => false,
         };
         is_worth_offering && why_not_editable(report, layer).is_none()
