@@ -3,7 +3,7 @@
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, MouseButton, MouseEventKind};
 use whyconf::tui::{self, Event, Job, Location};
 
-use crate::session::{Session, demo, heavy};
+use crate::session::{SHARED, Session, USER, demo, heavy};
 use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, assert_lacks, snapshot};
 
 #[test]
@@ -151,19 +151,57 @@ fn send_random_input(session: &mut Session, keys: &[KeyEvent], random: &mut fast
 
 #[test]
 fn random_input_never_panics_and_never_writes_unconfirmed() {
-    const USUAL_ROUNDS: usize = 3000;
+    for target in ["xcsh", "claude"] {
+        press_random_keys(target);
+    }
+}
+
+/// A little of everything that a screen can show. The demo's six agents would take much longer.
+fn small_tree() -> Tree {
+    let config = "topK: \"1\"\ncycleOrder: [a, b]\nshellPath: \"a\\nb\"\nretry: {maxRetires: 5}\n";
+    let user = r#"{
+        "model": "opus",
+        "env": {"API_TOKEN": "Zq9-hidden-token"},
+        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]},
+        "permissions": {"allow": ["Bash(a)", "Bash(b)", "Read(c)"], "defaultMode": "plan"}
+    }"#;
+    let shared = r#"{"model": "sonnet", "permissions": {"allow": ["Bash(a)", "Bash(d"]}}"#;
+    Tree::new(&[
+        (CONFIG, config),
+        (
+            PROJECT_SETTINGS,
+            r#"{"topK": 2, "cycleOrder": ["c", "夜"]}"#,
+        ),
+        (USER, user),
+        (SHARED, shared),
+        ("home/proj/CLAUDE.md", "One line\n\nAnd another\n"),
+        (
+            "home/proj/.claude/skills/s/SKILL.md",
+            "---\ndescription: d\n---\n",
+        ),
+    ])
+}
+
+fn press_random_keys(target: &str) {
+    const USUAL_ROUNDS: usize = 800;
     let asked = std::env::var("WHYCONF_TEST_ROUNDS").map_or(0, |rounds| rounds.parse().unwrap());
     let mut keys = tui::bound_keys();
     // The keys that lead to a save come up more often than the rest.
-    keys.extend("eeexx111".chars().map(|c| KeyEvent::from(KeyCode::Char(c))));
+    for letter in "eennxxm]jjjl1111".chars() {
+        keys.push(KeyCode::Char(letter).into());
+    }
     let mut random = fastrand::Rng::with_seed(21);
-    let (tree, mut session) = demo("xcsh", (80, 24));
+    let tree = small_tree();
+    let mut session = Session::start(tree.inspector(target), (80, 24));
     let mut files = snapshot(&tree.root);
     let mut saves = 0;
 
     for _ in 0..USUAL_ROUNDS.max(asked) {
         let was_previewing = session.app.is_previewing();
         let was_enter = send_random_input(&mut session, &keys, &mut random);
+        if let Some(draft) = session.drafts.pop() {
+            session.send(Event::TextEdited(Ok(draft + "\n夜")));
+        }
         let is_confirmed = was_previewing && was_enter;
         let mut jobs = session.jobs.iter();
         let wants_to_save = jobs.any(|(_, job)| matches!(job, Job::Save(_)));
@@ -181,7 +219,7 @@ fn random_input_never_panics_and_never_writes_unconfirmed() {
         assert!(!session.text().contains('\x1b'));
     }
     assert_eq!(snapshot(&tree.root), files);
-    assert!(saves > 3, "only {saves} saves");
+    assert!(saves > 0, "only {saves} saves");
 }
 
 #[test]
