@@ -9,6 +9,9 @@ use crate::present::{Line, width_of};
 
 /// Narrower terminals stack the two panes.
 const SIDE_BY_SIDE_WIDTH: u16 = 110;
+/// Enough for the advice that an empty list gives.
+const MIN_ROWS: usize = 4;
+const BORDER_ROWS: usize = 2;
 /// Longer lines would be hard to read.
 const MAX_POPUP_TEXT_WIDTH: usize = 92;
 
@@ -57,6 +60,8 @@ pub struct Shape {
     pub width_share: u16,
     /// The list's percentage of the height, when the details are below it.
     pub height_share: u16,
+    /// A list that is known to be short leaves the rest of its height to the details below it.
+    pub max_rows: Option<usize>,
     /// The rows have a line of column titles above them.
     pub has_columns: bool,
 }
@@ -66,6 +71,7 @@ impl Default for Shape {
         Self {
             width_share: 61,
             height_share: 52,
+            max_rows: None,
             has_columns: false,
         }
     }
@@ -103,6 +109,7 @@ impl Shape {
         Self {
             width_share: share,
             height_share: share,
+            max_rows: None,
             ..self
         }
     }
@@ -132,11 +139,18 @@ impl Areas {
         ])
         .areas(size.area());
 
-        let split = |share| [Constraint::Percentage(share), Constraint::Fill(1)];
         let panes = if body.width >= SIDE_BY_SIDE_WIDTH {
-            Layout::horizontal(split(shape.width_share))
+            Layout::horizontal([
+                Constraint::Percentage(shape.width_share),
+                Constraint::Fill(1),
+            ])
         } else {
-            Layout::vertical(split(shape.height_share))
+            let mut height =
+                (usize::from(body.height) * usize::from(shape.height_share)).div_ceil(100);
+            if let Some(rows) = shape.max_rows {
+                height = height.min(rows.max(MIN_ROWS) + BORDER_ROWS);
+            }
+            Layout::vertical([Constraint::Length(cells(height)), Constraint::Fill(1)])
         };
         let [list, detail] = panes.areas(body);
 

@@ -132,14 +132,14 @@ impl App {
     }
 
     pub(super) fn areas(&self) -> Areas {
-        let shape = self.pane().screen.shape().zoomed(self.zoom);
+        let shape = self.pane().screen.shape(&self.data).zoomed(self.zoom);
         Areas::new(self.size, shape, self.setup.has_what_if())
     }
 
     /// Brings everything that is in sight up to date, so that it can be drawn.
     fn settle(&mut self) {
         // A list that the details cover keeps its rows and its place, for when it is seen again.
-        let mut shape = self.pane().screen.shape();
+        let mut shape = self.pane().screen.shape(&self.data);
         if self.zoom == Zoom::List {
             shape = shape.zoomed(Zoom::List);
         }

@@ -110,7 +110,7 @@ impl Screen for Compare {
         }
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self, _data: &Data) -> Shape {
         Shape {
             has_columns: true,
             ..Shape::default()

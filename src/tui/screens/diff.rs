@@ -299,11 +299,12 @@ impl Screen for Diff {
         advice.to_owned()
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self, _data: &Data) -> Shape {
         Shape {
             width_share: 100,
             height_share: 100,
             has_columns: true,
+            max_rows: None,
         }
     }
 

@@ -139,7 +139,7 @@ pub trait Screen {
     /// What to do next when there are no rows.
     fn advice(&self, data: &Data) -> String;
 
-    fn shape(&self) -> Shape {
+    fn shape(&self, _data: &Data) -> Shape {
         Shape::default()
     }
 

@@ -162,9 +162,10 @@ impl Screen for Problems {
         )
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self, data: &Data) -> Shape {
         Shape {
             width_share: 52,
+            max_rows: Some(data.report.diagnostics.len()),
             ..Shape::default()
         }
     }

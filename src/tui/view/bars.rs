@@ -36,8 +36,11 @@ fn draw_tabs(painter: &mut Painter, app: &App, bar: Rect) {
         let area = area.intersection(bar);
         let line = label.line;
         if label.tab == app.tab {
-            painter.line(area, line.in_tone(Tone::Accent));
-            painter.select(area);
+            painter.line(area, line.clone().in_tone(Tone::Accent));
+            // In a narrow terminal, the space after the title is the next tab's first column.
+            let ends_in_space = line.text().ends_with(' ');
+            let width = area.width + u16::from(!ends_in_space);
+            painter.select(Rect { width, ..area }.intersection(bar));
         } else {
             painter.line(area, line);
         }

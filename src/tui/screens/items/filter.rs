@@ -34,7 +34,7 @@ impl Filter {
     pub fn admits(self, item: &Item) -> bool {
         match self {
             Self::All => true,
-            Self::NotInUse => !item.is_active(),
+            Self::NotInUse => !matches!(item.state, State::Active | State::OnDemand),
             Self::In(state) => item.state == state,
         }
     }

@@ -287,11 +287,11 @@ impl Screen for Prompt {
         )
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self, _data: &Data) -> Shape {
         Shape {
             width_share: 62,
-            height_share: 67,
-            has_columns: false,
+            height_share: 66,
+            ..Shape::default()
         }
     }
 

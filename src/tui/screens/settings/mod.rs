@@ -232,11 +232,11 @@ impl Screen for Settings {
         format!("No setting is {filter}. Press f for another filter, or / to search them all.")
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self, _data: &Data) -> Shape {
         Shape {
             width_share: 55,
-            height_share: 53,
-            has_columns: false,
+            height_share: 52,
+            ..Shape::default()
         }
     }
 
