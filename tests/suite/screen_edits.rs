@@ -88,6 +88,23 @@ fn a_what_if_can_be_saved() {
 }
 
 #[test]
+fn a_verdict_leads_to_its_rule_and_is_then_given_again() {
+    let (tree, mut session) = heavy();
+    let verdict = session.press("a run␣Bash␣pnpm␣lint Enter");
+    assert_has(&verdict, "Enter add the rule");
+    let verdict = session.press("Enter Tab Enter Enter");
+    assert_eq!(
+        read(&tree, LOCAL, "/permissions/allow/10"),
+        "Bash(pnpm lint)"
+    );
+    assert_has(
+        line_with(&verdict, "✓ allow Bash(pnpm lint)"),
+        "settings.local.json",
+    );
+    assert_lacks(&verdict, "add the rule");
+}
+
+#[test]
 fn one_rule_is_added_changed_moved_and_removed_on_its_row() {
     let (tree, mut session) = heavy();
     let deny = |file| read(&tree, file, "/permissions/deny");
@@ -239,4 +256,19 @@ fn a_row_from_an_administrators_file_says_why_it_cannot_be_changed() {
             "This is from managed, which cannot be edited",
         );
     }
+}
+
+#[test]
+fn rules_that_do_nothing_are_tidied_away_together() {
+    let (tree, mut session) = heavy();
+    let useless = ["Bash(tool1 *)", "Bash(tool2 --help)", "Bash(mine)"];
+    tree.write(
+        LOCAL,
+        json!({"permissions": {"allow": useless}}).to_string(),
+    );
+    session.press("R 6 F Enter");
+    assert_eq!(
+        read(&tree, LOCAL, "/permissions/allow"),
+        json!(["Bash(mine)"])
+    );
 }

@@ -305,11 +305,11 @@ fn items_can_be_filtered_by_state() {
     let (_tree, mut session) = heavy();
     assert_has(&session.press("3"), "▸ Skills  ✓ 30 active  ↳ 1 shadowed");
     let shadowed = session.press("f shadowed Enter");
-    assert_has(&shadowed, "↳ shadowed skill-0");
+    assert_has(&shadowed, "↳ shadowed  skill-0");
     assert_lacks(&shadowed, "skill-1");
     // A search looks at all items, and lifts the filter to show its match.
     session.press("/ skill-17 Enter");
-    assert_has(&session.selected(), "✓ active   skill-17");
+    assert_has(&session.selected(), "✓ active    skill-17");
 }
 
 #[test]

@@ -89,8 +89,12 @@ pub fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal
     };
     let mut lines = vec![Line::of(Tone::Strong, &plan.summary)];
     if fixes.len() > 1 {
-        for fix in fixes {
-            lines.push(Line::new().dim("• ").hang().plain(fix));
+        for alike in fixes.chunk_by(|one, next| one == next) {
+            let mut line = Line::new().dim("• ").hang().plain(&alike[0]);
+            if alike.len() > 1 {
+                line = line.dim(format!("  ({} times)", alike.len()));
+            }
+            lines.push(line);
         }
     }
     let diffs = preview::diffs(&plan);

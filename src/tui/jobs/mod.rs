@@ -16,7 +16,7 @@ use super::subject::Subject;
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
 use crate::live::{self, LiveError, Mode, Watch};
-use crate::model::{Change, Item, KeyPath, MASK, Node, Question, Report};
+use crate::model::{Change, Item, KeyPath, MASK, Node, Question, Report, Suggestion};
 use crate::present::compare::Matrix;
 use crate::present::{self, Line};
 use crate::targets::{self, Target, UsageError};
@@ -87,6 +87,8 @@ pub enum Outcome {
 
 pub struct Answered {
     pub lines: Vec<Line>,
+    /// The rules that would turn the verdict into "allow".
+    pub suggestions: Vec<Suggestion>,
 }
 
 pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
@@ -153,6 +155,7 @@ fn ask(inspector: &Inspector, question: &Question) -> Result<Answered, UsageErro
     let (report, answer) = inspector.answer(question)?;
     Ok(Answered {
         lines: present::answer::explain(&report, &answer),
+        suggestions: answer.suggestions().cloned().collect(),
     })
 }
 

@@ -148,6 +148,10 @@ impl Screen for Problems {
         let errors = present::count(data.problems.errors, "error");
         let warnings = present::count(data.problems.warnings, "warning");
         let mut subtitle = format!("{errors}, {warnings}");
+        let notes = data.report.diagnostics.len() - data.problems.errors - data.problems.warnings;
+        if notes > 0 {
+            subtitle += &format!(", {}", present::count(notes, "note"));
+        }
         if self.fixable > 0 {
             subtitle += &format!(" · {} with a fix", self.fixable);
         }

@@ -19,7 +19,7 @@ use crate::tui::search::rank;
 use crate::tui::subject::{Location, Subject};
 use filter::STATES;
 
-const STATE_WIDTH: usize = 11;
+const STATE_WIDTH: usize = 12;
 const MAX_PROVIDER_WIDTH: usize = 14;
 /// A kind with more items than this starts folded, so that the other kinds are in sight too.
 const LONG_LIST: usize = 12;
