@@ -220,7 +220,7 @@ fn problems_are_fixed_one_at_a_time_or_all_safe_ones_together() {
 }
 
 #[test]
-fn an_item_is_switched_on() {
+fn an_item_is_switched_on_and_off_again() {
     let skill = "---\ndescription: d\n---\n";
     let tree = Tree::new(&[("home/proj/.claude/skills/s/SKILL.md", skill)]);
     let mut session = Session::start(tree.inspector("xcsh"), (80, 24));
@@ -228,6 +228,8 @@ fn an_item_is_switched_on() {
     assert_has(&session.selected(), "○ disabled");
     session.press("e Enter");
     assert_has(&session.selected(), "✓ active");
+    session.press("e Enter");
+    assert_has(&session.selected(), "○ disabled");
 }
 
 #[test]
