@@ -8,7 +8,7 @@ use super::session::Session;
 use super::trace::trace;
 use super::{LiveError, Mode, Watch};
 use crate::inspect::Inspector;
-use crate::model::{Capability, KeyPath, LayerId, MASK, Node, Origin, Part, Report};
+use crate::model::{Capability, KeyPath, LayerId, MASK, Node, Origin, Part, Report, Role};
 use crate::secrets::{self, Masker};
 
 #[derive(Debug)]
@@ -221,6 +221,9 @@ fn compare_settings(report: &Report, settings: &Settings) -> Check {
     let mut unreported = Vec::new();
     let mut compared = 0;
     for key in keys {
+        if is_passed_over(report, &key) {
+            continue;
+        }
         let ours = report.effective.find(&key).filter(|node| !node.is_null());
         let theirs = actual.find(&key).filter(|node| !node.is_null());
         match (ours, theirs) {
@@ -257,6 +260,28 @@ fn compare_settings(report: &Report, settings: &Settings) -> Check {
         check.not_compared = Some(format!("{} does not list {keys}", report.target));
     }
     check
+}
+
+/// An agent reports its settings as merged, with values that it goes on to pass over, such as an
+/// untrusted project's grants or a model that a variable beats. Its account cannot judge those.
+fn is_passed_over(report: &Report, key: &KeyPath) -> bool {
+    let is_idle = |node: &Node| node.is_set_aside || node.dropped && !report.schema.knows(key);
+    for layer in &report.layers {
+        let Some(tree) = layer.applied() else {
+            continue;
+        };
+        let Some(written) = tree.find(key) else {
+            continue;
+        };
+        let mut on_the_way = (1..=key.len()).filter_map(|length| tree.find(&key.prefix(length)));
+        if layer.role == Role::Variables
+            || on_the_way.any(is_idle)
+            || written.items().iter().any(is_idle)
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// Adds the key of everything in `node` that is no table. A list is one value.
@@ -306,7 +331,23 @@ fn compare_items(
     };
     let active = items().filter(|item| item.is_active());
     let predicted: BTreeSet<&str> = active.map(|item| item.name.as_str()).collect();
-    let actual: BTreeSet<&str> = listing.on.iter().map(String::as_str).collect();
+    let mut actual: BTreeSet<&str> = listing.on.iter().map(String::as_str).collect();
+    for item in report.items.iter().filter(|item| item.is_active()) {
+        // An agent may report an item by its other name, and count some commands among its skills.
+        if let Some(alias) = item.alias.as_deref()
+            && item.capability == capability
+            && actual.contains(alias)
+        {
+            actual.insert(&item.name);
+            if !predicted.contains(alias) {
+                actual.remove(alias);
+            }
+        }
+        let is_command = item.capability == Capability::Commands;
+        if is_command && capability == Capability::Skills && !predicted.contains(&*item.name) {
+            actual.remove(&*item.name);
+        }
+    }
     let mut differences = Vec::new();
     for &name in predicted.symmetric_difference(&actual) {
         let is_predicted = predicted.contains(name);

@@ -278,7 +278,13 @@ fn server_names(listing: &str) -> Option<Vec<String>> {
     if !listing.contains("MCP server") {
         return None;
     }
-    let outcomes = ["Failed to connect", "Connected", "Connection error"];
+    // In a folder that is not trusted, it lists the servers that count without trying them.
+    let outcomes = [
+        "Failed to connect",
+        "Connected",
+        "Connection error",
+        "Not checked",
+    ];
     let tried = listing
         .lines()
         .filter(|line| outcomes.iter().any(|word| line.contains(word)));
