@@ -10,9 +10,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::cascade::Loader;
 use crate::discover::Document;
 use crate::formats::{self, Dialect, SyntaxError};
-use crate::model::{LayerId, Node, Place, Source, Span};
+use crate::model::{Code, Diagnostic, LayerId, Node, Place, Source, Span};
 
 const FENCE: &str = "---";
 /// A value with one of these, or with a colon and a space, is quoted by the repair.
@@ -20,14 +21,14 @@ const SPECIAL: [char; 13] = [
     '{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`',
 ];
 
-pub struct FrontMatter {
+struct FrontMatter {
     /// The bytes between the two fences.
-    pub header: Range<usize>,
-    pub body_start: usize,
+    header: Range<usize>,
+    body_start: usize,
 }
 
 impl FrontMatter {
-    pub fn find(text: &str) -> Option<Self> {
+    fn find(text: &str) -> Option<Self> {
         let after_fence = text.strip_prefix(FENCE)?;
         let space = &after_fence[..after_fence.len() - after_fence.trim_start().len()];
         let start = FENCE.len() + space.rfind('\n')? + 1;
@@ -52,18 +53,76 @@ pub fn parse(source: Arc<Source>) -> Document {
         return document;
     };
     let written = &source.text()[front.header.clone()];
-    match parse_yaml(written).or_else(|error| parse_yaml(&repaired(written)).map_err(|_| error)) {
+    match parse_yaml(written) {
         Ok(header) => document.header = header,
-        Err(errors) => {
-            if let Some(error) = errors.into_iter().next() {
-                let start = front.header.start;
-                let span = Span::from(start + error.span.start()..start + error.span.end());
-                document.header_error = Some((error.message, Place::new(&source, span)));
+        Err(_) => {
+            let mended = repaired(written);
+            match parse_yaml(&mended) {
+                Ok(header) => document.header = header,
+                Err(errors) => {
+                    // What the repair leaves is what the user must mend. It keeps every line.
+                    document.header_error = errors.into_iter().next().map(|error| {
+                        let offset = Source::inline(&mended).line_of(error.span.start()) - 1;
+                        let line = source.line_of(front.header.start) + offset;
+                        (error.message, Place::on_line(&source, line))
+                    });
+                }
             }
         }
     }
     document.header_range = Some(front.header);
     document
+}
+
+/// Where the text after the front matter starts.
+pub fn body_start(text: &str) -> usize {
+    FrontMatter::find(text).map_or(0, |front| front.body_start)
+}
+
+/// Warns if Claude Code does not read the front matter as its author meant it. `if_lost` says what
+/// follows when all of it is lost. Gives whether it is.
+pub fn check(loader: &mut Loader, document: &Document, if_lost: &str) -> bool {
+    if let Some(warning) = document.header_warning(if_lost) {
+        loader.emit(warning);
+        return true;
+    }
+    let source = &document.source;
+    let text = source.text();
+    let warn_at = |start: usize, message: &str| {
+        let place = Place::new(source, Span::from(start..start + FENCE.len()));
+        Diagnostic::warning(Code::BadFrontMatter, message).at(place)
+    };
+    if let Some(header) = &document.header_range {
+        if !text[..header.end].ends_with('\n') {
+            let message = "three dashes end the front matter, even inside a line";
+            loader.emit(warn_at(header.end, message).help("Whatever follows them is lost."));
+        }
+        return false;
+    }
+    let content = text.trim_start();
+    let mut lines = content.lines();
+    let opens_with_fence = lines.next().map(str::trim_end) == Some(FENCE);
+    if !opens_with_fence || lines.next().and_then(key_and_value).is_none() {
+        return false;
+    }
+    let start = text.len() - content.len();
+    let message = if start > 0 {
+        "the front matter does not start at the very beginning of the file"
+    } else {
+        "the front matter is never closed"
+    };
+    loader.emit(warn_at(start, message).help(if_lost));
+    true
+}
+
+/// A switch, which may also be written as text.
+pub fn flag(header: &Node, name: &str) -> Option<bool> {
+    let word = header.get(name)?.bare().to_ascii_lowercase();
+    match word.as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
 }
 
 fn parse_yaml(text: &str) -> Result<Node, Vec<SyntaxError>> {

@@ -1,164 +1,243 @@
-//! The shape of hooks. A malformed one is dropped, unless it might have guarded a tool call.
+//! Hooks as items: one for each handler, from every settings file and plugin.
 
-use crate::model::{Code, Diagnostic, KeyPath, Node, Report, Severity};
+use std::collections::HashSet;
 
-const EVENTS: &[&str] = &[
+use super::definitions::remark;
+use super::plugins::{Plugin, Plugins};
+use super::settings::Launch;
+use super::{Program, switches};
+use crate::cascade::Loader;
+use crate::discover::hooks::{Handler, handlers};
+use crate::discover::{Launcher, Matching};
+use crate::environment::paths;
+use crate::model::{Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Report, Status};
+
+/// The events whose matcher is held against a tool's name.
+const TOOL_EVENTS: [&str; 5] = [
     "PreToolUse",
     "PostToolUse",
     "PostToolUseFailure",
-    "PostToolBatch",
-    "Notification",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "SessionStart",
-    "SessionEnd",
-    "Stop",
-    "StopFailure",
-    "Interrupt",
-    "SubagentStart",
-    "SubagentStop",
-    "PreCompact",
-    "PostCompact",
-    "PreModelSwitch",
-    "PostModelSwitch",
     "PermissionRequest",
     "PermissionDenied",
-    "Setup",
-    "TeammateIdle",
-    "TaskCreated",
-    "TaskCompleted",
-    "Elicitation",
-    "ElicitationResult",
-    "ConfigChange",
-    "WorktreeCreate",
-    "WorktreeRemove",
-    "InstructionsLoaded",
-    "CwdChanged",
-    "FileChanged",
-    "DirectoryAdded",
-    "MessageDisplay",
-    "PreSkillShellCommand",
 ];
-pub const GUARDS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
-
-/// Members that every handler may have.
-const COMMON: [&str; 5] = ["type", "if", "timeout", "statusMessage", "once"];
-/// A handler's type, the strings that it needs, and its other members.
-const HANDLERS: [(&str, &[&str], &[&str]); 5] = [
-    (
-        "command",
-        &["command"],
-        &["args", "shell", "onFailure", "async", "asyncRewake"],
-    ),
-    ("prompt", &["prompt"], &["model", "continueOnBlock"]),
-    ("agent", &["prompt"], &["model"]),
-    (
-        "http",
-        &["url"],
-        &["onFailure", "headers", "allowedEnvVars"],
-    ),
-    ("mcp_tool", &["server", "tool"], &["input", "onFailure"]),
+const MATCHING: Matching = Matching {
+    tools: &[
+        "Agent",
+        "AskUserQuestion",
+        "Bash",
+        "CronCreate",
+        "CronDelete",
+        "CronList",
+        "Edit",
+        "EnterPlanMode",
+        "EnterWorktree",
+        "ExitPlanMode",
+        "ExitWorktree",
+        "Glob",
+        "Grep",
+        "LSP",
+        "ListAgents",
+        "ListMcpResourcesTool",
+        "Monitor",
+        "NotebookEdit",
+        "PowerShell",
+        "PushNotification",
+        "Read",
+        "ReadMcpResourceTool",
+        "ReportFindings",
+        "ScheduleWakeup",
+        "SendMessage",
+        "Skill",
+        "Task",
+        "TaskCreate",
+        "TaskGet",
+        "TaskList",
+        "TaskOutput",
+        "TaskStop",
+        "TaskUpdate",
+        "TodoWrite",
+        "ToolSearch",
+        "WebFetch",
+        "WebSearch",
+        "Workflow",
+        "Write",
+    ],
+    list_separators: &['|', ',', ' '],
+};
+/// The other settings that hold a shell line.
+const COMMAND_KEYS: [&str; 10] = [
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "customHeadersHelper",
+    "fileSuggestion.command",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "proxyAuthHelper",
+    "statusLine.command",
+    "subagentStatusLine.command",
 ];
 
-pub fn check(report: &Report, tree: &mut Node, found: &mut Vec<Diagnostic>) {
-    let mut reject = |node: &mut Node, key: KeyPath, event: &str, why: &str| {
-        let severity = if GUARDS.contains(&event) {
-            Severity::Error
-        } else {
-            Severity::Warning
-        };
-        found.push(
-            Diagnostic::new(
-                severity,
-                Code::BadHook,
-                format!("the {event} hook is malformed: {why}"),
-            )
-            .at(report.key_place(node.origin))
-            .about(key),
-        );
-        node.drop_because(format!("Claude Code drops this hook: {why}."));
+/// Gives the scripts that hooks and other commands in the settings name.
+pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Program> {
+    let settings = loader.settings();
+    let launcher = Launcher::new(loader.env)
+        .with_variables(settings.get("env"))
+        .with_variable("CLAUDE_PROJECT_DIR", paths::text_of(&loader.env.cwd));
+    let mut finder = Finder {
+        launcher,
+        programs: Vec::new(),
     };
-    for event in GUARDS {
-        tree.at_mut(event).into_iter().for_each(|stray| {
-            reject(
-                stray,
-                KeyPath::dotted(event),
-                event,
-                "it must be inside hooks",
-            )
-        });
+    finder.add_from_settings(loader, launch);
+    for key in COMMAND_KEYS {
+        if let Some(line) = settings.str_at(key) {
+            let start = finder.launcher.shell_line(line);
+            finder.programs.extend(Program::all_of(start, key));
+        }
     }
-    for (event, groups) in tree.at_mut("hooks").into_iter().flat_map(Node::members_mut) {
-        let key = KeyPath::from_iter(["hooks", event]);
-        if !EVENTS.contains(&event) {
-            reject(
-                groups,
-                key,
-                event,
-                &format!("Claude Code {} has no such event", report.version),
-            );
-            continue;
-        }
-        if groups.as_list().is_none() {
-            reject(groups, key.clone(), event, "it must be a list of groups");
-        }
-        for (index, group) in groups.items_mut().iter_mut().enumerate() {
-            let key = key.child(index);
-            if group.get("hooks").and_then(Node::as_list).is_none()
-                || group
-                    .get("matcher")
-                    .is_some_and(|matcher| matcher.as_str().is_none())
-            {
-                reject(
-                    group,
-                    key,
-                    event,
-                    "a group needs a hooks list, and its matcher must be a string",
-                );
+    for plugin in &plugins.loaded {
+        finder.add_from_plugin(loader, plugin);
+    }
+    finder.programs
+}
+
+struct Finder<'e> {
+    launcher: Launcher<'e>,
+    programs: Vec<Program>,
+}
+
+impl Finder<'_> {
+    fn add_from_settings(&mut self, loader: &mut Loader, launch: &Launch) {
+        let launcher = self.launcher.clone();
+        let mut seen = HashSet::new();
+        for settings in launch.layers.iter().rev() {
+            let layer = loader.report().layer(settings.id);
+            let Some(events) = layer.tree.as_ref().and_then(|it| it.get("hooks")).cloned() else {
                 continue;
+            };
+            let status = layer.status.clone();
+            for handler in handlers(&events) {
+                let mut item = handler.item(loader, "settings", settings.role.level());
+                match &status {
+                    Status::Broken(why) => item.invalidate(format!("Its file is skipped. {why}")),
+                    other if *other != Status::Loaded => {
+                        item.disable(other.reason().unwrap_or_default());
+                    }
+                    _ => {}
+                }
+                apply_shape(&events, &handler, &mut item);
+                apply_locks(loader.report(), &mut item);
+                switches::apply_plugin_only_lock(loader.report(), &mut item, "hooks");
+                self.check(loader, &handler, &mut item, &launcher);
+
+                let matcher = handler.matcher().unwrap_or_default();
+                let identity = format!("{} {matcher} {}", handler.event, handler.entry);
+                if item.is_active() && !seen.insert(identity) {
+                    remark(&mut item, "It repeats another hook, and the two run once.");
+                }
+                if settings.role.is_in_project() && !launch.is_trusted() {
+                    let sentence = "In a terminal it waits until you trust this folder, \
+                                    but `claude -p` runs it without asking.";
+                    remark(&mut item, sentence);
+                }
+                loader.add_item(item);
             }
-            strip(group, &["matcher", "hooks"]);
-            for (index, handler) in group
-                .at_mut("hooks")
-                .into_iter()
-                .flat_map(Node::items_mut)
-                .enumerate()
-            {
-                if let Err(why) = check_handler(handler) {
-                    reject(handler, key.child("hooks").child(index), event, &why);
+        }
+    }
+
+    fn add_from_plugin(&mut self, loader: &mut Loader, plugin: &Plugin) {
+        let root = paths::text_of(&plugin.root);
+        let launcher = self
+            .launcher
+            .clone()
+            .with_variable("CLAUDE_PLUGIN_ROOT", root);
+        for events in &plugin.hooks {
+            for handler in handlers(events) {
+                let mut item = handler.item(loader, "plugin", plugin.level);
+                plugin.adopt(&mut item);
+                apply_shape(events, &handler, &mut item);
+                apply_locks(loader.report(), &mut item);
+                self.check(loader, &handler, &mut item, &launcher);
+                loader.add_item(item);
+            }
+        }
+    }
+
+    /// Looks for the reasons why a hook that is on would still do nothing.
+    fn check(&mut self, loader: &mut Loader, handler: &Handler, item: &mut Item, how: &Launcher) {
+        if TOOL_EVENTS.contains(&handler.event) {
+            MATCHING.check(loader, handler, item);
+        } else if let Some(condition) = handler.entry.get("if")
+            && item.is_active()
+        {
+            let fault = "has an if, which can hold only for an event about a tool";
+            item.invalidate(format!("It never runs: it {fault}."));
+            let message = format!("this {} hook never runs: it {fault}", handler.event);
+            let place = loader.report().key_place(condition.origin);
+            loader.emit(Diagnostic::warning(Code::DeadMatcher, message).at(place));
+        }
+        let Some(command) = handler.entry.get("command") else {
+            return;
+        };
+        if !item.is_active() || handler.entry.str_at("shell") == Some("powershell") {
+            return;
+        }
+        let start = if handler.entry.get("args").is_some() {
+            let mut entry = handler.entry.clone();
+            for name in ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR"] {
+                if let Some(value) = how.variable(name) {
+                    fill_in(&mut entry, name, value);
                 }
             }
+            how.entry(&entry)
+        } else {
+            how.shell_line(command.as_str().unwrap_or_default())
+        };
+        let place = loader.report().place(command.origin);
+        start.report(loader, item, &format!("this {} hook", handler.event), place);
+        let started_by = format!("a {} hook", handler.event);
+        self.programs.extend(Program::all_of(start, &started_by));
+    }
+}
+
+/// Replaces `${NAME}` in every string, as Claude Code does for the few names of its own.
+pub fn fill_in(tree: &mut Node, name: &str, value: &str) {
+    let reference = format!("${{{name}}}");
+    tree.walk_mut(&mut |_, node| {
+        if let Some(text) = node.as_str()
+            && text.contains(&reference)
+        {
+            node.value = text.replace(&reference, value).into();
+        }
+    });
+}
+
+/// Takes the item out of use if the handler, or anything around it, was dropped.
+fn apply_shape(events: &Node, handler: &Handler, item: &mut Item) {
+    let groups = events.get(handler.event).unwrap_or(events);
+    for node in [events, groups, handler.group, handler.entry] {
+        let reason = node.note.as_deref().unwrap_or_default();
+        if node.is_set_aside {
+            item.disable(reason);
+        } else if node.dropped {
+            item.invalidate(reason);
         }
     }
 }
 
-fn strip(table: &mut Node, known: &[&str]) {
-    table
-        .members_mut()
-        .filter(|(name, _)| !known.contains(name))
-        .for_each(|(_, unknown)| {
-            unknown.drop_because("Claude Code strips unknown keys from a hook.")
-        });
-}
-
-fn check_handler(handler: &mut Node) -> Result<(), String> {
-    let known = HANDLERS
-        .iter()
-        .find(|(kind, ..)| handler.str_at("type") == Some(kind));
-    let (kind, required, optional) =
-        known.ok_or("its type must be command, prompt, agent, http or mcp_tool")?;
-    if let Some(missing) = required
-        .iter()
-        .find(|member| handler.str_at(member).is_none())
+fn apply_locks(report: &Report, item: &mut Item) {
+    let is_managed = item.level == Level::Managed;
+    if let Some(switch) = report.effective.get("disableAllHooks")
+        && switch.as_bool() == Some(true)
     {
-        return Err(format!("the type {kind} needs a string {missing}"));
+        // Only an administrator can stop an administrator's hooks.
+        let is_stopped_by_policy = report.layer(switch.origin.layer).role.level() == Level::Managed;
+        if !is_managed || is_stopped_by_policy {
+            let fix = Fix::set(KeyPath::dotted("disableAllHooks"), false);
+            switches::disable_by(report, item, switch, "disableAllHooks is set", fix);
+        }
     }
-    if handler
-        .get("timeout")
-        .is_some_and(|timeout| timeout.as_f64().is_none_or(|seconds| seconds <= 0.0))
-    {
-        return Err("its timeout must be a positive number".into());
+    if !is_managed && report.effective.bool_at("allowManagedHooksOnly") == Some(true) {
+        item.disable("allowManagedHooksOnly allows only managed hooks.");
     }
-    strip(handler, &[&COMMON[..], required, optional].concat());
-    Ok(())
 }

@@ -1,23 +1,40 @@
 //! Anthropic's Claude Code.
+//!
+//! | stage | modules |
+//! | --- | --- |
+//! | settings | `places`, `settings` |
+//! | items | `plugins` first, as it adds to the rest: `skills`, `agents`, `styles`, `hooks`, `servers`, `instructions` |
+//! | prompt | `prompt`, from what the items have left in [`Found`] |
+//! | questions | `permissions`, `file_use` |
 
-mod extensions;
+mod agents;
+mod definitions;
+mod file_use;
 mod front_matter;
 mod hooks;
 mod instructions;
-mod layers;
-mod memory_file;
+mod near_misses;
 mod permissions;
+mod places;
+mod plugins;
+mod prompt;
 mod servers;
-mod validate;
+mod settings;
+mod skills;
+mod styles;
+mod switches;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use self::places::{config_folder, state_file};
+use self::settings::Launch;
 use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
-use crate::environment::{Environment, Flag, SystemPath};
+use crate::discover::Start;
+use crate::environment::{Environment, Flag};
 use crate::formats::{Blank, Dialect};
-use crate::model::{Answer, Capability, Prompt, Question, Schema};
+use crate::model::{Answer, Capability, FileUse, Prompt, Question, Schema};
 
 const VERSION: &str = "2.1.358";
 const JSON: Dialect = Dialect {
@@ -26,32 +43,11 @@ const JSON: Dialect = Dialect {
 };
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-    Schema::new(Schema::rows(include_str!(
-        "../../../resources/schemas/claude.json"
-    )))
+    let rows = include_str!("../../../resources/schemas/claude.json");
+    Schema::new(Schema::rows(rows))
 });
 
 pub struct Claude;
-
-fn config_folder(env: &Environment) -> PathBuf {
-    env.path_var("CLAUDE_CONFIG_DIR")
-        .unwrap_or_else(|| env.home.join(".claude"))
-}
-
-fn state_file(env: &Environment) -> PathBuf {
-    env.path_var("CLAUDE_CONFIG_DIR")
-        .unwrap_or_else(|| env.home.clone())
-        .join(".claude.json")
-}
-
-fn system_folder(env: &Environment) -> PathBuf {
-    let folder = SystemPath {
-        linux: "/etc/claude-code",
-        macos: "/Library/Application Support/ClaudeCode",
-        windows: r"C:\Program Files\ClaudeCode",
-    };
-    env.system_path(folder.on(env.platform))
-}
 
 impl Target for Claude {
     fn info(&self) -> &'static Info {
@@ -82,35 +78,71 @@ impl Target for Claude {
 
     fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
-        let launch = layers::resolve(&mut loader);
-        Ok(Started::new(
-            loader,
-            Stages {
-                launch,
-                prompt: None,
-            },
-        ))
+        let stages = Stages {
+            launch: settings::resolve(&mut loader),
+            found: Found::default(),
+        };
+        Ok(Started::new(loader, stages))
+    }
+}
+
+/// What the search for items leaves for the prompt and for questions about files.
+#[derive(Default)]
+struct Found {
+    plugins: plugins::Plugins,
+    /// The skills and commands that can be invoked, in the order in which the model is told of them.
+    skills: Vec<skills::Skill>,
+    agents: Vec<agents::Agent>,
+    style: Option<styles::Style>,
+    instructions: instructions::Instructions,
+    /// The scripts and programs that hooks and servers name.
+    programs: Vec<Program>,
+}
+
+struct Program {
+    file: PathBuf,
+    /// What starts it: "a Stop hook".
+    started_by: String,
+}
+
+impl Program {
+    fn all_of(start: Start, started_by: &str) -> impl Iterator<Item = Self> {
+        start.files.into_iter().map(move |file| Self {
+            file,
+            started_by: started_by.to_owned(),
+        })
     }
 }
 
 struct Stages {
-    launch: layers::Launch,
-    prompt: Option<Prompt>,
+    launch: Launch,
+    found: Found,
 }
 
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
-        permissions::check(loader, &self.launch);
-        servers::list(loader, &self.launch);
-        extensions::list(loader, &self.launch);
-        self.prompt = Some(instructions::assemble(loader, &self.launch));
+        let Self { launch, found } = self;
+        permissions::check(loader, launch);
+        found.plugins = plugins::find(loader, launch);
+        found.skills = skills::find(loader, launch, &found.plugins);
+        found.agents = agents::find(loader, launch, &found.plugins);
+        found.style = styles::find(loader, launch, &found.plugins);
+        found.programs = hooks::find(loader, launch, &found.plugins);
+        let server_programs = servers::find(loader, launch, &found.plugins);
+        found.programs.extend(server_programs);
+        found.instructions = instructions::find(loader, launch);
+        near_misses::find(loader, launch);
     }
 
-    fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
-        self.prompt.take()
+    fn render_prompt(&mut self, loader: &mut Loader) -> Option<Prompt> {
+        Some(prompt::render(loader, &self.found))
     }
 
     fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
         Some(permissions::answer(loader, &self.launch, question))
+    }
+
+    fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {
+        file_use::of(loader, &self.launch, &self.found, path)
     }
 }

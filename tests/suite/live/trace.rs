@@ -72,7 +72,8 @@ fn the_budget_is_largest_first_and_says_what_it_leaves_out() {
     let message = MESSAGE.replace("{ROOT}/home/proj/", "");
     let tools = json!([{"name": "Bash", "description": "Runs things. ".repeat(30)}]);
     fake::sends(&tree, "You are a fake.", &message, tools);
-    insta::assert_snapshot!(tree.ok("-t claude prompt --live --sources"));
+    let budget = tree.ok("-t claude prompt --live --sources");
+    insta::assert_snapshot!(tree.without_root(&budget));
 }
 
 #[test]

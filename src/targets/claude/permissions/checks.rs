@@ -9,8 +9,8 @@ use super::rules::{Rule, list_key};
 use super::{Judge, files};
 use crate::cascade::Loader;
 use crate::environment::git::{self, Tracking};
-use crate::model::{Change, Code, Diagnostic, Fix, LayerId, Node, Report, Verdict};
-use crate::targets::claude::layers::{Launch, Scope};
+use crate::model::{Change, Code, Diagnostic, Fix, LayerId, Node, Report, Role, Verdict};
+use crate::targets::claude::settings::Launch;
 
 /// Drops the rules that Claude Code drops from one file, and returns a warning for each.
 pub fn drop_malformed_rules(report: &Report, tree: &mut Node) -> Vec<Diagnostic> {
@@ -86,7 +86,7 @@ fn shared_local_files(judge: &Judge, launch: &Launch) -> HashSet<LayerId> {
         )
     };
     let mut shared = HashSet::new();
-    for settings in launch.layers.iter().filter(|it| it.scope == Scope::Local) {
+    for settings in launch.layers.iter().filter(|it| it.role == Role::Private) {
         let has_rules = judge.rules.iter().any(|it| it.origin.layer == settings.id);
         let file = judge.report.layer(settings.id).file.as_deref();
         if has_rules && file.is_some_and(is_in_git) {

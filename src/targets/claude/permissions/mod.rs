@@ -19,7 +19,7 @@ pub use pattern::wildcard;
 
 use self::mode::Mode;
 use self::rules::Rule;
-use super::layers::Launch;
+use super::settings::Launch;
 use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::model::{Answer, Question, Report, RunKind, Verdict};
@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
                 }
             }
         }
-        let mode = Mode::in_force(report, launch);
+        let mode = Mode::in_force(report);
         Self {
             env,
             report,
@@ -176,9 +176,12 @@ impl<'a> Judge<'a> {
             });
         }
         let settings = &self.report.effective;
+        let mut plugins = settings.members_at("enabledPlugins");
         let has_hook = |key: &&str| !settings.items_at(key).is_empty();
         if answer.verdict != Verdict::Deny && DECIDING_HOOKS.iter().any(has_hook) {
             notes.push("A hook may still decide otherwise; whyconf runs none.");
+        } else if answer.verdict != Verdict::Deny && plugins.any(|(_, on)| on.is_truthy()) {
+            notes.push("If a plugin has hooks, one may still decide otherwise; whyconf runs none.");
         }
         notes.into_iter().map(str::to_owned).collect()
     }

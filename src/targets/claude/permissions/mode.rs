@@ -1,7 +1,6 @@
 //! The permission mode, which decides what no rule does.
 
 use crate::model::Report;
-use crate::targets::claude::layers::Launch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "camelCase")]
@@ -20,21 +19,9 @@ impl Mode {
         matches!(self, Self::Auto | Self::Plan)
     }
 
-    /// The mode of the highest layer whose choice Claude Code does not pass over.
-    pub fn in_force(report: &Report, launch: &Launch) -> Option<Self> {
-        launch.layers.iter().rev().find_map(|settings| {
-            let tree = report.layer(settings.id).applied()?;
-            let written = tree.at("permissions.defaultMode")?;
-            let mode: Self = written.as_str()?.parse().ok()?;
-            let forbidden_by = match mode {
-                Self::BypassPermissions => Some("permissions.disableBypassPermissionsMode"),
-                Self::Auto => Some("permissions.disableAutoMode"),
-                _ => None,
-            };
-            let is_passed_over = forbidden_by.is_some_and(|key| {
-                settings.scope.is_in_project() || report.effective.truthy_at(key)
-            });
-            (!written.dropped && !is_passed_over).then_some(mode)
-        })
+    /// A mode that Claude Code passes over is not among the effective settings.
+    pub fn in_force(report: &Report) -> Option<Self> {
+        let word = report.effective.str_at("permissions.defaultMode")?;
+        word.parse().ok()
     }
 }

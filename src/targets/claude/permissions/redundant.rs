@@ -14,8 +14,7 @@ use super::bash::is_ordinary_command;
 use super::files::has_wildcard;
 use super::pattern::{CommandPattern, Pattern, single_spaced, wildcard};
 use super::rules::Rule;
-use crate::model::{LayerId, Verdict};
-use crate::targets::claude::layers::Scope;
+use crate::model::{LayerId, Role, Verdict};
 
 /// Of the rules that start alike, only this many are tried as the wider one, to keep the work
 /// linear. The limit is reached only by rules with a `*` in the middle.
@@ -56,7 +55,7 @@ pub fn find<'a>(rules: &'a [Rule], shared: &HashSet<LayerId>) -> Vec<Redundancy<
     let index = Index::of(&entries);
     let mut found = Vec::new();
     for narrow in &entries {
-        if matches!(narrow.rule.scope, Scope::Managed | Scope::Flag) {
+        if matches!(narrow.rule.role, Role::Managed | Role::CommandLine) {
             continue;
         }
         let candidates = index.candidates(narrow).into_iter();
@@ -231,14 +230,14 @@ fn applies_wherever(other: &Rule, rule: &Rule, shared: &HashSet<LayerId>) -> boo
     if other.origin.layer == rule.origin.layer {
         return true;
     }
-    let is_private = rule.scope == Scope::Local && !shared.contains(&rule.origin.layer);
-    match other.scope {
-        Scope::Managed => rule.scope == Scope::User || is_private,
-        Scope::User => is_private,
+    let is_private = rule.role == Role::Private && !shared.contains(&rule.origin.layer);
+    match other.role {
+        Role::Managed => rule.role == Role::Global || is_private,
+        Role::Global => is_private,
         // A session in a subfolder reads the local file but not the project's. There, a missing
         // allowance only brings a question, but a missing restriction would let something through.
-        Scope::Project => rule.scope == Scope::Local && rule.allows(),
-        Scope::Local | Scope::Flag => false,
+        Role::Project => rule.role == Role::Private && rule.allows(),
+        _ => false,
     }
 }
 

@@ -6,9 +6,9 @@ use super::Judge;
 use super::pattern::Pattern;
 use crate::environment::Environment;
 use crate::environment::paths::folder_of;
-use crate::model::{Answer, CitedRule, KeyPath, Node, Origin, Report, Verdict};
-use crate::targets::claude::config_folder;
-use crate::targets::claude::layers::{Launch, Scope};
+use crate::model::{Answer, CitedRule, KeyPath, Node, Origin, Report, Role, Verdict};
+use crate::targets::claude::places::config_folder;
+use crate::targets::claude::settings::Launch;
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -19,7 +19,7 @@ pub struct Rule {
     pub origin: Origin,
     /// Its index in the list of its own file.
     pub index: usize,
-    pub scope: Scope,
+    pub role: Role,
     /// What one leading slash stands for in a path.
     pub base: PathBuf,
     pub void: Option<Void>,
@@ -58,7 +58,7 @@ pub fn list_key(verdict: Verdict) -> KeyPath {
     KeyPath::from_iter(["permissions", verdict.word()])
 }
 
-/// The elements of a list that Claude Code keeps, each with its index in the file.
+/// The elements of a list that are well-formed, each with its index in the file.
 pub fn kept_elements<'t>(
     tree: &'t Node,
     key: &str,
@@ -68,7 +68,7 @@ pub fn kept_elements<'t>(
         _ => &[],
     };
     let numbered = elements.iter().enumerate();
-    numbered.filter(|(_, element)| !element.dropped)
+    numbered.filter(|(_, element)| !element.dropped || element.is_set_aside)
 }
 
 pub fn only_managed_count(report: &Report) -> bool {
@@ -89,9 +89,9 @@ pub fn collect(
         let Some(tree) = layer.applied() else {
             continue;
         };
-        let base = match (settings.scope, &layer.file) {
-            (Scope::User, _) => config_folder(env),
-            (Scope::Flag, Some(file)) => folder_of(file).to_owned(),
+        let base = match (settings.role, &layer.file) {
+            (Role::Global, _) => config_folder(env),
+            (Role::CommandLine, Some(file)) => folder_of(file).to_owned(),
             _ => env.cwd.clone(),
         };
         for verdict in Verdict::ALL {
@@ -101,7 +101,7 @@ pub fn collect(
                     continue;
                 };
                 let allows = verdict == Verdict::Allow;
-                let void = if only_managed && settings.scope != Scope::Managed {
+                let void = if only_managed && settings.role != Role::Managed {
                     Some(Void::OnlyManaged)
                 } else if allows && !settings.may_grant {
                     Some(Void::Untrusted)
@@ -116,7 +116,7 @@ pub fn collect(
                     pattern,
                     origin: element.origin,
                     index,
-                    scope: settings.scope,
+                    role: settings.role,
                     base: base.clone(),
                     void,
                 });

@@ -8,9 +8,9 @@ use super::rules::{self, Rule};
 use super::{Call, Judge, files};
 use crate::environment::Environment;
 use crate::environment::paths::text_of;
-use crate::model::{Answer, Origin, Status, Suggestion, Verdict};
-use crate::targets::claude::config_folder;
-use crate::targets::claude::layers::{Launch, Scope};
+use crate::model::{Answer, Origin, Role, Status, Suggestion, Verdict};
+use crate::targets::claude::places::config_folder;
+use crate::targets::claude::settings::Launch;
 
 /// Gives `answer`, or else its parts, the rules that would make it `allow`, if there are any.
 pub fn attach(judge: &mut Judge, launch: &Launch, call: &Call, answer: &mut Answer) {
@@ -50,7 +50,7 @@ fn suggestion(element: String) -> Suggestion {
 fn user_rules_count(judge: &Judge, launch: &Launch) -> bool {
     let user_file_is_usable = launch.layers.iter().any(|settings| {
         let status = &judge.report.layer(settings.id).status;
-        settings.scope == Scope::User && matches!(status, Status::Loaded | Status::Missing)
+        settings.role == Role::Global && matches!(status, Status::Loaded | Status::Missing)
     });
     user_file_is_usable && !rules::only_managed_count(judge.report)
 }
@@ -115,7 +115,7 @@ fn would_allow(judge: &mut Judge, call: &Call, texts: &[String]) -> bool {
             pattern,
             origin: Origin::default(),
             index: 0,
-            scope: Scope::User,
+            role: Role::Global,
             base: config_folder(judge.env),
             void: None,
         });

@@ -12,9 +12,11 @@
 
 use std::ops::Range;
 
-use super::front_matter::FrontMatter;
+use crate::targets::claude::front_matter;
 use crate::targets::markdown::{self, Kind, Spaces};
 
+/// How many imports may lie between a file in a fixed place and the last that is loaded.
+pub const MAX_HOPS: usize = 4;
 /// Dropped from the end of an import, where they belong to the sentence.
 const PUNCTUATION: [char; 8] = ['.', ',', ':', ';', '!', '?', ')', ']'];
 
@@ -47,7 +49,7 @@ impl Import {
 
 impl MemoryFile {
     pub fn parse(text: &str) -> Self {
-        let body_start = FrontMatter::find(text).map_or(0, |front| front.body_start);
+        let body_start = front_matter::body_start(text);
         let body = &text[body_start..];
         let mut reader = Reader {
             text,

@@ -1,0 +1,130 @@
+//! Subagents, and the agent that the `agent` key puts in charge of the session.
+
+use std::collections::HashMap;
+
+use super::definitions::{Definition, Reader, markdown_files, remark};
+use super::places::First;
+use super::plugins::{Plugin, Plugins};
+use super::settings::Launch;
+use super::skills::Named;
+use super::{front_matter, switches};
+use crate::cascade::{Loader, first_wins};
+use crate::environment::paths;
+use crate::model::{Capability, Code, Diagnostic, Fix, KeyPath, Node, Place, Report};
+
+pub type Agent = Definition;
+
+/// Gives those that are active.
+pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Agent> {
+    let mut agents = own_agents(loader, launch);
+    for plugin in &plugins.loaded {
+        add_from_plugin(loader, plugin, &mut agents);
+    }
+    let rule = "Managed beats project, and project beats user. The nearest project folder wins, \
+                and within a folder the last file by name.";
+    first_wins(
+        &mut agents,
+        |it| Some(it.item.name.clone()),
+        |_, _| rule.to_owned(),
+    );
+    apply_settings(loader.report(), &mut agents);
+    loader.add_items(agents.iter().map(|agent| agent.item.clone()));
+    agents.retain(|agent| agent.item.is_active());
+    agents
+}
+
+fn own_agents(loader: &mut Loader, launch: &Launch) -> Vec<Agent> {
+    let mut reader = Reader::default();
+    let mut agents = Vec::new();
+    for folder in launch
+        .project
+        .folders_of(loader.env, "agents", First::Project)
+    {
+        for path in markdown_files(loader, &folder.path).iter().rev() {
+            let name = paths::name_of(path);
+            let read = reader.read(loader, Capability::Agents, &name, folder.level, path);
+            let Some(mut agent) = read else {
+                continue;
+            };
+            take_name(loader, &mut agent);
+            agent.remark_on_extras();
+            switches::apply_plugin_only_lock(loader.report(), &mut agent.item, "agents");
+            agents.push(agent);
+        }
+    }
+    agents
+}
+
+/// Names the agent by its front matter, or says why it is none.
+fn take_name(loader: &mut Loader, agent: &mut Agent) {
+    let Definition { item, document } = agent;
+    if front_matter::check(loader, document, "Claude Code ignores this agent.") {
+        item.invalidate("Its front matter is lost, and with it its name and description.");
+        return;
+    }
+    let name = document.header.str_at("name").unwrap_or_default();
+    let (code, fault) = if name.is_empty() {
+        (Code::MissingKey, "its front matter has no name")
+    } else if name.contains(':') || name.starts_with('-') {
+        (Code::BadName, "its name has a colon or starts with a dash")
+    } else if item.description.is_empty() {
+        (Code::MissingKey, "its front matter has no description")
+    } else {
+        item.name = name.to_owned();
+        return;
+    };
+    item.invalidate(format!("It is ignored, because {fault}."));
+    // A file with no front matter at all is a README or the like.
+    if document.header_range.is_some() {
+        let message = format!("this agent is ignored, because {fault}");
+        loader.emit(Diagnostic::warning(code, message).at(Place::on_line(&document.source, 1)));
+    }
+}
+
+fn add_from_plugin(loader: &mut Loader, plugin: &Plugin, agents: &mut Vec<Agent>) {
+    let mut reader = Reader::default();
+    for Named { name, path } in plugin.agent_files(loader) {
+        let name = plugin.full_name(&name);
+        let read = reader.read(loader, Capability::Agents, &name, plugin.level, &path);
+        let Some(mut agent) = read else {
+            continue;
+        };
+        let if_lost = "Claude Code ignores all of it, and names this agent after its file.";
+        front_matter::check(loader, &agent.document, if_lost);
+        // The name field replaces only the file's own part of the name.
+        if let Some(own_name) = agent.document.header.str_at("name")
+            && let Some((prefix, _)) = name.rsplit_once(':')
+            && !own_name.is_empty()
+        {
+            agent.item.name = format!("{prefix}:{own_name}");
+        }
+        plugin.adopt(&mut agent.item);
+        agents.push(agent);
+    }
+}
+
+fn apply_settings(report: &Report, agents: &mut [Agent]) {
+    const DENY: &str = "permissions.deny";
+    let mut denials: HashMap<&str, &Node> = HashMap::new();
+    for rule in report.effective.items_at(DENY) {
+        let text = rule.as_str().unwrap_or_default();
+        if let Some(("Agent" | "Task", rest)) = text.split_once('(')
+            && let Some(name) = rest.strip_suffix(')')
+        {
+            denials.insert(name, rule);
+        }
+    }
+    for Definition { item, .. } in agents {
+        let rule = format!("Agent({})", item.name);
+        item.offer_switch_off(switches::for_level(
+            item.level,
+            Fix::add(KeyPath::dotted(DENY), rule),
+        ));
+        if report.effective.str_at("agent") == Some(&item.name) {
+            remark(item, "The agent key puts it in charge of the session.");
+        } else if let Some(rule) = denials.get(item.name.as_str()) {
+            let reason = "A deny rule hides it from the model";
+            switches::disable_by_element(report, item, DENY, rule, reason);
+        }
+    }
+}

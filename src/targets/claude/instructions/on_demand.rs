@@ -1,0 +1,119 @@
+//! Instructions and skills in folders below the current one. Claude Code loads them once the model
+//! reads a file there.
+//!
+//! Claude Code never searches for them, so a search is whyconf's own cost, and is kept small. A
+//! question about one path needs none: [`is_in_place`] answers it at any depth.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::{AgentsMd, Instructions};
+use crate::cascade::Loader;
+use crate::discover::SkillLayout;
+use crate::environment::{Environment, FileKind, paths};
+use crate::model::{Capability, Item, Level, State};
+use crate::targets::claude::definitions::{OWN, markdown_files};
+
+/// How many folders are searched, from the top down.
+pub const MAX_FOLDERS: usize = 300;
+/// Folders that hold other people's files, or generated ones.
+const NOT_SEARCHED: [&str; 7] = [
+    "__pycache__",
+    "build",
+    "dist",
+    "node_modules",
+    "target",
+    "vendor",
+    "venv",
+];
+const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
+pub fn find(loader: &mut Loader, instructions: &Instructions) {
+    // Live reload would otherwise watch every folder of the project.
+    let env = loader.env.unrecorded();
+    if env.is_at_or_above_home(&env.cwd) {
+        return;
+    }
+    let mut queue = VecDeque::from([env.cwd.clone()]);
+    for _ in 0..MAX_FOLDERS {
+        let Some(folder) = queue.pop_front() else {
+            break;
+        };
+        let mut has_something = false;
+        let mut subfolders = Vec::new();
+        for entry in env.list_names(&folder) {
+            let name = entry.name.to_string_lossy();
+            has_something |=
+                name == ".claude" || name == "AGENTS.md" || OWN_FILES.contains(&&*name);
+            let is_searched = !name.starts_with('.') && !NOT_SEARCHED.contains(&&*name);
+            if entry.kind == FileKind::Folder && is_searched {
+                subfolders.push(folder.join(&entry.name));
+            }
+        }
+        subfolders.sort_unstable();
+        queue.extend(subfolders);
+        if has_something && folder != env.cwd {
+            list_folder(loader, instructions, &folder);
+        }
+    }
+}
+
+fn list_folder(loader: &mut Loader, instructions: &Instructions, folder: &Path) {
+    let env = loader.env;
+    let reason = reason(loader, folder);
+    let item = |capability, name: String, path: &Path| {
+        let mut item = Item::new(capability, name, OWN, Level::Project, path.to_owned());
+        item.deactivate(State::OnDemand, &reason);
+        item
+    };
+    for skill in SkillLayout::ONE_LEVEL
+        .scan(env, &folder.join(".claude/skills"))
+        .skills
+    {
+        loader.add_item(item(Capability::Skills, skill.folder_name, &skill.path));
+    }
+    if instructions.are_all_off {
+        return;
+    }
+    for name in file_names(env, instructions, folder) {
+        let path = folder.join(name);
+        if env.is_file(&path) {
+            loader.add_item(item(Capability::ContextFiles, paths::name_of(&path), &path));
+        }
+    }
+    for path in markdown_files(loader, &folder.join(".claude/rules")) {
+        loader.add_item(item(Capability::Rules, paths::name_of(&path), &path));
+    }
+}
+
+pub fn reason(loader: &Loader, folder: &Path) -> String {
+    let folder = loader.report().short(folder);
+    format!("It loads once the model reads a file in {folder}.")
+}
+
+/// The names that count in a folder below the current one, beside its rules and skills.
+pub fn file_names(env: &Environment, all: &Instructions, folder: &Path) -> Vec<&'static str> {
+    let mut names = OWN_FILES.to_vec();
+    let reads_agents_md = match all.agents_md {
+        AgentsMd::Never => false,
+        AgentsMd::AsFallback => !OWN_FILES.iter().any(|name| env.is_file(&folder.join(name))),
+        AgentsMd::Always => true,
+    };
+    if reads_agents_md {
+        names.extend(["AGENTS.md", ".claude/AGENTS.md"]);
+    }
+    names
+}
+
+/// Whether `path` is one of the files that `folder`, which lies below the current one, brings.
+pub fn is_in_place(env: &Environment, all: &Instructions, folder: &Path, path: &Path) -> bool {
+    let Ok(relative) = path.strip_prefix(folder) else {
+        return false;
+    };
+    if relative.starts_with(".claude/skills") {
+        return true;
+    }
+    let is_a_rule = relative.starts_with(".claude/rules") && paths::name_of(path).ends_with(".md");
+    let has_name = |name: &&str| relative == Path::new(name);
+    !all.are_all_off && (is_a_rule || file_names(env, all, folder).iter().any(has_name))
+}

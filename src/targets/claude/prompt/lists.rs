@@ -1,0 +1,200 @@
+//! The lists of agents and skills, with one line and one part for each:
+//!
+//! ```text
+//! - reviewer: Reviews a change. (Tools: Read, Grep)
+//! - deploy (ship): Deploys the shop. - When asked to release.
+//! - lint
+//! ```
+
+use super::add_heading;
+use crate::cascade::Loader;
+use crate::discover::Document;
+use crate::model::{Capability, Code, Diagnostic, Node, Part, PartKind, Prompt};
+use crate::targets::claude::agents::Agent;
+use crate::targets::claude::skills::{Offer, Skill, written_description};
+use crate::targets::claude::{front_matter, settings};
+
+/// The characters that fill the context of the default model. A smaller context holds fewer.
+const CONTEXT_CHARACTERS: f64 = 3_000_000.0;
+/// About what the built-in skills take of the list. Their descriptions are never left out.
+const BUILT_IN_CHARACTERS: usize = 6_300;
+const DEFAULT_BUDGET_FRACTION: f64 = 0.01;
+const DEFAULT_MAX_DESCRIPTION: f64 = 1536.0;
+
+pub fn add_agents(prompt: &mut Prompt, agents: &[Agent]) {
+    if agents.is_empty() {
+        return;
+    }
+    add_heading(prompt, "agents, listed among the built-in ones");
+    let mut sorted: Vec<&Agent> = agents.iter().collect();
+    sorted.sort_by_cached_key(|agent| agent.item.name.to_lowercase());
+    for Agent { item, document } in sorted {
+        let mut description = item.description.replace("\\n", "\n");
+        if description.is_empty() {
+            description = "[a stock description]".to_owned();
+        }
+        let tools = tools(&document.header);
+        let text = format!("- {}: {description} (Tools: {tools})\n", item.name);
+        let mut part = entry(document, format!("agent {}", item.name), text);
+        if item.description.is_empty() {
+            part.kind = PartKind::StandIn;
+        }
+        prompt.push(part);
+    }
+}
+
+fn tools(header: &Node) -> String {
+    let names = |key: &str| -> Vec<&str> {
+        let names = header.strings_at(key).flat_map(|list| list.split(','));
+        names
+            .map(str::trim)
+            .filter(|name| !matches!(*name, "" | "*"))
+            .collect()
+    };
+    let mut allowed = names("tools");
+    let refused = names("disallowedTools");
+    if !allowed.is_empty() {
+        allowed.retain(|name| !refused.contains(name));
+        return if allowed.is_empty() {
+            "None".to_owned()
+        } else {
+            allowed.join(", ")
+        };
+    }
+    if refused.is_empty() {
+        return "All tools".to_owned();
+    }
+    format!("All tools except {}", refused.join(", "))
+}
+
+/// Every name is listed. The descriptions are then added in order, each if it still fits.
+pub fn add_skills(loader: &mut Loader, prompt: &mut Prompt, skills: &[Skill]) {
+    let offered: Vec<&Skill> = skills
+        .iter()
+        .filter(|it| it.offer != Offer::Hidden)
+        .collect();
+    if offered.is_empty() {
+        return;
+    }
+    add_heading(
+        prompt,
+        "skills and commands, listed before the built-in ones",
+    );
+    let budget = budget(loader);
+    let names: usize = offered.iter().map(|skill| name_line(skill).len() + 1).sum();
+    let mut room = budget.saturating_sub(BUILT_IN_CHARACTERS + names);
+    let max_length = number(loader, "skillListingMaxDescChars", DEFAULT_MAX_DESCRIPTION) as usize;
+
+    let mut left_out = 0;
+    for skill in offered {
+        let mut text = name_line(skill);
+        let mut cut = None;
+        if skill.offer == Offer::Described {
+            let (description, is_shortened) = description(skill, max_length);
+            let length = ": ".len() + description.chars().count();
+            if length > room {
+                left_out += 1;
+                cut =
+                    Some("The list of skills is full, so this description is left out.".to_owned());
+            } else {
+                room -= length;
+                text = format!("{text}: {description}");
+                if is_shortened {
+                    cut = Some(format!(
+                        "Its description is cut to {max_length} characters."
+                    ));
+                }
+            }
+        }
+        let kind = if skill.item.capability == Capability::Skills {
+            "skill"
+        } else {
+            "command"
+        };
+        let mut part = entry(
+            &skill.document,
+            format!("{kind} {}", skill.item.name),
+            text + "\n",
+        );
+        part.cut = cut;
+        prompt.push(part);
+    }
+    if left_out > 0 {
+        warn_of_full_list(loader, left_out, budget);
+    }
+}
+
+fn warn_of_full_list(loader: &mut Loader, left_out: usize, budget: usize) {
+    let message =
+        format!("the list of skills is full, so about {left_out} lose their descriptions");
+    let help = format!(
+        "It holds {budget} characters with the default model, and fewer with a smaller context. \
+         Which descriptions stay may change with use. skillListingBudgetFraction gives it more room."
+    );
+    loader.emit(Diagnostic::warning(Code::TooLarge, message).help(help));
+}
+
+fn number(loader: &Loader, key: &str, default: f64) -> f64 {
+    let setting = loader.report().effective.get(key);
+    setting.and_then(Node::as_f64).unwrap_or(default)
+}
+
+fn budget(loader: &Loader) -> usize {
+    let variable = settings::variable(loader, "SLASH_COMMAND_TOOL_CHAR_BUDGET");
+    if let Some(characters) = variable.and_then(|text| text.parse().ok()) {
+        return characters;
+    }
+    let fraction = number(
+        loader,
+        "skillListingBudgetFraction",
+        DEFAULT_BUDGET_FRACTION,
+    );
+    (fraction * CONTEXT_CHARACTERS) as usize
+}
+
+fn name_line(skill: &Skill) -> String {
+    match &skill.item.alias {
+        Some(label) => format!("- {} ({label})", skill.item.name),
+        None => format!("- {}", skill.item.name),
+    }
+}
+
+/// On one line, and whether it had to be shortened.
+fn description(skill: &Skill, max_length: usize) -> (String, bool) {
+    let mut text = skill.item.description.clone();
+    if let Some(occasion) = skill.document.header.str_at("when_to_use") {
+        text = format!("{text} - {occasion}");
+    }
+    let lines: Vec<&str> = text
+        .lines()
+        .map(str::trim)
+        .filter(|it| !it.is_empty())
+        .collect();
+    let mut text = lines.join(" ");
+    let is_too_long = text.chars().nth(max_length).is_some();
+    if is_too_long {
+        text = text.chars().take(max_length.saturating_sub(1)).collect();
+        text.push('…');
+    }
+    (text.replace('<', "&lt;").replace('>', "&gt;"), is_too_long)
+}
+
+/// A part whose every line is traced to the line that holds the description.
+fn entry(document: &Document, label: String, text: String) -> Part {
+    let source = &document.source;
+    let line = match (
+        &document.header_range,
+        written_description(&document.header),
+    ) {
+        (Some(header), Some(_)) => {
+            // A repaired header is parsed from another text, which has the same lines.
+            let mut lines = source.text()[header.clone()].lines();
+            let offset = lines.position(|line| line.starts_with("description"));
+            source.line_of(header.start) + offset.unwrap_or_default()
+        }
+        _ => source.line_of(front_matter::body_start(source.text())),
+    };
+    let mut part = Part::from_file(label, source.path.as_deref().unwrap_or("".as_ref()), text);
+    part.lines.fill(line);
+    part
+}

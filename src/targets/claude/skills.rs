@@ -1,0 +1,325 @@
+//! Skills and commands. They share one set of names, and one list in the prompt.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::definitions::{Definition, OWN, Reader, markdown_files, name_from_path, remark};
+use super::places::First;
+use super::plugins::{self, Plugin, Plugins};
+use super::settings::Launch;
+use super::{front_matter, switches};
+use crate::cascade::{Loader, first_wins};
+use crate::discover::{Document, SkillLayout, Stray};
+use crate::environment::{Environment, paths};
+use crate::model::{Capability, Fix, Item, KeyPath, Level, Node, Report, State};
+
+pub const SKILL_FILE: &str = "SKILL.md";
+const LAYOUT: SkillLayout = SkillLayout {
+    includes_hidden: true,
+    ..SkillLayout::ONE_LEVEL
+};
+/// A description that is taken from the text is cut to this many characters.
+const MAX_FIRST_LINE: usize = 100;
+const IF_LOST: &str =
+    "Claude Code ignores all of it, and describes this by its first line of text.";
+
+/// A skill or a command that can be invoked, now or once a matching file is touched.
+pub struct Skill {
+    pub item: Item,
+    pub document: Document,
+    pub offer: Offer,
+}
+
+/// What the model is told about a skill at the start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Offer {
+    Described,
+    NameOnly,
+    Hidden,
+}
+
+impl AsMut<Item> for Skill {
+    fn as_mut(&mut self) -> &mut Item {
+        &mut self.item
+    }
+}
+
+/// A file with the name that it gives.
+pub struct Named {
+    pub name: String,
+    pub path: PathBuf,
+}
+
+pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skill> {
+    let mut skills = own_skills(loader, launch, plugins);
+    for skill in &mut skills {
+        switches::apply_plugin_only_lock(loader.report(), &mut skill.item, "skills");
+    }
+    // Among a plugin's own, a command beats a skill.
+    for capability in [Capability::Commands, Capability::Skills] {
+        for plugin in &plugins.loaded {
+            add_from_plugin(loader, plugin, capability, &mut skills);
+        }
+    }
+    first_wins(&mut skills, |it| Some(it.item.name.clone()), why_shadowed);
+    for skill in &mut skills {
+        if skill.item.provider == OWN {
+            apply_override(loader.report(), skill);
+        }
+        apply_front_matter(skill);
+    }
+    loader.add_items(skills.iter().map(|skill| skill.item.clone()));
+    skills.retain(|skill| matches!(skill.item.state, State::Active | State::OnDemand));
+    skills
+}
+
+fn why_shadowed(loser: &Item, winner: &Item) -> String {
+    let rule = if winner.provider == plugins::PROVIDER {
+        "Among plugins, a command beats a skill of its name, and an earlier one a later."
+    } else if loser.provider == plugins::PROVIDER {
+        "Your own beats a plugin's of the same full name."
+    } else if loser.capability == winner.capability {
+        "Managed beats user, user beats project, and a nearer folder beats a farther one."
+    } else {
+        "A skill at any level beats a command of its name."
+    };
+    rule.to_owned()
+}
+
+fn own_skills(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skill> {
+    let env = loader.env;
+    let mut reader = Reader::default();
+    let mut skills = Vec::new();
+    for folder in launch.project.folders_of(env, "skills", First::User) {
+        for Named { name, path } in skill_files(loader, &folder.path, folder.level) {
+            let read = reader.read(loader, Capability::Skills, &name, folder.level, &path);
+            let Some(mut skill) = read.map(|it| Skill::new(loader, it)) else {
+                continue;
+            };
+            if plugins.is_switched_off(paths::folder_of(&path)) {
+                skill
+                    .item
+                    .disable("Its folder is a plugin, which is switched off.");
+            }
+            skills.push(skill);
+        }
+    }
+    for folder in launch.project.folders_of(env, "commands", First::User) {
+        for Named { name, path } in command_files(loader, &folder.path) {
+            let capability = Capability::Commands;
+            if let Some(command) = reader.read(loader, capability, &name, folder.level, &path) {
+                skills.push(Skill::new(loader, command));
+            }
+        }
+    }
+    skills
+}
+
+/// The skills in a folder of skills. Those that are nearly in the right place are reported.
+pub fn skill_files(loader: &mut Loader, folder: &Path, level: Level) -> Vec<Named> {
+    let env = loader.env;
+    let scan = LAYOUT.scan(env, folder);
+    let mut linked_to = HashSet::new();
+    if !scan.strays.is_empty() {
+        linked_to.extend(scan.skills.iter().map(|skill| env.real(&skill.path)));
+    }
+    for stray in &scan.strays {
+        if !linked_to.contains(&env.real(&stray.path)) && !is_meant_to_lie(env, folder, stray) {
+            let item = stray.report(loader, OWN, level);
+            loader.add_item(item);
+        }
+    }
+    let found = scan.skills.into_iter();
+    found
+        .map(|it| Named {
+            name: it.folder_name,
+            path: it.path,
+        })
+        .collect()
+}
+
+/// Whether a stray is part of a plugin, or lies where Claude Code keeps skills in its own way.
+fn is_meant_to_lie(env: &Environment, root: &Path, stray: &Stray) -> bool {
+    let below = stray.path.strip_prefix(root).unwrap_or(&stray.path);
+    let top = below.iter().next().unwrap_or_default();
+    let is_kept_apart = top == "synced" || top.as_encoded_bytes().starts_with(b".");
+    is_kept_apart || env.exists(&root.join(top).join(plugins::MANIFEST))
+}
+
+/// The commands below a folder. Where there is a `SKILL.md`, it is its folder's only command, and
+/// has that folder's name.
+pub fn command_files(loader: &mut Loader, folder: &Path) -> Vec<Named> {
+    let files = markdown_files(loader, folder);
+    let skill_files = files.iter().filter(|file| file.ends_with(SKILL_FILE));
+    let skill_folders: HashSet<&Path> = skill_files.map(|file| paths::folder_of(file)).collect();
+
+    let mut commands = Vec::new();
+    for path in &files {
+        let parent = paths::folder_of(path);
+        let name = if !skill_folders.contains(parent) {
+            name_from_path(folder, path)
+        } else if !path.ends_with(SKILL_FILE) {
+            continue;
+        } else if parent == folder {
+            paths::name_of(folder)
+        } else {
+            name_from_path(folder, parent)
+        };
+        let path = path.clone();
+        commands.push(Named { name, path });
+    }
+    commands
+}
+
+fn add_from_plugin(
+    loader: &mut Loader,
+    plugin: &Plugin,
+    capability: Capability,
+    skills: &mut Vec<Skill>,
+) {
+    let files = match capability {
+        Capability::Skills => plugin.skill_files(loader),
+        _ => plugin.command_files(loader),
+    };
+    let mut reader = Reader::default();
+    for Named { name, path } in files {
+        let name = plugin.full_name(&name);
+        let Some(definition) = reader.read(loader, capability, &name, plugin.level, &path) else {
+            continue;
+        };
+        let mut skill = Skill::new(loader, definition);
+        plugin.adopt(&mut skill.item);
+        if let Some(label) = skill.item.alias.take() {
+            skill.item.alias = Some(plugin.full_name(&label)).filter(|full| *full != name);
+        }
+        if written_description(&skill.document.header).is_none() {
+            skill.offer = Offer::Hidden;
+            remark(
+                &mut skill.item,
+                "It has no description, so only you can invoke it.",
+            );
+        }
+        skills.push(skill);
+    }
+    if capability == Capability::Commands {
+        let inline = plugin.inline_commands(loader);
+        loader.add_items(inline);
+    }
+}
+
+impl Skill {
+    fn new(loader: &mut Loader, mut definition: Definition) -> Self {
+        definition.remark_on_extras();
+        let Definition { mut item, document } = definition;
+        if front_matter::check(loader, &document, IF_LOST) {
+            let sentence = "Its front matter is lost, so its first line of text describes it.";
+            remark(&mut item, sentence);
+        }
+        item.description = match written_description(&document.header) {
+            Some(description) => description,
+            None => first_line(document.source.text()),
+        };
+        if item.capability == Capability::Skills
+            && let Some(label) = document.header.str_at("name")
+            && label != item.name
+            && !label.is_empty()
+            && !label.contains(char::is_whitespace)
+        {
+            item.alias = Some(label.to_owned());
+        }
+        Self {
+            item,
+            document,
+            offer: Offer::Described,
+        }
+    }
+}
+
+pub fn written_description(header: &Node) -> Option<String> {
+    let node = header.get("description")?;
+    let text = node.bare();
+    let is_usable = node.is_scalar() && !node.is_null() && !text.trim().is_empty();
+    is_usable.then(|| text.trim().to_owned())
+}
+
+fn first_line(text: &str) -> String {
+    let body = text[front_matter::body_start(text)..].trim_start();
+    let line = body.lines().next().unwrap_or("Skill").trim_end();
+    let after_marks = line.trim_start_matches('#');
+    let is_heading = after_marks != line && after_marks.starts_with(char::is_whitespace);
+    let title = if is_heading {
+        after_marks.trim_start()
+    } else {
+        line
+    };
+    if title.chars().nth(MAX_FIRST_LINE).is_none() {
+        return title.to_owned();
+    }
+    let kept: String = title.chars().take(MAX_FIRST_LINE - "...".len()).collect();
+    kept + "..."
+}
+
+fn apply_override(report: &Report, skill: &mut Skill) {
+    let item = &mut skill.item;
+    let key = KeyPath::from_iter(["skillOverrides", &item.name]);
+    item.offer_switch_off(switches::for_level(
+        item.level,
+        Fix::set(key.clone(), "off"),
+    ));
+    let Some(setting) = report.effective.find(&key) else {
+        return;
+    };
+    match setting.as_str() {
+        Some("off") => {
+            let reason = "skillOverrides switches it off";
+            switches::disable_by(report, item, setting, reason, Fix::set(key, "on"));
+        }
+        Some("name-only") => {
+            skill.offer = Offer::NameOnly;
+            remark(item, "skillOverrides keeps its description from the model.");
+        }
+        Some("user-invocable-only") => {
+            skill.offer = Offer::Hidden;
+            remark(
+                item,
+                "Only you can invoke it: skillOverrides hides it from the model.",
+            );
+        }
+        _ => {}
+    }
+}
+
+fn apply_front_matter(skill: &mut Skill) {
+    let Skill {
+        item,
+        document,
+        offer,
+    } = skill;
+    let header = &document.header;
+    let is_hidden_from_model = front_matter::flag(header, "disable-model-invocation") == Some(true);
+    let is_hidden_from_user = front_matter::flag(header, "user-invocable") == Some(false);
+    if is_hidden_from_model {
+        *offer = Offer::Hidden;
+    }
+    match (is_hidden_from_model, is_hidden_from_user) {
+        (true, true) => item.disable("It is hidden both from the model and from you."),
+        (true, false) => remark(item, "Only you can invoke it: it is hidden from the model."),
+        (false, true) => remark(item, "Only the model can invoke it."),
+        (false, false) => {}
+    }
+    if let Some(label) = &item.alias
+        && !is_hidden_from_user
+    {
+        let sentence = format!("Its name field makes its slash command /{label}.");
+        remark(item, &sentence);
+    }
+    // Commands and the skills of plugins are offered whatever their paths.
+    if item.capability == Capability::Skills
+        && item.provider == OWN
+        && let Some(paths) = front_matter::paths(header)
+    {
+        *offer = Offer::Hidden;
+        let reason = format!("It is offered once the model touches a file that matches {paths}.");
+        item.deactivate(State::OnDemand, reason);
+    }
+}
