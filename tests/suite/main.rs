@@ -10,6 +10,8 @@
 )]
 
 mod bun;
+#[cfg(unix)]
+mod claude;
 mod codex;
 mod commands;
 mod edits;
