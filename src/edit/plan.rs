@@ -1,5 +1,6 @@
 //! Works out the files' next texts, and what the target will make of them, without writing anything.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,10 +12,11 @@ use crate::environment::git::{self, Sharing};
 use crate::environment::{Environment, PendingFile};
 use crate::inspect::{Inspector, Need};
 use crate::model::{
-    Change, Diagnostic, Field, Fix, Format, KeyPath, LayerId, Lock, Loser, Loss, Node, Report,
-    Role, Source, Status,
+    Change, Diagnostic, Field, Fix, Format, KeyPath, LayerId, LayerKind, Lock, Loser, Loss, Node,
+    Report, Role, Source, Status,
 };
-use crate::{secrets, targets};
+use crate::secrets;
+use crate::targets::{self, Detection};
 
 /// One file of an edit. Its texts are not masked, and only the undo history keeps them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -209,11 +211,12 @@ impl Plan {
             Detail::Key => list_or_key(&old, &outline.key),
             Detail::Everything => KeyPath::default(),
         };
+        let others = other_agents(inspector, &old, &outline.files, detail);
         let afterwards = inspector.with_env(after_saving(env, &outline.files));
         Ok(Self {
             new: afterwards.report_on(detail.need(), &scope)?,
             old: inspector.finish(old, &scope),
-            others: other_agents(inspector, &outline.files, detail),
+            others,
             summary: outline.summary,
             files: outline.files,
             key: outline.key,
@@ -262,8 +265,8 @@ impl Plan {
             // Beside a new element, the others that lost all along are no news.
             lost_before.extend(losers.filter(|(field, _)| field.is_element));
         }
-        let mut known: std::collections::HashSet<String> = Default::default();
-        known.extend(lost_before.iter().map(|(_, loser)| loser.node.to_string()));
+        let texts = lost_before.iter().map(|(_, loser)| loser.node.to_string());
+        let known: HashSet<String> = texts.collect();
         review::losers_at(&self.new, layer, &self.key).find(|(field, loser)| {
             is_in_vain(field, loser) && !known.contains(&loser.node.to_string())
         })
@@ -300,18 +303,30 @@ fn is_in_vain(field: &Field, loser: &Loser) -> bool {
 }
 
 /// The other agents in use here that read one of `files`.
-fn other_agents(inspector: &Inspector, files: &[FileChange], detail: Detail) -> Vec<OtherAgent> {
+fn other_agents(
+    inspector: &Inspector,
+    report: &Report,
+    files: &[FileChange],
+    detail: Detail,
+) -> Vec<OtherAgent> {
     let env = &inspector.env;
     let mut others = Vec::new();
     if files.iter().all(FileChange::changes_nothing) {
         return others;
     }
-    for found in targets::detect(env) {
-        let info = found.target.info();
-        if !found.is_present() || info.id == inspector.target.info().id {
+    let is_another_agents = |file: &FileChange| {
+        let layer = report.layer_of_file(&file.path);
+        layer.is_none_or(|id| report.layer(id).kind == LayerKind::Foreign)
+    };
+    let concerns_an_owner = files.iter().any(is_another_agents);
+    for target in targets::ALL {
+        let info = target.info();
+        let is_other = info.id != inspector.target.info().id;
+        let could_read_it = is_other && (concerns_an_owner || target.reads_other_agents_files());
+        if !could_read_it || !Detection::of(target, env).is_present() {
             continue;
         }
-        let other = inspector.switched_to(found.target);
+        let other = inspector.switched_to(target);
         let Ok((old, ())) = other.load(detail.need(), |_, _| ()) else {
             continue;
         };

@@ -63,6 +63,12 @@ pub trait Target: Sync {
     /// The keys of its settings files.
     fn schema(&self, env: &Environment) -> &'static Schema;
 
+    /// Whether it takes settings or servers from other agents' settings files. An edit of such a
+    /// file then runs this target too, to say what changes for it.
+    fn reads_other_agents_files(&self) -> bool {
+        false
+    }
+
     /// The folder that the program moves to before it reads anything, if it does.
     fn moves_to(&self, _env: &Environment) -> Option<PathBuf> {
         None

@@ -70,6 +70,10 @@ impl Target for Pi {
         ((self.choose_edition)(env).brand.schema)()
     }
 
+    fn reads_other_agents_files(&self) -> bool {
+        true
+    }
+
     fn moves_to(&self, env: &Environment) -> Option<PathBuf> {
         folders::instead_of_home(env)
     }
