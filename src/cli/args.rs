@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+use super::help;
 use crate::edit::Request;
 use crate::environment::Options;
 use crate::model::{Capability, Destination, KeyPath};
@@ -36,7 +37,7 @@ impl Cli {
     pub fn definition() -> clap::Command {
         Self::command()
             .args_override_self(true)
-            .mut_subcommands(|command| command.defer(Common::augment_args))
+            .mut_subcommands(|command| command.defer(help::with_common_options))
     }
 
     pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {

@@ -9,6 +9,7 @@ mod diff;
 mod explain;
 mod failure;
 mod fix;
+mod help;
 mod json;
 mod list;
 mod man;

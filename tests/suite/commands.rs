@@ -209,3 +209,17 @@ fn an_items_name_beats_a_folder_of_that_name() {
     assert_has(&tree.ok("-t codex explain deploy"), "skills:deploy");
     assert_has(&tree.ok("-t codex explain ./deploy"), "is not used");
 }
+
+#[test]
+fn a_commands_help_lists_only_the_options_that_concern_it() {
+    let tree = Tree::new(&[]);
+    let help = tree.ok("set --help");
+    assert_has(&help, "--layer <ID>");
+    assert_has(&help, "--target");
+    assert!(
+        !help.contains("--overlay") && !help.contains("--tools"),
+        "{help}"
+    );
+    assert_has(&tree.ok("prompt --help"), "--tools");
+    assert_has(&tree.ok("--help"), "--overlay");
+}
