@@ -123,8 +123,6 @@ fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
     if !fits {
         return Some(wrong_type(setting.expectation(), node));
     }
-    // The value is not quoted, because it may be a secret in the wrong place. The excerpt shows it,
-    // masked if need be.
     let outside = |found: &str, code| Fault::Mismatch {
         expected: setting.expectation(),
         found: found.into(),
@@ -134,7 +132,7 @@ fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
         && !setting.choices.is_empty()
         && !setting.choices.contains(&word)
     {
-        return Some(outside("another word", Code::BadChoice));
+        return Some(outside(&name_of_word(word), Code::BadChoice));
     }
     if let (Some(min), Some(number)) = (setting.min, node.as_f64())
         && number < min as f64
@@ -147,6 +145,17 @@ fn mismatch(setting: &Setting, node: &Node) -> Option<Fault> {
         return Some(outside("a larger one", Code::OutOfRange));
     }
     None
+}
+
+/// Anything but a plain word stays out of the message, because it may be a secret in the wrong
+/// place. The excerpt shows it, masked if need be.
+fn name_of_word(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphabetic() || matches!(letter, '-' | '_');
+    if word.len() <= 20 && word.chars().all(is_plain) {
+        format!("\"{word}\"")
+    } else {
+        "something else".to_owned()
+    }
 }
 
 impl Violation {

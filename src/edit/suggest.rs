@@ -1,13 +1,13 @@
-//! The fixes that are the same for every target: a misspelt key, a key with dots in it, a quoted
-//! number, and a trailing comma. A target attaches those that only it knows.
+//! The fixes that are the same for every target: a misspelt key or word, a key with dots in it, a
+//! quoted number, and a trailing comma. A target attaches those that only it knows.
 
 use std::sync::Arc;
 
 use super::{draft, text, why_not_editable};
 use crate::cascade::check_value;
 use crate::model::{
-    Address, Change, Code, Destination, Diagnostic, Fix, KeyPath, Layer, Node, Report, Source,
-    Status,
+    Address, Change, Code, Destination, Diagnostic, Fix, KeyPath, Layer, Node, Origin, Report,
+    Source, Status,
 };
 
 /// Gives each diagnostic without a fix one of the general ones, if one fits. A fix that would bring
@@ -62,6 +62,7 @@ fn general_fix(report: &Report, diagnostic: &Diagnostic) -> Option<Fix> {
     match diagnostic.code {
         Code::UnknownKey => problem.respell(at),
         Code::DottedKey => problem.nest(at),
+        Code::BadChoice => problem.choose(at),
         Code::TypeMismatch => problem.unquote(at),
         _ => None,
     }
@@ -114,6 +115,16 @@ impl Problem<'_> {
         Some(Fix::new(summary, Change::Move { at, to, key }).safe())
     }
 
+    /// Only case and the signs between words are mended. One letter can make another choice.
+    fn choose(&self, at: Address) -> Option<Fix> {
+        let written = plain(self.value.as_str()?);
+        let choices = &self.report.schema.setting(self.key)?.choices;
+        let meant = *choices.iter().find(|choice| plain(choice) == written)?;
+        let value = Node::new(meant, Origin::default());
+        let summary = format!("Write {} as {meant}", self.key);
+        Some(Fix::new(summary, Change::Replace { at, value }).safe())
+    }
+
     fn unquote(&self, at: Address) -> Option<Fix> {
         let text = self.value.as_str()?;
         let value: Node = serde_json::from_str(&text.to_ascii_lowercase()).ok()?;
@@ -130,9 +141,12 @@ impl Problem<'_> {
 
 /// A key that is further than this from a known one may well be a newer key of its own.
 fn is_a_slip(written: &str, meant: &str) -> bool {
-    let plain = |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "");
     let allowed = if meant.len() < 10 { 1 } else { 2 };
     strsim::osa_distance(&plain(written), &plain(meant)) <= allowed
+}
+
+fn plain(name: &str) -> String {
+    name.to_ascii_lowercase().replace(['_', '-'], "")
 }
 
 /// The data that a layer which does not parse would have without its trailing commas.

@@ -103,3 +103,18 @@ fn a_misplaced_key_is_moved_unless_it_grants_something_or_is_set_there_too() {
         assert_eq!(tree.read(file), left_alone);
     }
 }
+
+#[test]
+fn a_wrong_word_is_quoted_and_its_case_is_mended() {
+    let file = "home/.codex/config.toml";
+    let tree = Tree::new(&[(file, "model_verbosity = \"High\"\n")]);
+    assert_has(&tree.run_line("-t codex check").out, "but is \"High\"");
+    tree.ok("-t codex check --fix");
+    assert_eq!(tree.read(file), "model_verbosity = \"high\"\n");
+
+    tree.write(file, "model_verbosity = \"hunter2\"\n");
+    assert_has(
+        &tree.run_line("-t codex check").out,
+        "but is something else",
+    );
+}
