@@ -4,11 +4,14 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{Context, Failure, Outcome, json as form};
+use super::{Context, Failure, Outcome, json as form, show};
 use crate::inspect::{FileReport, Need};
 use crate::model::{Field, Item, KeyPath, LayerId, Reading, Report};
 use crate::present::snapshot::{FieldRecord, ItemRecord, LayerRecord};
-use crate::present::{Line, Tone, field, item, layer};
+use crate::present::{Line, Tone, field, fix, item, layer};
+
+/// More fields than this get a row each, and not a page.
+const MAX_IN_FULL: usize = 8;
 
 /// Everything that the user's word stands for. One word can be a key and an item at once.
 #[derive(Default)]
@@ -116,6 +119,9 @@ fn print(context: &mut Context, report: &Report, found: &Found) -> Outcome {
         return Ok(context.out.json(&form::envelope(report, body))?);
     }
     context.heading(report)?;
+    if found.fields.len() > MAX_IN_FULL {
+        print_overview(context, report, &found.fields)?;
+    }
     for (index, section) in sections(report, found).into_iter().enumerate() {
         if index > 0 {
             context.out.blank()?;
@@ -128,6 +134,19 @@ fn print(context: &mut Context, report: &Report, found: &Found) -> Outcome {
     Ok(())
 }
 
+/// One row for each field, and then how to ask about one of them.
+fn print_overview(context: &mut Context, report: &Report, fields: &[&Field]) -> Outcome {
+    show::print_table(&mut context.out, report, fields.iter().copied())?;
+    context.out.blank()?;
+    let example = fields.iter().find(|field| !field.losers.is_empty());
+    let Some(example) = example.or(fields.first()) else {
+        return Ok(());
+    };
+    let command = fix::command_line(report, &["explain", &example.key.to_string()]);
+    let advice = Line::new().dim("To explain one of these: ").hang();
+    Ok(context.out.line(&advice.add(Tone::Accent, command))?)
+}
+
 fn sections(report: &Report, found: &Found) -> Vec<Section> {
     let section = |title: String, body| Section {
         title: Line::of(Tone::Accent, title),
@@ -137,11 +156,13 @@ fn sections(report: &Report, found: &Found) -> Vec<Section> {
     if let Some(file) = found.file {
         sections.push(file_section(report, file));
     }
-    for entry in &found.fields {
-        sections.push(section(
-            entry.key.to_string(),
-            field::explain(report, entry),
-        ));
+    if found.fields.len() <= MAX_IN_FULL {
+        for entry in &found.fields {
+            sections.push(section(
+                entry.key.to_string(),
+                field::explain(report, entry),
+            ));
+        }
     }
     for &id in &found.layers {
         let title = format!("layer {}", report.layer(id).id);

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use super::args::{Export, ShowArgs};
+use super::output::Output;
 use super::{Context, Failure, Outcome, usage};
 use crate::inspect::Need;
 use crate::model::{Field, KeyPath, LayerKind, MASK, Node, Origin, Report, Severity, Value};
@@ -58,11 +59,7 @@ pub fn show(context: &mut Context, args: &ShowArgs) -> Outcome {
     // Keys that are neither set nor have a default are listed only when asked for by name.
     let is_listed =
         |field: &&Field| field.value.is_some() || field.is_changed() || !prefix.is_empty();
-    let in_terminal = context.out.columns.is_some();
-    let rows = fields
-        .filter(is_listed)
-        .map(|field| row(report, field, in_terminal));
-    context.out.table(rows, WIDEST_CELL)?;
+    print_table(&mut context.out, report, fields.filter(is_listed))?;
 
     if report.count(Severity::Error) + report.count(Severity::Warning) > 0 {
         let totals = Line::of(Tone::Warning, present::diagnostic::totals(report));
@@ -71,6 +68,16 @@ pub fn show(context: &mut Context, args: &ShowArgs) -> Outcome {
         context.out.line(&line)?;
     }
     Ok(())
+}
+
+pub fn print_table<'r>(
+    out: &mut Output,
+    report: &Report,
+    fields: impl Iterator<Item = &'r Field> + Clone,
+) -> io::Result<()> {
+    let in_terminal = out.columns.is_some();
+    let rows = fields.map(|field| row(report, field, in_terminal));
+    out.table(rows, WIDEST_CELL)
 }
 
 fn row(report: &Report, field: &Field, in_terminal: bool) -> [Line; 4] {

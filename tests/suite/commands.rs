@@ -223,3 +223,13 @@ fn a_commands_help_lists_only_the_options_that_concern_it() {
     assert_has(&tree.ok("prompt --help"), "--tools");
     assert_has(&tree.ok("--help"), "--overlay");
 }
+
+#[test]
+fn a_long_list_is_explained_with_a_row_for_each_element() {
+    let rules: Vec<String> = (0..100).map(|n| format!("Bash(task{n})")).collect();
+    let settings = serde_json::json!({"permissions": {"allow": rules}}).to_string();
+    let tree = Tree::new(&[("home/.claude/settings.json", &settings)]);
+    let answer = tree.ok("-t claude explain permissions.allow");
+    assert_eq!(answer.lines().count(), 104);
+    assert_has(&answer, "whyconf -t claude explain permissions.allow.0");
+}
