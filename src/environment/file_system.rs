@@ -1,8 +1,7 @@
 //! What whyconf needs from a place that holds files.
 //!
 //! [`super::disk::Disk`] is the real one. An [`super::overlay::Overlay`] shows an edit before it is
-//! saved. Anything else that can answer these five questions, such as a git revision, can stand in
-//! for them, and every target then reads it without knowing.
+//! saved, and a [`super::Revision`] shows a commit. Every target reads them without knowing.
 
 use std::ffi::OsString;
 use std::fmt::Debug;
@@ -25,6 +24,11 @@ pub trait FileSystem: Debug + Send + Sync {
 
     /// The entries of a folder, in the order in which they are stored.
     fn list(&self, folder: &Path) -> io::Result<Vec<Listed>>;
+
+    /// Whether `path` comes from a commit, and so counts as tracked whatever git's index says.
+    fn is_committed(&self, _path: &Path) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +86,7 @@ pub struct Identity {
 }
 
 /// Linux gives up on a path after this many links, and so do we.
-const MAX_LINKS: usize = 40;
+pub(super) const MAX_LINKS: usize = 40;
 
 /// Where `path` leads, even if nothing is there yet.
 ///

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Environment, IgnoreRules, ReadError};
+use super::{Environment, FileSystem, IgnoreRules, ReadError};
 
 /// One working tree of a repository.
 #[derive(Clone, Debug)]
@@ -79,15 +80,24 @@ impl Checkout {
         Index {
             root: self.root.clone(),
             content,
+            files: Arc::clone(&env.files),
+        }
+    }
+
+    /// One value of the repository's own configuration.
+    pub fn config(&self, env: &Environment, key: &str) -> Option<String> {
+        config_value(env, &self.common_dir(env).join("config"), key)
+    }
+
+    pub(super) fn hash_kind(&self, env: &Environment) -> gix_hash::Kind {
+        match self.config(env, "extensions.objectFormat").as_deref() {
+            Some("sha256") => gix_hash::Kind::Sha256,
+            _ => gix_hash::Kind::Sha1,
         }
     }
 
     fn tracked_paths(&self, env: &Environment, bytes: &[u8]) -> Option<HashSet<Vec<u8>>> {
-        let config = self.common_dir(env).join("config");
-        let hash_kind = match config_value(env, &config, "extensions.objectFormat").as_deref() {
-            Some("sha256") => gix_hash::Kind::Sha256,
-            _ => gix_hash::Kind::Sha1,
-        };
+        let hash_kind = self.hash_kind(env);
         let mut states = vec![decode_index(bytes, hash_kind)?];
         // A split index keeps most of its entries in a second file.
         if let Some(link) = states[0].link() {
@@ -121,6 +131,7 @@ fn decode_index(bytes: &[u8], hash_kind: gix_hash::Kind) -> Option<gix_index::St
 pub struct Index {
     root: PathBuf,
     content: IndexContent,
+    files: Arc<dyn FileSystem>,
 }
 
 #[derive(Debug)]
@@ -144,6 +155,10 @@ pub enum Tracking {
 
 impl Index {
     pub fn tracking(&self, file: &Path) -> Tracking {
+        // The index knows nothing of a file that an older revision has, such as a link out of it.
+        if self.files.is_committed(file) {
+            return Tracking::Tracked;
+        }
         let paths = match &self.content {
             IndexContent::Paths(paths) => paths,
             IndexContent::Missing => return Tracking::NoIndex,

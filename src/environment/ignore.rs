@@ -74,13 +74,18 @@ impl IgnoreRules {
         for name in file.strip_prefix(root).unwrap_or(file) {
             reached.push(name);
             let is_folder = reached != file;
-            let for_git = rules.for_git.as_deref().unwrap_or_default();
-            if strongest_match(for_git, &reached, is_folder) == Some(true) {
+            if rules.git_hides(&reached, is_folder) {
                 return true;
             }
             rules = rules.inside(env, &reached, |name| env.exists(&reached.join(name)));
         }
         false
+    }
+
+    /// Whether git's own patterns match one entry of the folder.
+    pub fn git_hides(&self, entry: &Path, is_folder: bool) -> bool {
+        let for_git = self.for_git.as_deref().unwrap_or_default();
+        strongest_match(for_git, entry, is_folder) == Some(true)
     }
 
     /// What the rules say about one entry of the folder: true to hide it, false to show it even if

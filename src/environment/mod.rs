@@ -12,6 +12,7 @@ mod options;
 mod overlay;
 pub mod paths;
 mod platform;
+mod revision;
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -27,6 +28,7 @@ pub use ignore::IgnoreRules;
 pub use options::{Edition, Flag, Options};
 pub use overlay::PendingFile;
 pub use platform::{Platform, SystemPath};
+pub use revision::{Revision, RevisionError};
 
 use crate::model::Home;
 

@@ -1,0 +1,373 @@
+//! The [`FileSystem`] of a revision. A folder is read when it is first looked into.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use gix_hash::ObjectId;
+use gix_object::tree::EntryKind;
+
+use super::RevisionError;
+use super::objects::{Objects, os_string};
+use crate::environment::file_system::MAX_LINKS;
+use crate::environment::git::{Checkout, Index, Tracking};
+use crate::environment::{
+    Environment, FileKind, FileSystem, IgnoreRules, Listed, MAX_FILE_BYTES, Platform, ReadError,
+    Stat,
+};
+
+/// A tree of a few bytes can name one subtree many times over, and so stand for billions of files.
+const MAX_ENTRIES: usize = 2_000_000;
+/// No system makes a longer link.
+const MAX_LINK_BYTES: u64 = 4096;
+
+#[derive(Clone, Copy)]
+enum Entry {
+    File {
+        id: ObjectId,
+        is_executable: bool,
+    },
+    Link(ObjectId),
+    Folder {
+        /// `None` for a folder that is there only for the ignored files in it.
+        tree: Option<ObjectId>,
+        is_ignored: bool,
+    },
+    Submodule,
+    /// It is seen as it is now, with all that is in it.
+    Present(FileKind),
+}
+
+type Folder = BTreeMap<OsString, Entry>;
+
+pub struct RevisionFiles {
+    /// The files as they are now.
+    present: Environment,
+    checkout: Checkout,
+    objects: Objects,
+    tree: ObjectId,
+    index: OnceLock<Index>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    folders: HashMap<PathBuf, Arc<Folder>>,
+    entry_count: usize,
+    submodules: BTreeSet<PathBuf>,
+    first_error: Option<RevisionError>,
+}
+
+impl fmt::Debug for RevisionFiles {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "RevisionFiles({})", self.tree)
+    }
+}
+
+impl RevisionFiles {
+    pub fn new(present: Environment, checkout: Checkout, objects: Objects, tree: ObjectId) -> Self {
+        Self {
+            present,
+            checkout,
+            objects,
+            tree,
+            index: OnceLock::new(),
+            seen: Mutex::default(),
+        }
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn first_error(&self) -> Option<RevisionError> {
+        self.seen().first_error.clone()
+    }
+
+    pub fn submodules_entered(&self) -> Vec<PathBuf> {
+        self.seen().submodules.iter().cloned().collect()
+    }
+
+    /// Remembers an error, since the target that gets it will carry on.
+    fn fail(&self, error: RevisionError) -> io::Error {
+        self.seen().first_error.get_or_insert(error.clone());
+        io::Error::other(error)
+    }
+
+    fn size(&self, id: ObjectId) -> io::Result<u64> {
+        self.objects.size(id).map_err(|error| self.fail(error))
+    }
+
+    fn bytes(&self, id: ObjectId, limit: u64) -> io::Result<Vec<u8>> {
+        if self.size(id)? > limit {
+            return Err(io::Error::other(ReadError::TooLarge));
+        }
+        self.objects.bytes(id).map_err(|error| self.fail(error))
+    }
+
+    /// The entries of the folder at `path`, which `entry` describes.
+    fn folder(&self, path: &Path, entry: Entry) -> io::Result<Arc<Folder>> {
+        let Entry::Folder { tree, is_ignored } = entry else {
+            return Err(ErrorKind::NotADirectory.into());
+        };
+        if let Some(known) = self.seen().folders.get(path) {
+            return Ok(Arc::clone(known));
+        }
+        let folder = Arc::new(self.read_folder(path, tree, is_ignored)?);
+        let mut seen = self.seen();
+        seen.entry_count += folder.len();
+        seen.folders.insert(path.to_owned(), Arc::clone(&folder));
+        Ok(folder)
+    }
+
+    fn read_folder(
+        &self,
+        path: &Path,
+        tree: Option<ObjectId>,
+        is_ignored: bool,
+    ) -> io::Result<Folder> {
+        if self.seen().entry_count > MAX_ENTRIES {
+            let cause = format!("the revision has more than {MAX_ENTRIES} files");
+            return Err(self.fail(RevisionError::Damaged(cause)));
+        }
+        // What has been a folder may be a link now, and what lies behind that is no part of it.
+        let is_still_there = self.present.is_dir(path) && self.present.real(path) == path;
+        let rules = is_still_there.then(|| IgnoreRules::of(&self.present, path));
+        let ignores = |name: &OsStr, is_folder: bool| match &rules {
+            Some(rules) => is_ignored || rules.git_hides(&path.join(name), is_folder),
+            None => false,
+        };
+
+        let mut folder = Folder::new();
+        let committed = match tree {
+            Some(tree) => self.objects.tree(tree).map_err(|error| self.fail(error))?,
+            None => Vec::new(),
+        };
+        for found in committed {
+            let entry = match found.kind {
+                EntryKind::Blob | EntryKind::BlobExecutable => Entry::File {
+                    id: found.id,
+                    is_executable: found.kind == EntryKind::BlobExecutable,
+                },
+                EntryKind::Link => Entry::Link(found.id),
+                EntryKind::Commit => Entry::Submodule,
+                EntryKind::Tree => Entry::Folder {
+                    tree: Some(found.id),
+                    is_ignored: ignores(&found.name, true),
+                },
+            };
+            if can_be_checked_out(&found.name) {
+                folder.insert(found.name, entry);
+            }
+        }
+        if is_still_there {
+            for listed in self.present.list_names(path) {
+                if folder.contains_key(&listed.name) {
+                    continue;
+                }
+                let is_ignored = ignores(&listed.name, listed.kind == FileKind::Folder);
+                if let Some(entry) = self.uncommitted(path, &listed, is_ignored)? {
+                    folder.insert(listed.name, entry);
+                }
+            }
+        }
+        Ok(folder)
+    }
+
+    /// What is seen of something that is in `folder` now, and is not in the revision.
+    fn uncommitted(
+        &self,
+        folder: &Path,
+        listed: &Listed,
+        is_ignored: bool,
+    ) -> io::Result<Option<Entry>> {
+        let path = folder.join(&listed.name);
+        if listed.name == ".git" {
+            let is_ours = folder == self.checkout.root;
+            return Ok((is_ours || is_ignored).then_some(Entry::Present(listed.kind)));
+        }
+        if listed.kind == FileKind::Folder {
+            let entry = Entry::Folder {
+                tree: None,
+                is_ignored,
+            };
+            let has_content = is_ignored || !self.folder(&path, entry)?.is_empty();
+            return Ok(has_content.then_some(entry));
+        }
+        if !is_ignored {
+            return Ok(None);
+        }
+        // A later commit can add a file although it is ignored.
+        let index = self
+            .index
+            .get_or_init(|| self.checkout.index(&self.present));
+        match index.tracking(&path) {
+            Tracking::Untracked | Tracking::NoIndex => Ok(Some(Entry::Present(listed.kind))),
+            Tracking::Tracked | Tracking::Unknown => Ok(None),
+        }
+    }
+
+    /// What is at `path`. No folder on the way to it may be a link.
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        let Ok(inside) = path.strip_prefix(&self.checkout.root) else {
+            return self.present_entry(path);
+        };
+        let mut reached = self.checkout.root.clone();
+        let mut entry = Entry::Folder {
+            tree: Some(self.tree),
+            is_ignored: false,
+        };
+        for name in inside {
+            if matches!(entry, Entry::Submodule) {
+                self.seen().submodules.insert(reached.clone());
+            }
+            if matches!(entry, Entry::Submodule | Entry::Present(_)) {
+                return self.present_entry(path);
+            }
+            let folder = self.folder(&reached, entry)?;
+            let (spelled, found) = look_up(&folder, name).ok_or(ErrorKind::NotFound)?;
+            entry = *found;
+            reached.push(spelled);
+        }
+        Ok(entry)
+    }
+
+    fn present_entry(&self, path: &Path) -> io::Result<Entry> {
+        if self.present.is_link(path) {
+            return Ok(Entry::Present(FileKind::Link));
+        }
+        Ok(Entry::Present(self.present.stat(path)?.kind))
+    }
+
+    fn link_target(&self, path: &Path, entry: Entry) -> io::Result<Option<PathBuf>> {
+        match entry {
+            Entry::Link(id) => Ok(Some(os_string(&self.bytes(id, MAX_LINK_BYTES)?).into())),
+            Entry::Present(FileKind::Link) => Ok(self.present.read_link(path)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Follows `path` name by name, because a link may lead into the repository or out of it.
+    fn resolve(&self, path: &Path) -> io::Result<(PathBuf, Entry)> {
+        let mut path = path.to_owned();
+        'links: for _ in 0..=MAX_LINKS {
+            let mut reached = PathBuf::new();
+            let mut components = path.components();
+            while let Some(component) = components.next() {
+                if component == Component::ParentDir {
+                    reached.pop();
+                    continue;
+                }
+                reached.push(component);
+                if matches!(component, Component::Normal(_))
+                    && let Some(target) = self.link_target(&reached, self.entry(&reached)?)?
+                {
+                    reached.pop();
+                    path = reached.join(target).join(components.as_path());
+                    continue 'links;
+                }
+            }
+            let entry = self.entry(&reached)?;
+            return Ok((reached, entry));
+        }
+        Err(io::Error::other("too many levels of symbolic links"))
+    }
+
+    /// Git keeps no owner and only one bit of the mode, so the rest is as after a fresh checkout.
+    fn describe(&self, kind: FileKind, len: u64, mode: u32) -> io::Result<Stat> {
+        let mut permissions = self.present.stat(&self.checkout.root)?.permissions;
+        if let Some(permissions) = &mut permissions {
+            permissions.mode = mode;
+        }
+        Ok(Stat {
+            permissions,
+            ..Stat::of(kind, len)
+        })
+    }
+}
+
+/// Git refuses these names in a tree, since they would lead elsewhere.
+fn can_be_checked_out(name: &OsStr) -> bool {
+    Path::new(name).file_name() == Some(name) && !name.eq_ignore_ascii_case(".git")
+}
+
+fn look_up<'f>(folder: &'f Folder, name: &OsStr) -> Option<(&'f OsString, &'f Entry)> {
+    let exact = folder.get_key_value(name);
+    if exact.is_some() || Platform::HOST == Platform::Linux {
+        return exact;
+    }
+    // The disks of macOS and Windows give `Claude.md` when asked for `CLAUDE.md`.
+    let mut entries = folder.iter();
+    entries.find(|(known, _)| known.eq_ignore_ascii_case(name))
+}
+
+impl FileSystem for RevisionFiles {
+    fn stat(&self, path: &Path) -> io::Result<Stat> {
+        let (real, entry) = self.resolve(path)?;
+        match entry {
+            Entry::File { id, is_executable } => {
+                let mode = if is_executable { 0o755 } else { 0o644 };
+                self.describe(FileKind::File, self.size(id)?, mode)
+            }
+            Entry::Folder { .. } => self.describe(FileKind::Folder, 0, 0o755),
+            Entry::Link(_) | Entry::Submodule | Entry::Present(_) => self.present.stat(&real),
+        }
+    }
+
+    fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        let path = self.real(path.parent()?).ok()?.join(path.file_name()?);
+        self.link_target(&path, self.entry(&path).ok()?).ok()?
+    }
+
+    fn real(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(self.resolve(path)?.0)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        match self.resolve(path)? {
+            (_, Entry::File { id, .. }) => {
+                Ok(Box::new(Cursor::new(self.bytes(id, MAX_FILE_BYTES)?)))
+            }
+            (real, _) => self.present.files.open(&real),
+        }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<Listed>> {
+        let (real, entry) = self.resolve(folder)?;
+        if matches!(entry, Entry::Submodule) {
+            self.seen().submodules.insert(real.clone());
+        }
+        if matches!(entry, Entry::Submodule | Entry::Present(_)) {
+            return self.present.files.list(&real);
+        }
+        let mut listing = Vec::new();
+        for (name, entry) in self.folder(&real, entry)?.iter() {
+            let kind = match entry {
+                Entry::File { .. } => FileKind::File,
+                Entry::Link(_) => FileKind::Link,
+                Entry::Folder { .. } | Entry::Submodule => FileKind::Folder,
+                Entry::Present(kind) => *kind,
+            };
+            listing.push(Listed {
+                name: name.clone(),
+                kind,
+            });
+        }
+        Ok(listing)
+    }
+
+    fn is_committed(&self, path: &Path) -> bool {
+        // As in git's index, a link or a submodule stands for all that lies behind it.
+        let root = &self.checkout.root;
+        let mut inside = path.ancestors().take_while(|step| step.starts_with(root));
+        inside.any(|step| {
+            matches!(
+                self.entry(step),
+                Ok(Entry::File { .. } | Entry::Link(_) | Entry::Submodule)
+            )
+        })
+    }
+}
