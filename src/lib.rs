@@ -3,6 +3,7 @@
 //! Data flows one way: an [`environment::Environment`] goes through a [`targets::Target`] and becomes a
 //! [`model::Report`], which [`present`] words and [`cli`] or [`tui`] displays. Only [`edit`] writes.
 
+pub mod against;
 pub mod capped;
 pub mod cascade;
 pub mod cli;

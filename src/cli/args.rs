@@ -134,21 +134,6 @@ pub struct ShowArgs {
 }
 
 #[derive(Args)]
-pub struct DiffArgs {
-    /// [default: the file that edits go to]
-    #[arg(requires = "right")]
-    pub left: Option<String>,
-    /// [default: the strongest other layer]
-    pub right: Option<String>,
-    /// Compare the files' text instead of their keys
-    #[arg(long)]
-    pub text: bool,
-    /// List what is the same too
-    #[arg(long)]
-    pub all: bool,
-}
-
-#[derive(Args)]
 pub struct CheckArgs {
     /// How to print the problems
     #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
@@ -262,11 +247,12 @@ pub enum Command {
     /// List skills, rules, servers and other items, used or not
     #[command(after_help = "Example:\n  whyconf items skills")]
     Items { capability: Option<Capability> },
-    /// Compare two layers, `defaults` or `effective`, side by side
+    /// Compare two layers, or what is in effect with a git revision, a folder or a saved report
     #[command(
-        after_help = "Examples:\n  whyconf diff global project:native\n  whyconf diff defaults effective --text"
+        after_help = "Examples:\n  whyconf diff global project:native\n  whyconf diff defaults effective --text\n  \
+    whyconf diff --against HEAD~3\n  whyconf diff --against ../other-repo"
     )]
-    Diff(DiffArgs),
+    Diff(super::diff::Arguments),
     /// Print what the model is given: as predicted, or as the installed agent sends it
     #[command(
         after_help = "Examples:\n  whyconf prompt --sources\n  whyconf prompt --live --sources"

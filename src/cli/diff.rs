@@ -1,195 +1,284 @@
-//! `diff`.
+//! `diff`: two layers side by side, or the present state against another.
 
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::args::DiffArgs;
 use super::json::{self as form, Lazy};
 use super::{Context, Failure, Outcome, usage};
+use crate::against::{AgainstError, Baseline, Reading};
 use crate::inspect::Need;
 use crate::model::Report;
 use crate::present::Line;
-use crate::present::diff::{Change, Side, by_key, by_line};
+use crate::present::diff::{
+    Change, Entry, KeyRow, LEFT, Pair, RIGHT, RowKind, Side, TextRow, Wanted, by_key, by_line,
+};
 
 /// The width that text is laid out for in a pipe.
 const PIPE_COLUMNS: usize = 160;
+const WIDEST_CELL: usize = 50;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A layer's id, or its end [default: the file that edits go to]
+    #[arg(requires = "right")]
+    left: Option<String>,
+    /// [default: the strongest other layer]
+    right: Option<String>,
+    /// Compare what is in effect with a git revision, another folder or a saved `show --json`
+    #[arg(long, value_name = "REV|DIR|FILE", conflicts_with_all = ["left", "text"])]
+    against: Option<String>,
+    /// Compare the files' text instead of their keys
+    #[arg(long)]
+    text: bool,
+    /// List what is the same too
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(Serialize)]
+struct Body<'a, R> {
+    left: &'a str,
+    right: &'a str,
+    rows: R,
+    notes: &'a [String],
+}
+
+pub fn diff(context: &mut Context, arguments: Arguments) -> Outcome {
+    let wanted = if arguments.all {
+        Wanted::Everything
+    } else {
+        Wanted::Differences
+    };
+    if let Some(name) = &arguments.against {
+        return against(context, name, wanted);
+    }
+
+    let mut report = context.report(Need::Values)?;
+    let mut sides = Side::usual_pair(&report);
+    if let (Some(left), Some(right)) = (&arguments.left, &arguments.right) {
+        // Some layers turn up only in the search for items.
+        if side(&report, left).is_err() || side(&report, right).is_err() {
+            report = context.report(Need::Items)?;
+        }
+        sides = [side(&report, left)?, side(&report, right)?];
+    }
+    let layers = Layers {
+        report: &report,
+        sides,
+        wanted,
+    };
+    if arguments.text {
+        layers.print_lines(context)
+    } else {
+        layers.print_keys(context)
+    }
+}
 
 fn side(report: &Report, name: &str) -> Result<Side, Failure> {
-    // `gemini` will do for `project:gemini`.
-    let by_provider = || Side::named(report, &format!("project:{name}"));
-    Side::named(report, name)
-        .or_else(by_provider)
-        .ok_or_else(|| {
-            let known: Vec<_> = Side::all(report).map(|side| side.id(report)).collect();
-            usage(format!(
-                "{} has no layer {name}; these have content: {}",
-                report.target,
-                known.join(", ")
-            ))
-        })
-}
-
-pub fn diff(context: &mut Context, args: DiffArgs) -> Outcome {
-    let DiffArgs {
-        left,
-        right,
-        text: as_text,
-        all,
-    } = args;
-    let names: Option<[String; 2]> = left.zip(right).map(Into::into);
-    let mut report = context.report(Need::Values)?;
-    if names
-        .iter()
-        .flatten()
-        .any(|name| side(&report, name).is_err())
-    {
-        report = context.report(Need::Items)?;
+    if let Some(side) = Side::named(report, name) {
+        return Ok(side);
     }
-    let report = &*report;
-    let sides = match &names {
-        Some([left, right]) => [side(report, left)?, side(report, right)?],
-        None => Side::usual_pair(report),
+    let ids = |sides: &[Side]| {
+        let ids: Vec<&str> = sides.iter().map(|side| side.id(report)).collect();
+        ids.join(", ")
     };
-    if !context.json {
-        context.heading(report)?;
+    match Side::ending_in(report, name).as_slice() {
+        [only] => Ok(*only),
+        [] => Err(usage(format!(
+            "{} has no layer {name}; these have content: {}; \
+             for a revision, a folder or a saved report, use --against",
+            report.target,
+            ids(&Side::all(report))
+        ))),
+        several => Err(usage(format!("{name} may be any of {}", ids(several)))),
     }
-    let shown = |change| all || change != Change::Same;
-    let differs = if as_text {
-        text(context, report, sides, shown)?
-    } else {
-        keys(context, report, sides, shown)?
-    };
-    if !context.json {
-        for layer in sides
-            .iter()
-            .filter_map(|side| {
-                if let Side::Layer(id) = side {
-                    Some(report.layer(*id))
-                } else {
-                    None
-                }
-            })
-            .filter(|layer| !layer.is_loaded())
-        {
-            context.out.line(&Line::new().dim(format!(
-                "{} is {}. {}",
-                layer.id,
-                layer.status.word(),
-                layer.status.reason().unwrap_or_default()
-            )))?;
-        }
-        (!differs)
-            .then(|| context.out.line(&Line::new().dim("No differences.")))
-            .transpose()?;
-    }
-    Ok(())
 }
 
-fn print_json(
-    context: &mut Context,
-    report: &Report,
+/// Two sides of one report.
+struct Layers<'r> {
+    report: &'r Report,
     sides: [Side; 2],
-    rows: impl Iterator<Item = serde_json::Value> + Clone,
-) -> Outcome {
-    #[derive(serde::Serialize)]
-    struct Body<'a, R> {
-        left: &'a str,
-        right: &'a str,
-        rows: R,
-    }
-    Ok(context.out.json(&form::envelope(
-        report,
-        Body {
-            left: sides[0].id(report),
-            right: sides[1].id(report),
-            rows: Lazy(rows),
-        },
-    ))?)
+    wanted: Wanted,
 }
 
-/// This and [`text`] say whether anything differs.
-fn keys(
-    context: &mut Context,
-    report: &Report,
-    sides: [Side; 2],
-    shown: impl Fn(Change) -> bool + Copy,
-) -> Result<bool, Failure> {
-    let all = by_key(report, sides);
-    let rows = all.iter().filter(|row| shown(row.change));
-    if context.json {
-        let row = |row: &crate::present::diff::KeyRow| {
-            let [left, right] = row.values(report, sides);
-            json!({ "key": row.key.to_string(), "change": row.change.word(), "left": left, "right": right })
-        };
-        print_json(context, report, sides, rows.map(row))?;
-    } else {
-        let header = [Line::new(), sides[0].title(report), sides[1].title(report)];
-        let cells = rows.map(|row| {
-            let [left, right] = row.cells(report, sides);
-            [row.change.mark().plain(row.key.to_string()), left, right]
-        });
-        context
-            .out
-            .table(std::iter::once(header).chain(cells), 50)?;
+impl Layers<'_> {
+    fn is_listed(&self, change: Change) -> bool {
+        change != Change::Same || self.wanted == Wanted::Everything
     }
-    Ok(all.iter().any(|row| row.change != Change::Same))
-}
 
-fn text(
-    context: &mut Context,
-    report: &Report,
-    sides: [Side; 2],
-    shown: impl Fn(Change) -> bool + Copy,
-) -> Result<bool, Failure> {
-    let sources = sides.map(|side| side.source(report));
-    let all = by_line(&sources);
-    let rows = all.iter().filter(|row| shown(row.change));
-    if context.json {
-        let row = |row: &crate::present::diff::TextRow| {
-            let [left, right] = row.texts(&sources);
-            json!({
-                "change": row.change.word(),
-                "left": left,
-                "left_line": row.lines[0],
-                "right": right,
-                "right_line": row.lines[1],
-            })
-        };
-        print_json(context, report, sides, rows.map(row))?;
-    } else {
-        let (half, digits) = (
-            context
-                .out
-                .columns
-                .unwrap_or(PIPE_COLUMNS)
-                .saturating_sub(3)
-                / 2,
-            all.len().to_string().len(),
-        );
-        let in_terminal = context.out.columns.is_some();
-        let join = |left: Line, mark: Line, right: Line| {
-            if in_terminal {
-                left.fitted(half)
-            } else {
-                left.padded(half)
+    fn titles(&self) -> [Line; 2] {
+        self.sides.map(|side| side.title(self.report))
+    }
+
+    /// Says which side does not count, and why.
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for side in self.sides {
+            let Side::Layer(id) = side else { continue };
+            let layer = self.report.layer(id);
+            if !layer.is_loaded() {
+                let reason = layer.status.reason().unwrap_or_default();
+                notes.push(format!("{} is {}. {reason}", layer.id, layer.status.word()));
             }
-            .plain(" ")
-            .then(mark)
-            .then(right)
-            .clipping()
-        };
-        context.out.line(&join(
-            sides[0].title(report),
-            Change::Same.mark(),
-            sides[1].title(report),
-        ))?;
-        for row in rows {
-            let [left, right] = row.cells(&sources);
-            context.out.line(&join(
-                row.number(0, digits).then(left),
-                row.change.mark(),
-                row.number(1, digits).then(right),
-            ))?;
         }
+        notes
     }
-    Ok(all.iter().any(|row| row.change != Change::Same))
+
+    fn print_json(
+        &self,
+        context: &mut Context,
+        rows: impl Iterator<Item = Value> + Clone,
+    ) -> Outcome {
+        let body = Body {
+            left: self.sides[LEFT].id(self.report),
+            right: self.sides[RIGHT].id(self.report),
+            rows: Lazy(rows),
+            notes: &self.notes(),
+        };
+        Ok(context.out.json(&form::envelope(self.report, body))?)
+    }
+
+    fn print_end(
+        &self,
+        context: &mut Context,
+        mut changes: impl Iterator<Item = Change>,
+    ) -> Outcome {
+        for note in self.notes() {
+            context.out.line(&Line::new().dim(note))?;
+        }
+        if changes.all(|change| change == Change::Same) {
+            context.out.line(&Line::new().dim("No differences."))?;
+        }
+        Ok(())
+    }
+
+    fn print_keys(&self, context: &mut Context) -> Outcome {
+        let trees = self.sides.map(|side| side.tree(self.report));
+        let mut rows = by_key(self.report, self.sides);
+        rows.retain(|row| self.is_listed(row.change));
+        if context.json {
+            let as_json = |row: &KeyRow| {
+                let [left, right] = row.values(trees);
+                json!({
+                    "key": row.key.to_string(),
+                    "kind": if row.kind == RowKind::Value { "key" } else { "element" },
+                    "change": row.change.word(),
+                    "left": left,
+                    "right": right,
+                })
+            };
+            return self.print_json(context, rows.iter().map(as_json));
+        }
+
+        context.heading(self.report)?;
+        let [left_title, right_title] = self.titles();
+        let header = [Line::new(), left_title, right_title];
+        let cells = rows.iter().map(|row| {
+            let [left, right] = row.cells(trees);
+            [row.change.mark().then(row.label()), left, right]
+        });
+        let table = std::iter::once(header).chain(cells);
+        context.out.table(table, WIDEST_CELL)?;
+        self.print_end(context, rows.iter().map(|row| row.change))
+    }
+
+    fn print_lines(&self, context: &mut Context) -> Outcome {
+        let sources = self.sides.map(|side| side.source(self.report));
+        let mut rows = by_line(&sources);
+        let digits = rows.len().to_string().len();
+        rows.retain(|row| self.is_listed(row.change));
+        if context.json {
+            let as_json = |row: &TextRow| {
+                let [left, right] = row.texts(&sources);
+                json!({
+                    "change": row.change.word(),
+                    "left": left,
+                    "left_line": row.lines[LEFT],
+                    "right": right,
+                    "right_line": row.lines[RIGHT],
+                })
+            };
+            return self.print_json(context, rows.iter().map(as_json));
+        }
+
+        context.heading(self.report)?;
+        let columns = context.out.columns;
+        let header = side_by_side(self.titles(), Change::Same, columns);
+        context.out.line(&header)?;
+        for row in &rows {
+            let [left, right] = row.cells(&sources);
+            let left = row.number(LEFT, digits).then(left);
+            let right = row.number(RIGHT, digits).then(right);
+            let line = side_by_side([left, right], row.change, columns);
+            context.out.line(&line)?;
+        }
+        self.print_end(context, rows.iter().map(|row| row.change))
+    }
+}
+
+/// A terminal gets two even halves. In a pipe nothing is cut off.
+fn side_by_side([left, right]: [Line; 2], change: Change, columns: Option<usize>) -> Line {
+    let half = columns.unwrap_or(PIPE_COLUMNS).saturating_sub(3) / 2;
+    let left = match columns {
+        Some(_) => left.fitted(half),
+        None => left.padded(half),
+    };
+    left.plain(" ").then(change.mark()).then(right).clipping()
+}
+
+fn against(context: &mut Context, name: &str, wanted: Wanted) -> Outcome {
+    let failure = |error: AgainstError| usage(format!("--against {name}: {error}"));
+    let baseline = Baseline::named(&context.inspector.env, name).map_err(failure)?;
+    // A saved report says which target is meant, unless the user has.
+    if let Some(target) = baseline.target()
+        && context.detection.take().is_some()
+    {
+        context.inspector.target = target;
+    }
+    let now = Reading::of(&context.inspector)?;
+    let sheet = baseline.compare(&context.inspector, &now, wanted);
+    let sheet = sheet.map_err(failure)?;
+    if context.json {
+        let body = Body {
+            left: &sheet.titles[LEFT],
+            right: &sheet.titles[RIGHT],
+            rows: Lazy(sheet.entries.iter().map(entry_json)),
+            notes: &sheet.notes,
+        };
+        return Ok(context.out.json(&form::envelope(&now.report, body))?);
+    }
+    context.heading(&now.report)?;
+    Ok(context.out.lines(&sheet.lines())?)
+}
+
+pub fn entry_json(entry: &Entry) -> Value {
+    let mut row = json!({
+        "key": entry.topic.name(),
+        "kind": entry.topic.kind(),
+        "change": entry.change.word(),
+    });
+    for (name, held) in ["left", "right"].into_iter().zip(&entry.sides) {
+        let held = held.as_ref();
+        let file = form::file(held.and_then(|held| held.file.as_deref()));
+        row[name] = json!(held.map(|held| &held.value));
+        row[format!("{name}_file")] = json!(file);
+        row[format!("{name}_line")] = json!(held.and_then(|held| held.line));
+    }
+    row["details"] = entry.pairs.iter().map(pair_json).collect();
+    row
+}
+
+fn pair_json(pair: &Pair) -> Value {
+    let mut row = json!({ "member": null, "change": pair.change.word() });
+    if !pair.member.is_empty() {
+        row["member"] = json!(pair.member);
+    }
+    for (name, cell) in ["left", "right"].into_iter().zip(&pair.cells) {
+        let cell = cell.as_ref();
+        let file = form::file(cell.and_then(|cell| cell.file.as_deref()));
+        row[name] = json!(cell.map(|cell| &cell.text));
+        row[format!("{name}_file")] = json!(file);
+        row[format!("{name}_line")] = json!(cell.and_then(|cell| cell.line));
+    }
+    row
 }

@@ -37,7 +37,10 @@ pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
 
 pub fn show(context: &mut Context, args: &ShowArgs) -> Outcome {
     let prefix = args.prefix.clone().unwrap_or_default();
-    let need = if context.json {
+    let need = if context.json && prefix.is_empty() {
+        // It may be saved for `diff --against`, which compares the instructions too.
+        Need::Prompt
+    } else if context.json {
         Need::Items
     } else {
         Need::Values

@@ -48,19 +48,7 @@ impl Inspector {
     /// A report with only the fields on the way to `scope` and below it, which is quicker.
     pub fn report_on(&self, need: Need, scope: &KeyPath) -> Result<Report, UsageError> {
         let (report, ()) = self.load(need, |_, _| ())?;
-        let report = self.finish(report, scope);
-        if need == Need::Prompt {
-            // The terminal UI loads this much in the background, and no key should wait for the search.
-            for source in report
-                .layers
-                .iter()
-                .filter(|layer| !layer.private)
-                .filter_map(|layer| layer.source.as_ref())
-            {
-                source.secrets();
-            }
-        }
-        Ok(report)
+        Ok(self.finish(report, scope))
     }
 
     /// The answer, and the reading of the files that it rests on.

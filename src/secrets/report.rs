@@ -150,7 +150,7 @@ impl Pass {
             self.layer(layer);
         }
         for source in files {
-            self.source(source, Style::Unparsed);
+            self.source(source, style_of(source));
         }
         self.settings(Arc::make_mut(effective));
         self.settings(assumed);

@@ -78,6 +78,10 @@ pub trait Target: Sync {
     /// settings.
     fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError>;
 
+    /// Marks the values that this target takes for secrets, besides those that any target would.
+    /// It is for settings that the target has not loaded itself, such as those of a saved report.
+    fn mark_secrets(&self, _settings: &mut Node) {}
+
     /// Turns the data of a layer's file into what the program reads from it, as far as old key
     /// names go. An edit uses this to find out whether an old key is in its way.
     fn migrate(&self, env: &Environment, _layer: &Layer, tree: &mut Node) {

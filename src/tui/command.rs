@@ -1,6 +1,6 @@
 //! What a screen or a dialog can ask the app to do.
 
-use super::data::Recorded;
+use super::data::{Against, Recorded};
 use super::dialogs::Dialog;
 use super::keys::Action;
 use super::screens::{Tab, View};
@@ -38,6 +38,8 @@ pub enum Command {
     ToggleLayer(String),
     /// Puts this request on the Prompt screen, or with `None` the prediction again.
     ShowRecording(Option<Box<Recorded>>),
+    /// Puts this comparison on the Diff screen, and keeps it up to date.
+    ShowAgainst(Box<Against>),
     SwitchTarget(&'static dyn Target),
     /// Stops trying values. Layers that are off stay off.
     EndTrials,

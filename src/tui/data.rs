@@ -10,6 +10,7 @@ use crate::edit::why_not_editable;
 use crate::live::Mode;
 use crate::model::{Field, Item, KeyPath, Prompt, Report, Severity};
 use crate::present::compare::Matrix;
+use crate::present::diff::Sheet;
 use crate::targets::{Detection, Info, Target};
 
 pub struct Data {
@@ -31,10 +32,19 @@ pub struct Data {
     pub file_changes: u64,
     /// Loaded only while its screen is open.
     pub matrix: Option<Matrix>,
+    /// The comparison that the user has asked for, if any.
+    pub against: Option<Box<Against>>,
     /// What the last reload that changed anything changed.
     pub changed: HashSet<Subject>,
     field_entries: OnceLock<Vec<Entry>>,
     item_entries: OnceLock<Vec<Entry>>,
+}
+
+pub struct Against {
+    /// The revision, the folder or the saved report, as the user wrote it.
+    pub name: String,
+    /// The differences, or why they cannot be told.
+    pub sheet: Result<Sheet, String>,
 }
 
 pub struct Recorded {
@@ -68,6 +78,7 @@ impl Data {
             recorded: None,
             file_changes: 0,
             matrix: None,
+            against: None,
             changed: HashSet::new(),
             field_entries: OnceLock::new(),
             item_entries: OnceLock::new(),

@@ -1,6 +1,6 @@
 //! The reading commands, through the binary.
 
-use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, assert_lacks};
+use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, assert_lacks, without_commit_ids};
 
 /// xcsh's global file and the project's disagree on `compaction.enabled`.
 fn conflict() -> Tree {
@@ -22,6 +22,9 @@ fn the_demo_reads_well_in_every_command() {
         "--demo layers",
         "--demo items",
         "--demo diff",
+        "--demo diff --against HEAD",
+        "--demo -t claude diff --against HEAD",
+        "--demo diff --against yesterday",
         "--demo check",
         "--demo -t xcsh set compaction.enabled false --dry-run",
         "--demo -t xcsh unset compaction.enabled",
@@ -35,7 +38,7 @@ fn the_demo_reads_well_in_every_command() {
         "--demo -t insomnia check",
         "--demo -t takosumi check",
     ]);
-    insta::assert_snapshot!(transcript);
+    insta::assert_snapshot!(without_commit_ids(&transcript));
 }
 
 /// The demo is unpacked afresh for each command, so it never has an edit to take back.

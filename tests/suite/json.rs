@@ -79,6 +79,14 @@ const READING_COMMANDS: &[Documented] = &[
         inner: &[("rows", "change left right left_line right_line")],
     },
     Documented {
+        line: "diff --against HEAD",
+        members: "target version left right rows notes",
+        inner: &[(
+            "rows",
+            "key kind change left left_file left_line right right_file right_line details",
+        )],
+    },
+    Documented {
         line: "prompt",
         members: "target version text parts bytes estimated_tokens not_counted live notes error",
         inner: &[("parts", PART)],

@@ -9,6 +9,8 @@
     reason = "a test fails by panicking, in its helpers too"
 )]
 
+#[cfg(unix)]
+mod against;
 mod bun;
 #[cfg(unix)]
 mod claude;

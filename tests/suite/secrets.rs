@@ -99,6 +99,12 @@ fn commands_for(subject: &Subject, tree: &Tree) -> Vec<String> {
         with_json.push(command.to_string());
     }
 
+    // The other sides: a report that was saved with its secrets, and a folder without the project.
+    let saved = tree.ok(&format!("-t {} show --json --reveal", subject.target));
+    tree.write("saved.json", saved);
+    with_json.push("diff --all --against ../../saved.json".to_owned());
+    with_json.push("diff --all --against ..".to_owned());
+
     let layers = tree.json(&format!("-t {} layers", subject.target));
     for layer in elements(&layers["layers"]) {
         if layer["status"] != "missing" {
@@ -160,7 +166,7 @@ fn sweep_screens(subject: &Subject) {
         let tree = planted(damage);
         let mut session = Session::start(tree.inspector(subject.target), (130, 40));
         let mut has_shown_a_mask = false;
-        for screen in ["1", "2", "3", "4", "4 m", "5", "6", "7"] {
+        for screen in ["1", "2", "3", "4", "4 m", "4 c .. Enter", "5", "6", "7"] {
             let mut shown = session.press(&format!("{screen} g"));
             // Down to the last row, where the screen stops changing.
             for _ in 0..60 {

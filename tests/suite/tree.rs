@@ -301,3 +301,15 @@ pub fn assert_has(text: &str, wanted: &str) {
 pub fn assert_lacks(text: &str, unwanted: &str) {
     assert!(!text.contains(unwanted), "{unwanted:?} is in:\n{text}");
 }
+
+/// The id of the demo's commit changes with every file of the demo, and a snapshot should not.
+pub fn without_commit_ids(text: &str) -> String {
+    const BEFORE: &str = "HEAD (";
+    let mut text = text.to_owned();
+    let starts: Vec<usize> = text.match_indices(BEFORE).map(|(at, _)| at).collect();
+    for start in starts {
+        let id = start + BEFORE.len();
+        text.replace_range(id..id + 7, "0000000");
+    }
+    text
+}

@@ -1,19 +1,23 @@
-//! What is in effect in one snapshot and not in another: keys, single list elements and items.
+//! What is in effect in one snapshot and not in another: keys, single list elements, items and
+//! instruction text.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::{ItemRecord, OriginRecord, Snapshot};
-use crate::model::{KeyPath, MASK, Node, Secrecy};
-use crate::present::diff::Change;
+use super::{OriginRecord, Snapshot, TextRecord};
+use crate::model::{Capability, KeyPath, Node, Origin};
+use crate::present::diff::{
+    Change, KeyRow, LEFT, RIGHT, RowKind, Wanted, change_between, compare_trees, looks,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject<'s> {
     Key(KeyPath),
     /// One element of the list at this key.
     Element(KeyPath),
-    /// An item that is active on at least one side.
+    /// An item that is in use on at least one side. Every instruction file counts as one.
     Item {
         capability: &'s str,
         name: &'s str,
@@ -21,12 +25,17 @@ pub enum Subject<'s> {
 }
 
 /// What one snapshot has for a subject.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Side<'s> {
     /// `None` for an item without a definition.
     pub value: Option<&'s Node>,
+    /// The layer of a value, or the level of an item.
+    pub layer: &'s str,
     pub file: Option<&'s str>,
     pub line: Option<usize>,
+    pub description: Option<&'s str>,
+    /// The text of an item's file. `None` unless both snapshots keep that kind of text.
+    pub text: Option<&'s TextRecord>,
 }
 
 #[derive(Debug)]
@@ -38,187 +47,209 @@ pub struct Difference<'s> {
 
 /// The differences, keys first and in the order of the tree.
 pub fn compare<'s>(left: &'s Snapshot, right: &'s Snapshot) -> Vec<Difference<'s>> {
-    let mut comparison = Comparison {
-        origins: [origins(left), origins(right)],
-        key: KeyPath::default(),
-        found: Vec::new(),
-    };
-    comparison.values([Some(&left.effective), Some(&right.effective)]);
-    comparison.items([&left.items, &right.items]);
-    comparison.found
+    compare_wanting([left, right], Wanted::Differences)
 }
 
-fn origins<'s>(snapshot: &'s Snapshot) -> HashMap<&'s str, &'s OriginRecord<'s>> {
-    let mut by_pointer = HashMap::new();
-    for field in &snapshot.fields {
-        if let Some(origin) = &field.origin {
-            by_pointer.insert(field.pointer.as_str(), origin);
+pub fn compare_wanting<'s>(snapshots: [&'s Snapshot; 2], wanted: Wanted) -> Vec<Difference<'s>> {
+    let mut found = settings(snapshots, wanted);
+    for item in items(snapshots) {
+        if item.change != Change::Same || wanted == Wanted::Everything {
+            found.push(item);
         }
     }
-    by_pointer
+    found
 }
 
-/// How two values that look the same compare. A saved snapshot keeps nothing of a secret, so there
-/// it cannot be told whether the two are equal.
-fn change_between(left: &Node, right: &Node) -> Change {
-    let mut is_unknowable = false;
-    for side in [left, right] {
-        side.walk(&mut |_, node| {
-            let has_mask = node.as_str().is_some_and(|text| text.contains(MASK));
-            is_unknowable |= has_mask && !matches!(node.secrecy, Secrecy::Masked(_));
+fn settings<'s>(snapshots: [&'s Snapshot; 2], wanted: Wanted) -> Vec<Difference<'s>> {
+    let trees = snapshots.map(|snapshot| Some(&*snapshot.effective));
+    let origins = snapshots.map(Origins::of);
+    let mut found = Vec::new();
+    for row in compare_trees(trees, wanted) {
+        let values = row.values(trees);
+        let sides = [LEFT, RIGHT].map(|side| origins[side].side(&row, side, values[side]?));
+        let subject = match row.kind {
+            RowKind::Value => Subject::Key(row.key),
+            RowKind::Element(_) => Subject::Element(row.key),
+        };
+        found.push(Difference {
+            subject,
+            change: row.change,
+            sides,
         });
     }
-    if is_unknowable && left.to_string() == right.to_string() {
-        Change::Unknown
-    } else if left == right {
-        Change::Same
-    } else {
-        Change::Changed
+    found
+}
+
+/// Where the fields of one snapshot were written, by their pointers.
+struct Origins<'s>(HashMap<&'s str, &'s OriginRecord<'s>>);
+
+impl<'s> Origins<'s> {
+    fn of(snapshot: &'s Snapshot) -> Self {
+        let mut by_pointer = HashMap::new();
+        for field in &snapshot.fields {
+            if let Some(origin) = &field.origin {
+                by_pointer.insert(field.pointer.as_str(), origin);
+            }
+        }
+        Self(by_pointer)
+    }
+
+    /// `value` with the origin of the nearest field at or above it.
+    fn side(&self, row: &KeyRow, side: usize, value: &'s Node) -> Option<Side<'s>> {
+        // A list that layers add to has no field of its own, so its first element stands for it.
+        let key = row.path(side)?.child(0);
+        let mut lengths = (1..=key.len()).rev();
+        let origin = lengths.find_map(|length| self.0.get(&*key.prefix(length).pointer()));
+        Some(Side {
+            value: Some(value),
+            layer: origin.map_or("", |origin| &origin.layer),
+            file: origin.and_then(|origin| origin.file.as_deref()),
+            line: origin.and_then(|origin| origin.line),
+            ..Side::default()
+        })
     }
 }
 
-struct Comparison<'s> {
-    origins: [HashMap<&'s str, &'s OriginRecord<'s>>; 2],
-    key: KeyPath,
-    found: Vec<Difference<'s>>,
-}
+fn items<'s>(snapshots: [&'s Snapshot; 2]) -> Vec<Difference<'s>> {
+    let mut by_name: IndexMap<(&str, &str), [Vec<Side>; 2]> = IndexMap::new();
+    for side in [LEFT, RIGHT] {
+        let texts = texts_by_file(snapshots, side);
+        let mut listed_files = HashSet::new();
+        for item in &snapshots[side].items {
+            if !item.is_active() && !item.on_demand {
+                continue;
+            }
+            // Reports of 0.1.0 have the longer name for every target's commands.
+            let capability = match &*item.capability {
+                "slash-commands" => "commands",
+                other => other,
+            };
+            let file = item.file.as_deref();
+            listed_files.extend(file);
+            by_name.entry((capability, &item.name)).or_default()[side].push(Side {
+                value: item.definition.as_deref(),
+                layer: &item.level,
+                file,
+                line: item.line,
+                description: item.description.as_deref(),
+                text: file.and_then(|file| texts.get(file).copied()),
+            });
+        }
+        // Some text reaches the prompt from a file that is no item, such as an agent's memory.
+        for (file, text) in texts {
+            if listed_files.contains(file) {
+                continue;
+            }
+            let name = Path::new(file).file_name().and_then(|name| name.to_str());
+            let key = (Capability::ContextFiles.id(), name.unwrap_or(file));
+            by_name.entry(key).or_default()[side].push(Side {
+                file: Some(file),
+                text: Some(text),
+                ..Side::default()
+            });
+        }
+    }
 
-impl<'s> Comparison<'s> {
-    fn add(&mut self, subject: Subject<'s>, sides: [Option<Side<'s>>; 2]) {
-        let change = match sides {
-            [Some(left), Some(right)] => match (left.value, right.value) {
-                (Some(left), Some(right)) => change_between(left, right),
-                _ => Change::Same,
-            },
-            [Some(_), None] => Change::OnlyLeft,
-            [None, _] => Change::OnlyRight,
-        };
-        if change != Change::Same {
-            self.found.push(Difference {
-                subject,
-                change,
+    let mut found = Vec::new();
+    for ((capability, name), namesakes) in by_name {
+        for sides in pair_up(capability, namesakes) {
+            found.push(Difference {
+                subject: Subject::Item { capability, name },
+                change: Change::of(sides, change_of_item),
                 sides,
             });
         }
     }
+    found
+}
 
-    /// `value` with the origin of the nearest field at or above `key`.
-    fn side(&self, which: usize, key: &KeyPath, value: &'s Node) -> Side<'s> {
-        let mut lengths = (1..=key.len()).rev();
-        let origin =
-            lengths.find_map(|length| self.origins[which].get(&*key.prefix(length).pointer()));
-        Side {
-            value: Some(value),
-            file: origin.and_then(|origin| origin.file.as_deref()),
-            line: origin.and_then(|origin| origin.line),
-        }
-    }
-
-    fn values(&mut self, nodes: [Option<&'s Node>; 2]) {
-        let present = || nodes.into_iter().flatten();
-        let has_children = present().any(|node| node.children().next().is_some());
-        if has_children && present().all(Node::is_table) {
-            self.members(nodes);
-        } else if has_children && present().all(|node| node.as_list().is_some()) {
-            self.elements(nodes.map(|node| node.map_or(&[][..], Node::items)));
-        } else if !is_certainly_same(nodes) {
-            let sides = [0, 1].map(|which| Some(self.side(which, &self.key, nodes[which]?)));
-            self.add(Subject::Key(self.key.clone()), sides);
-        }
-    }
-
-    fn members(&mut self, tables: [Option<&'s Node>; 2]) {
-        let members = tables.into_iter().flatten().flat_map(Node::members);
-        let mut names: Vec<&str> = members.map(|(name, _)| name).collect();
-        KeyPath::sort_names(&mut names);
-        for name in names {
-            self.key.push(name);
-            self.values(tables.map(|table| table?.get(name)));
-            self.key.pop();
-        }
-    }
-
-    /// Pairs elements that look the same. If all pair up but in another order, the list as a whole
-    /// has changed, since for many lists the order is the point.
-    fn elements(&mut self, [left, right]: [&'s [Node]; 2]) {
-        let mut unpaired: HashMap<String, VecDeque<usize>> = HashMap::new();
-        for (index, element) in right.iter().enumerate() {
-            unpaired
-                .entry(element.to_string())
-                .or_default()
-                .push_back(index);
-        }
-        let mut partners = Vec::new();
-        for (index, element) in left.iter().enumerate() {
-            let partner = unpaired
-                .get_mut(&element.to_string())
-                .and_then(VecDeque::pop_front);
-            partners.extend(partner);
-            if !is_certainly_same([Some(element), partner.map(|at| &right[at])]) {
-                let own = self.side(0, &self.key.child(index), element);
-                let other = partner.map(|at| self.side(1, &self.key.child(at), &right[at]));
-                self.add(Subject::Element(self.key.clone()), [Some(own), other]);
+/// The texts of one side, of the kinds that the other side keeps too.
+fn texts_by_file<'s>(
+    snapshots: [&'s Snapshot; 2],
+    side: usize,
+) -> IndexMap<&'s str, &'s TextRecord> {
+    let instructions = snapshots.map(|snapshot| snapshot.instructions.as_ref());
+    let item_texts = snapshots.map(|snapshot| snapshot.item_texts.as_ref());
+    let mut by_file = IndexMap::new();
+    for kind in [instructions, item_texts] {
+        if let [Some(left), Some(right)] = kind {
+            for text in [left, right][side] {
+                by_file.insert(text.file.as_str(), text);
             }
         }
-        let mut only_right: Vec<usize> = unpaired.into_values().flatten().collect();
-        only_right.sort_unstable();
-        for index in only_right {
-            let own = self.side(1, &self.key.child(index), &right[index]);
-            self.add(Subject::Element(self.key.clone()), [None, Some(own)]);
-        }
-        if !partners.is_sorted() {
-            let side = |which: usize, list: &'s [Node]| Side {
-                value: None,
-                ..self.side(which, &self.key.child(0), &list[0])
-            };
-            self.found.push(Difference {
-                subject: Subject::Key(self.key.clone()),
-                change: Change::Reordered,
-                sides: [Some(side(0, left)), Some(side(1, right))],
-            });
-        }
     }
+    by_file
+}
 
-    /// Several hooks share a name, so the items of one name are paired in order.
-    fn items(&mut self, lists: [&'s [ItemRecord]; 2]) {
-        let mut by_name: IndexMap<(&str, &str), [Vec<Side>; 2]> = IndexMap::new();
-        for (which, items) in lists.into_iter().enumerate() {
-            for item in items.iter().filter(|item| item.is_active()) {
-                // Reports of 0.1.0 have the longer name for every target's commands.
-                let capability = match &*item.capability {
-                    "slash-commands" => "commands",
-                    other => other,
-                };
-                by_name.entry((capability, &item.name)).or_default()[which].push(Side {
-                    value: item.definition.as_deref(),
-                    file: item.file.as_deref(),
-                    line: item.line,
-                });
-            }
-        }
-        for ((capability, name), [mut left, mut right]) in by_name {
-            remove_equal_pairs(&mut left, &mut right);
-            for index in 0..left.len().max(right.len()) {
-                let sides = [left.get(index).copied(), right.get(index).copied()];
-                self.add(Subject::Item { capability, name }, sides);
-            }
+fn change_of_item(left: Side, right: Side) -> Change {
+    if let (Some(left), Some(right)) = (left.value, right.value) {
+        return change_between(left, right);
+    }
+    if let (Some(left), Some(right)) = (left.text, right.text) {
+        return left.change_to(right);
+    }
+    if let (Some(left), Some(right)) = (left.description, right.description) {
+        let [left, right] = [left, right].map(|text| Node::new(text, Origin::default()));
+        return change_between(&left, &right);
+    }
+    Change::Same
+}
+
+/// What two items of one name must have in common to be taken for the same one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    DefinitionAndFile,
+    Definition,
+    File,
+    Level,
+    Name,
+}
+
+impl Likeness {
+    const STRONGEST_FIRST: [Self; 5] = [
+        Self::DefinitionAndFile,
+        Self::Definition,
+        Self::File,
+        Self::Level,
+        Self::Name,
+    ];
+
+    /// `None` if the item has no such thing.
+    fn of(self, item: &Side) -> Option<String> {
+        match self {
+            Self::DefinitionAndFile => Some(format!("{} {}", looks(item.value?), item.file?)),
+            Self::Definition => item.value.map(looks),
+            Self::File => item.file.map(str::to_owned),
+            Self::Level => Some(item.layer.to_owned()),
+            Self::Name => Some(String::new()),
         }
     }
 }
 
-fn is_certainly_same(nodes: [Option<&Node>; 2]) -> bool {
-    match nodes {
-        [Some(left), Some(right)] => change_between(left, right) == Change::Same,
-        [None, None] => true,
-        _ => false,
+/// Several hooks or instruction files share a name, so it must be found out which is which.
+fn pair_up<'s>(capability: &str, [left, right]: [Vec<Side<'s>>; 2]) -> Vec<[Option<Side<'s>>; 2]> {
+    let mut pairs: Vec<[Option<Side>; 2]> = left.into_iter().map(|own| [Some(own), None]).collect();
+    let mut unpaired: Vec<Option<Side>> = right.into_iter().map(Some).collect();
+    for likeness in Likeness::STRONGEST_FIRST {
+        // The user's instructions do not stand in for the project's, as a skill would.
+        if likeness == Likeness::Name && capability == Capability::ContextFiles.id() {
+            break;
+        }
+        let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::new();
+        for (index, item) in unpaired.iter().enumerate() {
+            if let Some(sign) = item.as_ref().and_then(|item| likeness.of(item)) {
+                waiting.entry(sign).or_default().push_back(index);
+            }
+        }
+        for pair in &mut pairs {
+            if let [Some(own), None] = pair
+                && let Some(candidates) = likeness.of(own).and_then(|sign| waiting.get_mut(&sign))
+                && let Some(index) = candidates.pop_front()
+            {
+                pair[RIGHT] = unpaired[index].take();
+            }
+        }
     }
-}
-
-fn remove_equal_pairs(left: &mut Vec<Side>, right: &mut Vec<Side>) {
-    left.retain(|own| {
-        let equal = right
-            .iter()
-            .position(|other| is_certainly_same([own.value, other.value]));
-        equal.map(|index| right.remove(index)).is_none()
-    });
+    pairs.extend(unpaired.into_iter().flatten().map(|own| [None, Some(own)]));
+    pairs
 }

@@ -6,16 +6,18 @@
 
 mod compare;
 mod records;
+mod texts;
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-pub use compare::{Difference, Side, Subject, compare};
+pub use compare::{Difference, Side, Subject, compare, compare_wanting};
 pub use records::{
     DiagnosticRecord, FieldRecord, FixRecord, ItemRecord, LayerRecord, LoserRecord, OriginRecord,
     Position, path_text,
 };
+pub use texts::TextRecord;
 
 use crate::model::{Field, Node, Report};
 
@@ -32,6 +34,12 @@ pub struct Snapshot<'a> {
     pub unused: Vec<FieldRecord<'a>>,
     pub items: Vec<ItemRecord<'a>>,
     pub diagnostics: Vec<DiagnosticRecord<'a>>,
+    /// `None` if the report has no prompt, or was saved by 0.1.0.
+    #[serde(default)]
+    pub instructions: Option<Vec<TextRecord>>,
+    /// The whole text of skills, commands and the like. Only a comparison reads them.
+    #[serde(skip)]
+    pub item_texts: Option<Vec<TextRecord>>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -64,6 +72,8 @@ impl<'a> Snapshot<'a> {
             diagnostics: problems
                 .map(|problem| DiagnosticRecord::of(report, problem))
                 .collect(),
+            instructions: TextRecord::instructions(report),
+            item_texts: None,
         }
     }
 }

@@ -187,6 +187,9 @@ pub struct ItemRecord<'a> {
     #[serde(default)]
     pub on_demand: bool,
     pub reason: Option<Text<'a>>,
+    /// `None` only in a report that 0.1.0 saved.
+    #[serde(default)]
+    pub description: Option<Text<'a>>,
     pub shadowed_by: Option<Text<'a>>,
     pub fix: Option<FixRecord<'a>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -210,6 +213,7 @@ impl<'a> ItemRecord<'a> {
             },
             on_demand: item.state == State::OnDemand,
             reason: (!item.reason.is_empty()).then(|| item.reason.as_str().into()),
+            description: Some(item.description.as_str().into()),
             shadowed_by: path_text(item.shadowed_by.as_deref()),
             fix: item.fix.as_deref().map(fix_record),
             definition: item.definition.as_ref().map(Cow::Borrowed),

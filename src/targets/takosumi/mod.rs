@@ -54,6 +54,10 @@ impl Target for Takosumi {
         }
     }
 
+    fn mark_secrets(&self, settings: &mut Node) {
+        credentials::mark_credentials(settings);
+    }
+
     fn markers(&self, env: &Environment) -> Markers {
         Markers {
             project: vec![repository(env).join(MANIFEST)],

@@ -4,7 +4,7 @@ use super::{App, Effect};
 use crate::cascade;
 use crate::tui::command::{Command, Link};
 use crate::tui::jobs::Setup;
-use crate::tui::screens::View;
+use crate::tui::screens::{View, Which};
 
 impl App {
     pub(super) fn carry_out(&mut self, command: Command) {
@@ -60,6 +60,14 @@ impl App {
                 }
                 self.data.recorded = recorded;
             }
+            Command::ShowAgainst(against) => {
+                self.set_view(View::Sheet(Which::Against));
+                self.pane_mut().select_first();
+                self.setup.against = Some(against.name.clone());
+                self.data.against = Some(against);
+                // A load that is under way would come back without it.
+                self.reload();
+            }
             Command::SwitchTarget(target) => {
                 self.setup = Setup::of(target);
                 self.reload_all();
@@ -82,6 +90,9 @@ impl App {
     }
 
     fn set_view(&mut self, view: View) {
+        if matches!(view, View::Diff(_)) {
+            self.setup.against = None;
+        }
         let (pane, data) = self.pane_and_data();
         pane.invalidate(data);
         pane.screen.set_view(view);

@@ -1,5 +1,6 @@
 //! Popups. Each takes all input while it is on top, and answers it with a [`Reply`].
 
+mod baseline;
 mod choices;
 pub mod edit;
 mod help;
@@ -13,6 +14,7 @@ mod secret;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
+pub use baseline::ask_for_baseline;
 pub use help::Help;
 pub use menu::{Menu, choose_copy, choose_target};
 pub use notice::Notice;

@@ -10,14 +10,16 @@ use std::sync::atomic::AtomicBool;
 pub use edits::{Judgement, PastEdit, Planned, Verdict};
 
 use super::changes;
-use super::data::Data;
+use super::data::{Against, Data};
 use super::problem_count::ProblemCount;
 use super::subject::Subject;
+use crate::against::{Baseline, Reading};
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
 use crate::live::{self, LiveError, Mode, Watch};
 use crate::model::{Change, Item, KeyPath, MASK, Node, Question, Report, Suggestion};
 use crate::present::compare::Matrix;
+use crate::present::diff::Wanted;
 use crate::present::{self, Line};
 use crate::targets::{self, Target, UsageError};
 
@@ -29,6 +31,8 @@ pub struct Setup {
     pub without: Vec<String>,
     /// Values that are tried above every layer.
     pub trials: Vec<(KeyPath, Node)>,
+    /// What the Diff screen compares the present state with.
+    pub against: Option<String>,
 }
 
 impl Setup {
@@ -38,6 +42,7 @@ impl Setup {
             target,
             without: Vec::new(),
             trials: Vec::new(),
+            against: None,
         }
     }
 
@@ -65,6 +70,8 @@ pub enum Job {
     Save(Box<Plan>),
     Ask(Question),
     Reveal(Subject),
+    /// Compares with the revision, the folder or the saved report of this name.
+    Compare(String),
     /// Starts the agent in a sandbox. Setting `cancelled` ends the job within moments.
     Record {
         mode: Mode,
@@ -81,6 +88,7 @@ pub enum Outcome {
     /// Holds the plan that was carried out.
     Saved(Result<Box<Plan>, Refusal>),
     Answered(Result<Answered, UsageError>),
+    Compared(Box<Against>),
     Revealed(Option<String>),
     Recorded(Result<Box<Report>, LiveError>),
 }
@@ -105,6 +113,7 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
         Job::Plan(request) => Outcome::Planned(edits::plan(&inspector, &request)),
         Job::Save(plan) => Outcome::Saved(edit::save(&inspector, &plan).map(|()| plan)),
         Job::Ask(question) => Outcome::Answered(ask(&inspector, &question)),
+        Job::Compare(name) => Outcome::Compared(compare_with(&inspector, name)),
         Job::Reveal(subject) => Outcome::Revealed(reveal(inspector, &subject)),
         Job::Record { mode, cancelled } => Outcome::Recorded(record(&inspector, mode, cancelled)),
     }
@@ -128,6 +137,12 @@ fn load(
     // These are made here, so that the first key of a search does not wait for them.
     data.field_entries();
     data.item_entries();
+    // Nor should the first excerpt wait for the search for secrets.
+    for layer in data.report.layers.iter().filter(|layer| !layer.private) {
+        if let Some(source) = &layer.source {
+            source.secrets();
+        }
+    }
     data.detections = targets::detect(&inspector.env);
     if setup.has_what_if() {
         data.real_prompt = inspector.without_what_if().report(Need::Prompt)?.prompt;
@@ -135,7 +150,19 @@ fn load(
     if compare {
         data.matrix = Some(Matrix::of(&inspector.agents()?));
     }
+    if let Some(name) = &setup.against {
+        data.against = Some(compare_with(inspector, name.clone()));
+    }
     Ok(Box::new(data))
+}
+
+fn compare_with(inspector: &Inspector, name: String) -> Box<Against> {
+    let sheet = Baseline::named(&inspector.env, &name).and_then(|baseline| {
+        let now = Reading::of(inspector)?;
+        baseline.compare(inspector, &now, Wanted::Differences)
+    });
+    let sheet = sheet.map_err(|error| format!("{name}: {error}."));
+    Box::new(Against { name, sheet })
 }
 
 fn survey(

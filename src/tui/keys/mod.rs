@@ -86,6 +86,7 @@ pub enum Action {
     DiffMode,
     ChooseLeft,
     ChooseRight,
+    CompareAgainst,
     DiffRivals,
     Edit,
     Add,

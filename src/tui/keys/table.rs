@@ -37,6 +37,8 @@ pub const BINDINGS: &[Binding] = &[
         .on(&[Diff]).footer("left"),
     screen(Action::ChooseRight, &[letter('>')], "Choose the right side")
         .on(&[Diff]).footer("right"),
+    screen(Action::CompareAgainst, &[letter('c')], "Compare against a revision, folder or report")
+        .on(&[Diff]).footer("against…"),
     screen(Action::DiffMode, &[letter('m')], "Compare by key, as text, or a what-if's prompt")
         .on(&[Diff]).footer("key/text"),
     screen(Action::Filter, &[letter('f')], "Show only the differences, or everything")

@@ -11,6 +11,8 @@ mod settings;
 
 use std::path::Path;
 
+pub use diff::Which;
+
 use super::command::Command;
 use super::data::Data;
 use super::keys::Action;
@@ -79,6 +81,8 @@ pub enum View {
     Items(items::Filter),
     /// The ids of the left and the right side.
     Diff([String; 2]),
+    /// The differences between two reports.
+    Sheet(Which),
     /// The prompt's sources, and not its text.
     Budget,
 }

@@ -43,7 +43,7 @@ pub fn hide_all(loader: &mut Loader) {
     }
 }
 
-fn mark_credentials(tree: &mut Node) {
+pub fn mark_credentials(tree: &mut Node) {
     tree.walk_mut(&mut |_, node| {
         if node.as_str().and_then(likeness).is_some() {
             node.secrecy = Secrecy::Secret;

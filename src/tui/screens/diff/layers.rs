@@ -1,21 +1,17 @@
-//! Two layers side by side.
+//! Two sides of one report: by key, as text, or the prompt before and after a what-if.
 
 use std::sync::Arc;
 
-use super::{COLUMNS_PER_SIDEWAYS_STEP, Detail, Screen, SearchStyle, Tab, View};
-use super::{dead_end, follow_line};
-use crate::model::{KeyPath, Prompt, Report, Source};
-use crate::present::diff::{Change, KeyRow, Side, TextRow, by_key, by_line};
-use crate::present::{self, Line, Tone, layer, width_of};
-use crate::tui::command::{Command, Link};
+use super::Columns;
+use crate::model::{KeyPath, Node, Prompt, Report, Source};
+use crate::present::diff::{Change, KeyRow, LEFT, RIGHT, RowKind, Side, TextRow, by_key, by_line};
+use crate::present::{self, Line, Tone, width_of};
+use crate::tui::command::Command;
 use crate::tui::data::Data;
-use crate::tui::dialogs::Menu;
 use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
+use crate::tui::screens::{Detail, Screen, Tab, View, dead_end, follow_line};
 use crate::tui::subject::{Location, Subject};
-
-const LEFT: usize = 0;
-const RIGHT: usize = 1;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mode {
@@ -28,69 +24,49 @@ enum Mode {
 
 /// The rows of the comparison.
 enum Rows {
-    Keys {
-        rows: Vec<KeyRow>,
-        /// The width of the longest key.
-        key_width: usize,
-    },
+    Keys(Vec<KeyRow>),
     Text {
         rows: Vec<TextRow>,
         sources: [Arc<Source>; 2],
     },
 }
 
-pub struct Diff {
+pub struct LayerDiff {
     /// The ids of the two sides, once the user has chosen.
     chosen: Option<[String; 2]>,
     mode: Mode,
     only_differences: bool,
-    /// How many columns are scrolled out of sight.
-    scroll: usize,
     sides: [Side; 2],
     rows: Rows,
+    columns: Columns,
     differences: usize,
 }
 
-impl Default for Diff {
+impl Default for LayerDiff {
     fn default() -> Self {
         Self {
             chosen: None,
             mode: Mode::Keys,
             only_differences: false,
-            scroll: 0,
             sides: [Side::Effective; 2],
-            rows: Rows::of_keys(Vec::new()),
+            rows: Rows::Keys(Vec::new()),
+            columns: Columns::default(),
             differences: 0,
         }
     }
 }
 
-/// Opens this screen on two sides, with `subject` selected.
-pub fn go_to(report: &Report, sides: [Side; 2], subject: Subject) -> Command {
-    Command::Go(Link {
-        tab: Tab::Diff,
-        subject: Some(subject),
-        view: Some(view_of(report, sides)),
-    })
-}
-
-fn name_of(report: &Report, side: Side) -> &str {
-    match side {
-        Side::Layer(id) => report.layer(id).name(),
-        Side::Effective => side.id(report),
-    }
-}
-
-fn view_of(report: &Report, sides: [Side; 2]) -> View {
-    View::Diff(sides.map(|side| side.id(report).to_owned()))
-}
-
 impl Rows {
-    fn of_keys(rows: Vec<KeyRow>) -> Self {
+    fn label_width(&self) -> usize {
+        let Self::Keys(rows) = self else { return 0 };
         // Printing every key only to measure it would take too long in a large file.
-        let width = |key: &KeyPath| key.segments().iter().map(|name| width_of(name) + 1).sum();
-        let key_width = rows.iter().map(|row| width(&row.key)).max().unwrap_or(0);
-        Self::Keys { rows, key_width }
+        let key_width =
+            |key: &KeyPath| -> usize { key.segments().iter().map(|name| width_of(name) + 1).sum() };
+        let width = |row: &KeyRow| match row.kind {
+            RowKind::Value => key_width(&row.key),
+            RowKind::Element(_) => key_width(&row.key) + "[]".len(),
+        };
+        rows.iter().map(width).max().unwrap_or(0)
     }
 
     fn of_texts(sources: [Arc<Source>; 2]) -> Self {
@@ -100,14 +76,14 @@ impl Rows {
 
     fn change(&self, index: usize) -> Change {
         match self {
-            Self::Keys { rows, .. } => rows[index].change,
+            Self::Keys(rows) => rows[index].change,
             Self::Text { rows, .. } => rows[index].change,
         }
     }
 
     fn keep_only_differences(&mut self) {
         match self {
-            Self::Keys { rows, .. } => rows.retain(|row| row.change != Change::Same),
+            Self::Keys(rows) => rows.retain(|row| row.change != Change::Same),
             Self::Text { rows, .. } => rows.retain(|row| row.change != Change::Same),
         }
     }
@@ -118,26 +94,20 @@ fn prompt_source(prompt: &Option<Prompt>) -> Arc<Source> {
     Arc::new(Source::inline(&text))
 }
 
-impl Diff {
-    /// The chosen sides, if the report still has both.
-    fn chosen_sides(&self, report: &Report) -> Option<[Side; 2]> {
-        let [left, right] = self.chosen.as_ref()?;
-        Some([Side::named(report, left)?, Side::named(report, right)?])
+impl LayerDiff {
+    /// The chosen sides if the report still has both, and else the usual ones.
+    pub fn sides(&self, report: &Report) -> [Side; 2] {
+        if let Some([left, right]) = &self.chosen
+            && let Some(left) = Side::named(report, left)
+            && let Some(right) = Side::named(report, right)
+        {
+            return [left, right];
+        }
+        Side::usual_pair(report)
     }
 
-    fn choose_side(&self, report: &Report, which: usize, title: &'static str) -> Command {
-        let mut menu = Menu::new(title);
-        for side in Side::all(report) {
-            let file = match side {
-                Side::Layer(id) => layer::file(report, id),
-                Side::Effective => "all layers merged".to_owned(),
-            };
-            let mut sides = self.sides;
-            sides[which] = side;
-            let command = Command::SetView(view_of(report, sides));
-            menu.add(name_of(report, side), Line::new().dim(file), command);
-        }
-        menu.open_on(name_of(report, self.sides[which]))
+    fn trees<'d>(&self, data: &'d Data) -> [Option<&'d Node>; 2] {
+        self.sides.map(|side| side.tree(&data.report))
     }
 
     fn next_mode(&self, data: &Data) -> Mode {
@@ -157,40 +127,21 @@ impl Diff {
             _ => dead_end(self.location(data, index)),
         }
     }
-
-    /// The room for the key in a row of this width.
-    fn key_room(&self, width: usize) -> usize {
-        match self.rows {
-            Rows::Keys { key_width, .. } => key_width.min(width * 2 / 5) + 2,
-            Rows::Text { .. } => 0,
-        }
-    }
-
-    /// The mark and the key, and then the two sides in equal halves of the rest.
-    fn arrange(&self, start: Line, [left, right]: [Line; 2], width: usize) -> Line {
-        let start_width = 2 + self.key_room(width);
-        let half = width.saturating_sub(start_width + 3) / 2;
-        start
-            .fitted(start_width)
-            .then(left.fitted(half))
-            .add(Tone::Border, " │ ")
-            .then(right)
-    }
 }
 
-impl Screen for Diff {
+impl Screen for LayerDiff {
     fn rebuild(&mut self, data: &Data, _query: &str, _width: usize) {
         let report = &data.report;
-        let chosen = self.chosen_sides(report);
-        self.sides = chosen.unwrap_or_else(|| Side::usual_pair(report));
+        self.sides = self.sides(report);
         if self.mode == Mode::Prompt && data.real_prompt.is_none() {
             self.mode = Mode::Keys;
         }
         self.rows = match self.mode {
-            Mode::Keys => Rows::of_keys(by_key(report, self.sides)),
+            Mode::Keys => Rows::Keys(by_key(report, self.sides)),
             Mode::Text => Rows::of_texts(self.sides.map(|side| side.source(report))),
             Mode::Prompt => Rows::of_texts([&data.real_prompt, &report.prompt].map(prompt_source)),
         };
+        self.columns.label_width = self.rows.label_width();
         let changes = (0..self.len()).map(|index| self.rows.change(index));
         self.differences = changes.filter(|change| *change != Change::Same).count();
         if self.only_differences {
@@ -200,7 +151,7 @@ impl Screen for Diff {
 
     fn len(&self) -> usize {
         match &self.rows {
-            Rows::Keys { rows, .. } => rows.len(),
+            Rows::Keys(rows) => rows.len(),
             Rows::Text { rows, .. } => rows.len(),
         }
     }
@@ -208,29 +159,32 @@ impl Screen for Diff {
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
         let mark = self.rows.change(index).mark();
         match &self.rows {
-            Rows::Keys { rows, .. } => {
+            Rows::Keys(rows) => {
                 let row = &rows[index];
-                let key = Line::new().plain(row.key.to_string());
-                let key = key.clipped_left(self.key_room(width) - 2);
-                let cells = row.cells(&data.report, self.sides);
-                let cells = cells.map(|cell| cell.scrolled(self.scroll));
-                self.arrange(mark.then(key), cells, width)
+                let cells = row.cells(self.trees(data));
+                let cells = cells.map(|cell| cell.scrolled(self.columns.scroll));
+                self.columns.arrange(mark, row.label(), cells, width)
             }
             Rows::Text { rows, sources } => {
                 let row = &rows[index];
                 let last_line = sources[LEFT].line_count().max(sources[RIGHT].line_count());
                 let digits = last_line.to_string().len();
                 let [left, right] = row.cells(sources);
-                let left = row.number(LEFT, digits).then(left.scrolled(self.scroll));
-                let right = row.number(RIGHT, digits).then(right.scrolled(self.scroll));
-                self.arrange(mark, [left, right], width)
+                let left = row
+                    .number(LEFT, digits)
+                    .then(left.scrolled(self.columns.scroll));
+                let right = row
+                    .number(RIGHT, digits)
+                    .then(right.scrolled(self.columns.scroll));
+                self.columns
+                    .arrange(mark, Line::new(), [left, right], width)
             }
         }
     }
 
     fn subject(&self, _data: &Data, index: usize) -> Option<Subject> {
         let (row, sources) = match &self.rows {
-            Rows::Keys { rows, .. } => return Some(Subject::Key(rows[index].key.clone())),
+            Rows::Keys(rows) => return Some(Subject::Key(rows[index].key.clone())),
             Rows::Text { rows, sources } => (&rows[index], sources),
         };
         for side in [RIGHT, LEFT] {
@@ -252,11 +206,9 @@ impl Screen for Diff {
 
     fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
         match (action, selected) {
-            (Action::ChooseLeft, _) => self.choose_side(&data.report, LEFT, "Left side"),
-            (Action::ChooseRight, _) => self.choose_side(&data.report, RIGHT, "Right side"),
             (Action::DiffMode, _) => {
                 self.mode = self.next_mode(data);
-                self.scroll = 0;
+                self.columns.scroll = 0;
                 Command::Rebuild
             }
             (Action::Filter, _) => {
@@ -264,8 +216,7 @@ impl Screen for Diff {
                 Command::Rebuild
             }
             (Action::Sideways(direction), _) => {
-                let columns = direction.times(COLUMNS_PER_SIDEWAYS_STEP);
-                self.scroll = self.scroll.saturating_add_signed(columns);
+                self.columns.scroll_by(direction);
                 Command::Nothing
             }
             (Action::Follow, Some(index)) => self.follow(data, index),
@@ -314,7 +265,7 @@ impl Screen for Diff {
         } else {
             self.sides.map(|side| side.title(&data.report))
         };
-        self.arrange(Line::new(), titles, width)
+        self.columns.titles(titles, width)
     }
 
     fn uncover(&mut self, _data: &Data, subject: &Subject) {
@@ -326,23 +277,19 @@ impl Screen for Diff {
     fn set_view(&mut self, view: View) {
         if let View::Diff(ids) = view {
             self.chosen = Some(ids);
-            self.scroll = 0;
+            self.columns.scroll = 0;
             if self.mode == Mode::Prompt {
                 self.mode = Mode::Keys;
             }
         }
     }
 
-    fn search_style(&self) -> SearchStyle {
-        SearchStyle::Jump
-    }
-
     fn row_text(&self, data: &Data, index: usize) -> String {
         let mut texts = Vec::new();
         match &self.rows {
-            Rows::Keys { rows, .. } => {
+            Rows::Keys(rows) => {
                 texts.push(rows[index].key.to_string());
-                let values = rows[index].values(&data.report, self.sides);
+                let values = rows[index].values(self.trees(data));
                 texts.extend(values.into_iter().flatten().map(|value| value.bare()));
             }
             Rows::Text { rows, sources } => {

@@ -1,0 +1,196 @@
+//! The differences between two reports, one value or one line of text to a row.
+
+use super::Columns;
+use crate::present::diff::{Change, Entry, LEFT, Pair, RIGHT, Sheet, Topic};
+use crate::present::{Line, Tone};
+use crate::tui::command::Command;
+use crate::tui::data::Data;
+use crate::tui::keys::Action;
+use crate::tui::layout::{Shape, Size};
+use crate::tui::screens::{Detail, Screen, Tab, follow_line};
+use crate::tui::subject::{Location, Subject};
+
+/// The values need the room more than a label does.
+const MAX_LABEL_WIDTH: usize = 28;
+
+/// Names a sheet in a way that outlasts a reload.
+#[derive(Clone)]
+pub enum Which {
+    /// The present state against what the user has named.
+    Against,
+}
+
+pub struct SheetDiff {
+    which: Which,
+    rows: Vec<Row>,
+    columns: Columns,
+}
+
+/// Indices into the sheet.
+#[derive(Clone, Copy)]
+struct Row {
+    entry: usize,
+    pair: usize,
+}
+
+impl SheetDiff {
+    pub fn new(which: Which) -> Self {
+        Self {
+            which,
+            rows: Vec::new(),
+            columns: Columns::default(),
+        }
+    }
+
+    /// The sheet, or what to say in its place.
+    fn sheet<'d>(&self, data: &'d Data) -> Result<&'d Sheet, &'d str> {
+        match &self.which {
+            Which::Against => match &data.against {
+                Some(against) => against.sheet.as_ref().map_err(String::as_str),
+                None => Err("Loading…"),
+            },
+        }
+    }
+
+    fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Entry, &'d Pair)> {
+        let row = self.rows[index];
+        let entry = self.sheet(data).ok()?.entries.get(row.entry)?;
+        Some((entry, entry.pairs.get(row.pair)?))
+    }
+}
+
+fn label(entry: &Entry) -> Line {
+    let name = Line::new().plain(entry.topic.name());
+    match entry.topic {
+        Topic::Element(_) => name.dim("[]"),
+        _ => name,
+    }
+}
+
+impl Screen for SheetDiff {
+    fn rebuild(&mut self, data: &Data, _query: &str, _width: usize) {
+        self.rows.clear();
+        let entries = self.sheet(data).map_or(&[][..], |sheet| &sheet.entries);
+        for (entry, found) in entries.iter().enumerate() {
+            let pairs = 0..found.pairs.len();
+            self.rows.extend(pairs.map(|pair| Row { entry, pair }));
+        }
+        let widest = entries.iter().map(|entry| label(entry).width()).max();
+        self.columns.label_width = widest.unwrap_or(0).min(MAX_LABEL_WIDTH);
+    }
+
+    fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn row(&self, data: &Data, index: usize, width: usize) -> Line {
+        let Some((entry, pair)) = self.at(data, index) else {
+            return Line::new();
+        };
+        let mut label = label(entry);
+        if self.rows[index].pair > 0 {
+            label = label.in_tone(Tone::Dim);
+        }
+        let texts = pair.texts().map(|text| text.scrolled(self.columns.scroll));
+        let change = match pair.change {
+            // Only the entry knows whether a secret behind the masks differs.
+            Change::Unknown => entry.change,
+            certain => certain,
+        };
+        self.columns.arrange(change.mark(), label, texts, width)
+    }
+
+    fn subject(&self, data: &Data, index: usize) -> Option<Subject> {
+        match &self.at(data, index)?.0.topic {
+            Topic::Key(key) | Topic::Element(key) => Some(Subject::Key(key.clone())),
+            _ => self.location(data, index).map(Subject::Line),
+        }
+    }
+
+    fn location(&self, data: &Data, index: usize) -> Option<Location> {
+        let (_, pair) = self.at(data, index)?;
+        [RIGHT, LEFT].into_iter().find_map(|side| {
+            let cell = pair.cells[side].as_ref()?;
+            Some(Location {
+                file: cell.file.clone()?,
+                line: cell.line,
+            })
+        })
+    }
+
+    fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
+        let (Ok(sheet), Some((entry, pair))) = (self.sheet(data), self.at(data, index)) else {
+            return Detail::default();
+        };
+        let mut lines = pair.lines();
+        lines.extend(entry.remark().map(|remark| Line::new().dim(remark)));
+        for note in &sheet.notes {
+            lines.push(Line::new());
+            lines.push(Line::new().dim(note));
+        }
+        Detail {
+            title: Line::of(Tone::Strong, entry.topic.name()),
+            lines,
+        }
+    }
+
+    fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
+        match (action, selected) {
+            (Action::Sideways(direction), _) => {
+                self.columns.scroll_by(direction);
+                Command::Nothing
+            }
+            (Action::Filter, _) => Command::say("Only the differences are listed here."),
+            (Action::Follow, Some(index)) => match self.subject(data, index) {
+                Some(Subject::Key(key)) if data.has_field(&key) => {
+                    Command::go(Tab::Settings, Subject::Key(key))
+                }
+                _ => follow_line(data, self.location(data, index)),
+            },
+            _ => Command::Nothing,
+        }
+    }
+
+    fn subtitle(&self, data: &Data) -> Option<String> {
+        let totals = self.sheet(data).ok()?.totals();
+        Some(format!("{totals} · m returns to the layers"))
+    }
+
+    fn advice(&self, data: &Data) -> String {
+        match self.sheet(data) {
+            Ok(sheet) => format!("No differences. {}", sheet.notes.join(" ")),
+            Err(message) => message.to_owned(),
+        }
+    }
+
+    fn shape(&self, _data: &Data) -> Shape {
+        Shape {
+            width_share: 70,
+            height_share: 62,
+            has_columns: true,
+            max_rows: None,
+        }
+    }
+
+    fn columns(&self, data: &Data, width: usize) -> Line {
+        let Ok(sheet) = self.sheet(data) else {
+            return Line::new();
+        };
+        let titles = sheet.titles.each_ref();
+        let titles = titles.map(|title| Line::of(Tone::Strong, title));
+        self.columns.titles(titles, width)
+    }
+
+    fn row_text(&self, data: &Data, index: usize) -> String {
+        let Some((entry, pair)) = self.at(data, index) else {
+            return String::new();
+        };
+        let mut texts = vec![entry.topic.name()];
+        texts.extend(pair.cells.iter().flatten().map(|cell| cell.text.clone()));
+        texts.join("  ")
+    }
+
+    fn is_stop(&self, index: usize) -> bool {
+        self.rows[index].pair == 0
+    }
+}
