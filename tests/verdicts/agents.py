@@ -131,7 +131,7 @@ def claude(program, root, lines):
                         number = int(result["tool_use_id"].removeprefix("toolu_"))
                         if not result.get("is_error"):
                             verdicts.setdefault(number, "allow")
-                        elif "denied" in result["content"] or "deny rule" in result["content"]:
+                        elif "denied" in result["content"] or "was blocked" in result["content"]:
                             verdicts.setdefault(number, "deny")
     return verdicts
 

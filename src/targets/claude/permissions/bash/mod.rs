@@ -138,9 +138,20 @@ impl<'a> LineJudge<'a> {
         if let Some(obstacle) = syntax::obstacle_in(command) {
             answer = also(answer, self.stopped_by(obstacle));
         }
-        let has_rule = matching.iter().any(|rule| rule.allows() && rule.counts());
-        for check in PathChecks::new(self, index, has_rule).run() {
+        let mut allowing = matching;
+        allowing.retain(|rule| rule.allows() && rule.counts());
+        let has_rule = allowing.iter().any(|rule| forms.match_rule(rule));
+        let has_rule_for_line = !has_rule && !allowing.is_empty();
+        for mut check in PathChecks::new(self, index, has_rule).run() {
+            if has_rule_for_line && check.verdict == Verdict::Ask {
+                check.doubt("But a rule that spells out the whole line sometimes lifts that.");
+            }
             answer = also(answer, check);
+        }
+        let is_in_list = self.line.commands.iter().skip(1).any(|it| !it.is_piped);
+        if is_in_list && forms::is_acting_find(&command.words) && answer.is_allow() {
+            let why = "A rule for this find may not hold in a longer line.";
+            answer = also(answer, self.doubt(why));
         }
         answer
     }
