@@ -142,11 +142,15 @@ impl<'a> Reader<'a> {
     /// Passes over blanks, line breaks and comments.
     fn skip_space(&mut self) {
         loop {
-            self.take_while(|c| c.is_ascii_whitespace());
+            self.take_while(|c| matches!(c, ' ' | '\t' | '\n'));
+            // A carriage return alone is left for the caller, who does not expect it.
+            if self.eat("\r\n") {
+                continue;
+            }
             if !self.eat("#") {
                 return;
             }
-            self.take_while(|c| c != '\n');
+            self.take_while(|c| c != '\n' && c != '\r');
         }
     }
 
@@ -377,6 +381,7 @@ mod tests {
             "f(['a'] + ['b'])",
             "f([a for a in ['b']])",
             "f(f'{a}')",
+            "# Old line breaks.\rf()",
             &"f([".repeat(9_000),
             &doubling,
         ];
