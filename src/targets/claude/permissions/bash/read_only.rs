@@ -148,6 +148,8 @@ pub fn classify(words: &[Word]) -> ReadOnly {
         ReadOnly::Yes | ReadOnly::Unknown(_) if has_wildcard && !takes_wildcards => {
             ReadOnly::NotWith("a wildcard outside quotes".to_owned())
         }
+        // With a wildcard, Claude Code has been seen to pass what it would otherwise ask about.
+        ReadOnly::NotWith(what) if has_wildcard && takes_wildcards => ReadOnly::Unknown(what),
         verdict => verdict,
     }
 }
