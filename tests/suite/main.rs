@@ -35,6 +35,7 @@ mod permissions;
 mod pi;
 mod properties;
 mod random_files;
+mod recipes;
 mod rewriting;
 #[cfg(unix)]
 mod saving;
