@@ -10,7 +10,7 @@
 //! | `theme: {dark: nord, light: snow}`  | the one change and no other: taken |
 //!
 //! So several starting points are tried, from the least changed to the most: the file as it is, the
-//! file with one old key migrated, and the file with all of them migrated.
+//! file with one old key migrated, or those of one group, and the file with all of them migrated.
 
 use super::Refusal;
 use crate::model::{KeyPath, Kind, Node, Schema};
@@ -52,7 +52,10 @@ impl Reader<'_> {
         if let Some(found) = attempt(written.clone()) {
             return Ok(found);
         }
-        for old_key in changed_keys(written, &read, &KeyPath::default()) {
+        let mut old_keys = changed_keys(written, &read, &KeyPath::default());
+        // An old key may have moved to a neighbour, which only its whole group includes.
+        old_keys.push(key.prefix(1));
+        for old_key in old_keys {
             let start = with_change(written.clone(), &old_key, read.find(&old_key));
             if let Some(found) = attempt(start) {
                 return Ok(found);
