@@ -27,6 +27,8 @@ fn planted(damage: &str) -> Tree {
         (CONFIG, YAML.to_owned()),
         (PROJECT_SETTINGS, r#"{"bash": {"environment": {"A_TOKEN": "Zq9-project"}}}"#.to_owned()),
         ("home/.xcsh/agent/models.yml", "providers:\n  a:\n    apiKey: Zq9-model\n    baseUrl: 1\n".to_owned()),
+        ("home/.omp/agent/config.yml", "topK: 1\nhindsight:\n  apiToken: Zq9-row\nbrowser:\n  cdpUrl: ws://me:Zq9-url@host\n".to_owned()),
+        ("home/proj/.opencode/opencode.jsonc", r#"{"shellPath": "{env:FROM_ENV}"}"#.to_owned()),
         ("home/proj/.xcsh/mcp.json", format!("{{{SERVERS}}}")),
         ("home/proj/.mcp.json", format!("{{{SERVERS}}}")),
         ("home/proj/XCSH.md", prose.to_owned()),
@@ -85,6 +87,7 @@ macro_rules! sweeps {
 // `compare` covers all targets at once.
 sweeps! {
     xcsh: ["prompt", "set topK 2 --dry-run", "explain a", "explain b", "compare"];
+    omp: ["prompt", "set topK 2 --dry-run", "explain a", "explain b"];
     insomnia: ["prompt", "set model.ref anthropic/y --dry-run", "can run Bash curl -u me:x y"];
     takosumi: [];
     claude: ["prompt", "set model n --dry-run", "explain a", "explain b", "can run Bash curl -u me:x y"];
