@@ -140,6 +140,18 @@ fn patterns_and_conditions_are_bounded_and_name_the_limit() {
 }
 
 #[test]
+fn many_links_to_one_large_file_are_bounded() {
+    let tree = Tree::new(&[("home/proj/big.md", &"x".repeat(1 << 20))]);
+    for number in 0..300 {
+        tree.link(&format!("home/proj/.omp/rules/{number}.md"), "../../big.md");
+    }
+    let report = tree.json("-t omp show");
+    assert_eq!(elements(&report["items"]).len(), 9);
+    let error = find(&report["diagnostics"], "code", "limit");
+    assert_has(error["message"].as_str().unwrap(), "8 MiB of rules");
+}
+
+#[test]
 fn a_template_that_never_ends_gives_way_to_the_outline() {
     let endless = r#"{{#*inline "a"}}{{> b}}{{/inline}}{{#*inline "b"}}{{> a}}{{/inline}}{{> a}}"#;
     let repeating = "{{#each contextFiles}}{{content}}{{/each}}".repeat(1_000);
@@ -219,13 +231,18 @@ fn a_file_that_omp_has_set_aside_is_pointed_out() {
 
 #[test]
 fn an_edit_gets_an_old_key_out_of_its_way_and_keeps_comments() {
-    let text = "# mine\ntheme: alabaster # light\nsearch:\n  contextAfter: 6 # lines\n";
+    let text = "# mine\ntheme: alabaster # light\nsearch:\n  contextAfter: 6 # lines\n\
+                todo:\n  reminders:\n    max: 4\n";
     let tree = Tree::new(&[(OMP_CONFIG, text)]);
     tree.ok("-t omp set grep.contextAfter 9");
     tree.ok("-t omp set theme.dark obsidian");
     assert_eq!(tree.ok("-t omp get grep.contextAfter"), "9\n");
     assert_eq!(tree.ok("-t omp get theme.light"), "alabaster\n");
-    assert_has(&tree.read(OMP_CONFIG), "# mine");
+    tree.ok("-t omp set todo.reminders false");
+    assert_eq!(tree.ok("-t omp get todo.remindersMax"), "4\n");
+    for comment in ["# mine", "# light", "# lines"] {
+        assert_has(&tree.read(OMP_CONFIG), comment);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -132,7 +132,9 @@ impl Discovery<'_, '_> {
     ) {
         let file_name = name_of(path);
         let declared = match naming {
-            Naming::Declared | Naming::DeclaredAndMustEndIn(_) => self.declared_name(path),
+            Naming::Declared | Naming::DeclaredAndMustEndIn(_) => {
+                self.declared_name(capability, path)
+            }
             _ => None,
         };
         let name = match naming {
@@ -156,10 +158,12 @@ impl Discovery<'_, '_> {
         }
     }
 
-    fn declared_name(&mut self, path: &Path) -> Option<String> {
+    fn declared_name(&mut self, capability: Capability, path: &Path) -> Option<String> {
         let header = match path.extension()?.to_str()? {
-            "md" => Markdown::parse(self.loader.read(path)?, self.launch.brand).into_header(),
-            "json" => parse_text(self.loader.read(path)?.text(), Dialect::JSON)?,
+            "md" => {
+                Markdown::parse(self.read_item(capability, path)?, self.launch.brand).into_header()
+            }
+            "json" => parse_text(self.read_item(capability, path)?.text(), Dialect::JSON)?,
             _ => return None,
         };
         let name = header.get("name").filter(|name| name.is_truthy());

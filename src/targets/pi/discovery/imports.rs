@@ -6,7 +6,7 @@
 //! result           See the style guide, and ask `@ops`.
 //! ```
 //!
-//! The program does not parse Markdown for this. It goes by lines and counts backticks, and so do we.
+//! The program parses no Markdown for this. It goes by lines and counts backticks, and so do we.
 
 use std::collections::HashSet;
 use std::ops::Range;

@@ -18,7 +18,8 @@ pub(super) struct Location {
     pub depth: i32,
     /// It counts only once the user has opted in to its provider, if that asks for it.
     pub is_another_agents: bool,
-    /// The name of the plugin whose folder this is.
+    pub is_plugin: bool,
+    /// The name that such a plugin puts in front of those of its items.
     pub plugin: Option<String>,
     /// Why that plugin is off.
     pub switched_off: Option<String>,
@@ -32,6 +33,7 @@ impl Location {
             level,
             depth: 0,
             is_another_agents: false,
+            is_plugin: false,
             plugin: None,
             switched_off: None,
         }

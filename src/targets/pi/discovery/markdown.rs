@@ -88,8 +88,8 @@ impl Markdown {
         let whole = self.cleaned_part(String::new());
         let header = FrontMatter::split(&whole.text).map_or("", |front| front.header);
         let is_its_key = |line: &str| {
-            line.trim_start_matches(['"', '\''])
-                .starts_with("description")
+            let key = line.split(':').next().unwrap_or_default();
+            key.trim_end().trim_matches(['"', '\'']) == "description"
         };
         let header_lines: Vec<&str> = header.lines().collect();
         // The header starts on the second line, and of two equal keys the last counts.

@@ -26,6 +26,7 @@ mod patterns;
 mod plugins;
 mod providers;
 mod readers;
+mod rereads;
 mod rules;
 mod server_entry;
 mod server_filters;
@@ -110,6 +111,7 @@ struct Discovery<'a, 'e> {
     parsed: HashMap<PathBuf, Option<Arc<ParsedFile>>>,
     /// Likewise for the files that only look like skills.
     known_strays: HashSet<PathBuf>,
+    rereads: rereads::Rereads,
     found: Vec<Candidate>,
     scanned: Vec<ScannedFolder>,
 }
@@ -127,6 +129,7 @@ pub fn discover(loader: &mut Loader, launch: &Launch, launcher_files: &LauncherF
         npm_plugins: Vec::new(),
         parsed: HashMap::new(),
         known_strays: HashSet::new(),
+        rereads: rereads::Rereads::default(),
         found: Vec::new(),
         scanned: Vec::new(),
     };

@@ -20,7 +20,7 @@ pub struct PluginRules {
     /// The provider that reads marketplace plugins.
     pub provider: &'static Provider,
     pub other_registry: OtherRegistry,
-    /// The members of a `package.json` that are meant for the program. The first one present counts.
+    /// The members of a `package.json` that are meant for the program. The first there counts.
     pub manifest_members: &'static [&'static str],
     /// The same, for a folder in the setting `extensions`.
     pub listed_manifest_members: &'static [&'static str],
@@ -98,6 +98,7 @@ impl Plugin {
                 .and_then(|id| Some(id.rsplit_once('@')?.0)),
         };
         Location {
+            is_plugin: true,
             plugin: name.map(str::to_owned),
             is_another_agents: self.is_another_agents && !provider.opt_in.is_empty(),
             switched_off: self.switched_off.clone(),

@@ -182,7 +182,7 @@ impl Discovery<'_, '_> {
         path: &Path,
         reader: Reader,
     ) {
-        let Some(source) = self.loader.read(path) else {
+        let Some(source) = self.read_item(capability, path) else {
             return;
         };
         if source.text().is_empty() && !matches!(reader, Reader::FileEvenIfEmpty) {

@@ -94,7 +94,7 @@ impl RuleFile {
 
 impl Discovery<'_, '_> {
     pub(super) fn rule(&mut self, location: &Location, name: &str, path: &Path, kind: RuleKind) {
-        let Some(source) = self.loader.read(path) else {
+        let Some(source) = self.read_item(Capability::Rules, path) else {
             return;
         };
         if source.text().is_empty() && matches!(kind, RuleKind::Single | RuleKind::Sticky) {

@@ -1,5 +1,7 @@
 //! One MCP server's entry, which each provider reads in its own way.
 
+use std::path::PathBuf;
+
 use crate::model::{Node, Value};
 
 const KNOWN_TRANSPORTS: [&str; 3] = ["stdio", "http", "sse"];
@@ -125,6 +127,8 @@ pub struct Server {
     arguments: Vec<String>,
     pub(super) is_enabled: bool,
     pub(super) fails_provider: bool,
+    /// The folder of the plugin that brings it.
+    pub(super) plugin_folder: Option<PathBuf>,
 }
 
 impl Server {
@@ -151,6 +155,7 @@ impl Server {
             url: endpoint("url"),
             arguments: entry.strings_at("args").map(str::to_owned).collect(),
             is_enabled,
+            plugin_folder: None,
             fails_provider: entry.is_null() && flavour.non_table == NonTable::NullFails,
         };
         server.transport = server.transport_by(&flavour.transport, entry);

@@ -107,6 +107,13 @@ impl Discovery<'_, '_> {
                     Some(folder) => launcher.in_folder(env.cwd.join(folder)).entry(entry),
                     None => launcher.entry(entry),
                 };
+                // A plugin's relative paths may count from its own folder, so only those that
+                // are known to lie in it are judged.
+                if let Some(folder) = &server.plugin_folder
+                    && !start.files.iter().all(|file| file.starts_with(folder))
+                {
+                    continue;
+                }
                 let place = self.loader.report().key_place(entry.origin);
                 let subject = format!("the server {}", item.name);
                 start.report(self.loader, item, &subject, place);

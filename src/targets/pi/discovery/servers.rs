@@ -51,6 +51,7 @@ impl Discovery<'_, '_> {
         }
         let is_uniform = self.rules.servers.style == ServerStyle::Uniform;
         let mut server = Server::read(&entry, flavour, is_uniform);
+        server.plugin_folder = location.is_plugin.then(|| location.folder.clone());
         if is_uniform {
             server.split_command_list(&entry);
         }

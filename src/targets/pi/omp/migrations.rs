@@ -17,7 +17,7 @@ pub const ALL: &[Migration] = &[
     Switch { key: "todo.eager", on: "always", off: "default" },
     Switch { key: "features.unexpectedStopDetection", on: "smart", off: "none" },
     Other(split_isolation_mode),
-    Words("isolation.backend", &[("worktree", "rcopy"), ("fuse-overlay", "overlayfs"), ("fuse-projfs", "projfs")]),
+    Words("isolation.backend", ISOLATION_BACKENDS),
     Words("edit.mode", EDIT_MODES),
     Words("edit.modelVariants", EDIT_MODES),
     Other(compaction_as_methods),
@@ -119,6 +119,11 @@ const RETIRED: &[&str] = &[
     "tools.essentialOverride",
 ];
 
+const ISOLATION_BACKENDS: &[(&str, &str)] = &[
+    ("worktree", "rcopy"),
+    ("fuse-overlay", "overlayfs"),
+    ("fuse-projfs", "projfs"),
+];
 const EDIT_MODES: &[(&str, &str)] = &[("atom", "hashline"), ("vim", "hashline")];
 const ONE_FAMILY_TIERS: &[(&str, &str)] =
     &[("openai-only", "priority"), ("claude-only", "priority")];

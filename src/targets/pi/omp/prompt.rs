@@ -1,8 +1,9 @@
 //! How omp puts its prompt together.
 //!
-//! It is a list of blocks that are rendered apart: the main template, a warning if the computer tool
-//! is on, the facts of the project, and a pointer to the only repository below the working folder.
-//! With a `SYSTEM.md`, the custom template is the main one, and takes over the context files.
+//! It is a list of blocks that are rendered apart: the main template, a warning if the computer
+//! tool is on, the facts of the project, and a pointer to the only repository below the working
+//! folder. With a `SYSTEM.md`, the custom template is the main one, and takes over the context
+//! files.
 
 use serde_json::{Value as Json, json};
 
@@ -168,7 +169,8 @@ fn compose(composer: &mut Composer) {
     composer.note(
         "Known only at run time, and left out: omp's built-in rules, the tools and instructions of \
          MCP servers and extensions, and a GPU that is not in omp's cache. Some models get other \
-         wording about tools and delegation. The date and the folder go into the first user message.",
+         wording about tools and delegation. The date and the folder go into the first user \
+         message.",
     );
     if !composer
         .settings

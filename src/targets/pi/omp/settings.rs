@@ -11,7 +11,8 @@ use crate::targets::pi::settings::{
 pub const RULES: SettingsRules = SettingsRules {
     global_names: &["config.yml", "config.yaml"],
     lock: LockKind::System,
-    comment_caveat: "omp drops all comments from this file the next time it saves a setting itself.",
+    comment_caveat: "omp drops all comments from this file the next time it saves a setting \
+                     itself.",
     on_broken_yaml: OnBroken::Stops,
     legacy_json: Dialect::LOOSE_JSONC,
     project_files: PROJECT_FILES,

@@ -1,7 +1,7 @@
 //! The pass that the program runs over its rendered prompt, the user's text included.
 //!
-//! It trims the end of each line, tightens tables, and removes some blank lines. Fenced code is only
-//! trimmed. The program also compares texts in this form, to leave out those that it has printed.
+//! It trims the end of each line, tightens tables, and removes some blank lines. Fenced code is
+//! only trimmed. The program also compares texts in this form, to leave out repeats.
 
 use std::borrow::Cow;
 
@@ -261,7 +261,7 @@ impl Blocks {
         }
     }
 
-    /// Whether `other` has blocks, and they are among these: whole, in order and next to each other.
+    /// Whether `other` has blocks, and they are among these: whole, in order and adjacent.
     pub fn contains(&self, other: &Self) -> bool {
         other.0 != Self::SEPARATOR && self.0.contains(&other.0)
     }

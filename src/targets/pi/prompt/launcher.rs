@@ -1,4 +1,4 @@
-//! `SYSTEM.md` and `APPEND_SYSTEM.md`, which the launcher looks for by itself, outside the providers.
+//! `SYSTEM.md` and `APPEND_SYSTEM.md`, which the launcher looks for without any provider.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -71,7 +71,7 @@ pub(super) fn list(loader: &Loader, launch: &Launch) -> Vec<String> {
     shown.take(MAX_LISTED).collect()
 }
 
-/// Why the search does not enter the folder of `file`. The file itself counts even if it is ignored.
+/// Why the search does not enter the folder of `file`. The file itself may be an ignored one.
 fn hidden_folder(env: &Environment, rules: &NestedFiles, file: &Path) -> Option<String> {
     rules.walk().why_left_out(env, &env.cwd, file.parent()?)
 }

@@ -116,7 +116,7 @@ fn language(launch: &Launch, user: &Node) -> Option<Language> {
     })
 }
 
-/// What xcsh puts in a profile that lists no language. On macOS it asks the system, which we cannot.
+/// What xcsh puts in a profile that lists no language. On macOS it asks the system; we cannot.
 fn systems_language(launch: &Launch) -> Option<&str> {
     if launch.env.platform != Platform::Linux {
         return None;

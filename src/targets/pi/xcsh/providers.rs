@@ -100,12 +100,13 @@ pub const OWN_PLUGINS: Provider = Provider {
     ..CLAUDE_PLUGINS
 };
 
-#[rustfmt::skip]
+const CODEX_HOOKS: Reader = Reader::Files(&["ts", "js"], Naming::HookByPrefix);
+
 pub const CODEX: Provider = Provider {
     toggles: &[Gate("skills.enableCodexUser", Skills, Some(Level::User))],
     rows: &[
         common::CODEX_ROWS,
-        &[Row(Hooks, &[User, Project], "hooks", Reader::Files(&["ts", "js"], Naming::HookByPrefix))],
+        &[Row(Hooks, &[User, Project], "hooks", CODEX_HOOKS)],
     ],
     ..common::CODEX
 };

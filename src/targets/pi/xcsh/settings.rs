@@ -12,7 +12,8 @@ use crate::targets::pi::settings::{
 pub const IN_V19: SettingsRules = SettingsRules {
     global_names: &["config.yml"],
     lock: LockKind::Folder,
-    comment_caveat: "xcsh drops all comments from this file the next time it saves a setting itself.",
+    comment_caveat: "xcsh drops all comments from this file the next time it saves a setting \
+                     itself.",
     on_broken_yaml: OnBroken::Skips,
     legacy_json: Dialect::JSON,
     project_files: &project_files(ProjectFile::of(&OWN, ".xcsh/settings.json", Syntax::Json)),
