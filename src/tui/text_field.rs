@@ -85,9 +85,12 @@ impl TextField {
         } else {
             Tone::Strong
         };
-        let line = Line::of(tone, self.text());
+        let mut line = Line::of(tone, self.text());
+        if scroll > 0 {
+            line = Line::new().dim("…").then(line.scrolled(scroll + 1));
+        }
         FieldLine {
-            line: line.scrolled(scroll).clipped(columns),
+            line: line.clipped(columns),
             cursor_column: cursor.saturating_sub(scroll),
         }
     }

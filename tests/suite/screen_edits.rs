@@ -274,3 +274,10 @@ fn rules_that_do_nothing_are_tidied_away_together() {
         json!(["Bash(mine)"])
     );
 }
+
+#[test]
+fn a_rule_added_under_a_tool_starts_with_that_tool() {
+    let (tree, mut session) = heavy();
+    session.press("/ .ssh Enter h n keys/**) Enter Enter");
+    assert_eq!(read(&tree, USER, "/permissions/deny/2"), "Read(keys/**)");
+}

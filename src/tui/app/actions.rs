@@ -127,7 +127,7 @@ impl App {
         }
     }
 
-    /// Ends the zoom, or else the search whose matches are marked, or else returns to the last place.
+    /// Ends the zoom, or else the search whose matches are marked, or else goes to the last place.
     fn go_back(&mut self) {
         if self.zoom != Zoom::Off && self.pane().screen.shape(&self.data).has_detail() {
             self.zoom = Zoom::Off;

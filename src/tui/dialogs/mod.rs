@@ -130,7 +130,7 @@ pub enum Reply {
     Close,
     /// Closes this dialog, and tells the one below why its edit cannot be made.
     Refused(String),
-    /// Closes this dialog, shows the message, reloads, and tells the one below that its edit is saved.
+    /// Closes this dialog, shows the message, reloads, and tells the one below about the save.
     Saved(Line),
     /// Has the user edit a text in their own editor.
     EditText(Draft),

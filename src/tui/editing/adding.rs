@@ -15,7 +15,10 @@ pub fn add(data: &Data, selection: &Selection) -> Command {
         Selection::List(list) => add_element(report, list.clone(), None),
         Selection::Tool { list, tool } => {
             let editor = ValueEditor::new(report, Goal::Add(list.clone()), None);
-            Command::open(editor.continuing(tool))
+            // The bare name would be a rule too, and one that covers every use of the tool.
+            let is_server = tool.contains("__");
+            let separator = if is_server { "__" } else { "(" };
+            Command::open(editor.continuing(&format!("{tool}{separator}")))
         }
         Selection::Table(table) => add_key(report, table.clone()),
         Selection::Setting(field) => {

@@ -30,7 +30,7 @@ type Output = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 pub struct Terminal {
     output: Output,
-    /// Asks the reading thread for one event. It reads nothing unasked, so an editor gets every key.
+    /// Asks the reading thread for one event. It reads none unasked, so an editor gets every key.
     read_requests: Sender<()>,
     is_reading: bool,
     /// While another program has the terminal, Ctrl-C is meant for that program.

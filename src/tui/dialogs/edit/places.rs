@@ -7,8 +7,8 @@
 //!   user     and remove it from project
 //! ```
 //!
-//! The rows and their order come from the report alone, so keys that are typed ahead always mean the
-//! same. The two middle columns need the disk, and are filled in by a job.
+//! The rows and their order come from the report alone, so keys that are typed ahead always mean
+//! the same. The two middle columns need the disk, and are filled in by a job.
 
 use std::cmp::Reverse;
 
@@ -221,7 +221,11 @@ impl Places {
 
     /// A rival that has the wanted value already can stay, unless all of them have it.
     fn rivals_to_remove(&self) -> Vec<&Rival> {
-        let is_wanted = |rival: &Rival| matches!(self.changes.first(), Some(Change::Set { value, .. }) if *value == rival.value);
+        let wanted = match self.changes.first() {
+            Some(Change::Set { value, .. }) => Some(value),
+            _ => None,
+        };
+        let is_wanted = |rival: &Rival| wanted == Some(&rival.value);
         let all_agree = self.rivals.iter().all(is_wanted);
         let in_the_way = self
             .rivals

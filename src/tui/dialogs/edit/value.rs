@@ -127,7 +127,7 @@ impl ValueEditor {
         Some(match &self.goal {
             Goal::Add(_) if text.is_empty() => return None,
             Goal::Add(list) => parse_element(&self.report, list, text),
-            // Where the schema does not say, a string stays one, even if it now looks like a number.
+            // Where the schema does not say, a string stays one even if it looks like a number.
             Goal::Replace { was_text: true, .. } if schema.setting(&key).is_none() => {
                 Ok(Node::new(text, Origin::default()))
             }
