@@ -18,13 +18,14 @@ HERE = Path(__file__).resolve().parent
 # Each picture, and the keys that lead to it from the start.
 SHOTS = {
     "settings": [],
+    "edit": ["e"],
+    "edit-preview": ["e", "Tab", "Enter"],
     "layers": ["2", "/", "cursor", "Enter"],
-    "providers": ["3", "j"],
+    "items": ["3", "j"],
     "diff": ["4", ">", "native", "Enter", "]"],
-    "prompt": ["5", "]", "j", "j"],
+    "prompt": ["t", "codex", "Enter", "5", "]"],
     "problems": ["6"],
     "compare": ["7", "/", "AGENTS", "Enter"],
-    "edit-preview": ["e", "false", "Enter"],
 }
 # A terminal's own colours: background, text, then the first eight of its palette.
 DARK = "#171a21 #d4d8e2 #171a21 #ff8088 #8fd98c #f2cf6b #7cb4ff #d3a4ff #62d6d8 #d4d8e2".split()
@@ -46,10 +47,10 @@ def capture(binary, arguments, keys, size):
         environment = ["env", "-u", "NO_COLOR", f"HOME={scratch}", f"WHYCONF_SYSTEM_ROOT={scratch}"]
         columns, rows = map(str, size)
         tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", scratch, *environment, binary, *arguments)
-        time.sleep(0.5)
+        time.sleep(2)
         for key in keys:
             tmux("send-keys", key)
-            time.sleep(0.15)
+            time.sleep(0.5)
         screen = tmux("capture-pane", "-p", "-e", "-N")
         tmux("kill-server")
         return screen
@@ -110,7 +111,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", nargs="?", type=Path, default=HERE.parent / "target/release/whyconf")
     parser.add_argument("--out", type=Path, default=HERE)
-    parser.add_argument("--size", default="132x28")
+    parser.add_argument("--size", default="138x28")
     parser.add_argument("--theme", default="dark")
     parser.add_argument("--light", action="store_true", help="a terminal with a light background")
     options = parser.parse_args()
