@@ -28,8 +28,8 @@ pub struct Data {
     pub real_prompt: Option<Prompt>,
     /// The agent's real request, once the user has had it recorded. It outlasts reloads.
     pub recorded: Option<Box<Recorded>>,
-    /// How often files have changed so far.
-    pub file_changes: u64,
+    /// Stands for the files as this load found them. It is taken only while there is a recording.
+    pub fingerprint: Option<u64>,
     /// Loaded only while its screen is open.
     pub matrix: Option<Matrix>,
     /// The comparison that the user has asked for, if any.
@@ -51,8 +51,8 @@ pub struct Recorded {
     pub mode: Mode,
     /// Its prompt is the request.
     pub report: Report,
-    /// [`Data::file_changes`] before the agent was started.
-    pub file_changes: u64,
+    /// Stands for the files as they were just before the agent was started.
+    pub fingerprint: u64,
 }
 
 impl Data {
@@ -76,7 +76,7 @@ impl Data {
             others: HashMap::new(),
             real_prompt: None,
             recorded: None,
-            file_changes: 0,
+            fingerprint: None,
             matrix: None,
             against: None,
             changed: HashSet::new(),
@@ -87,8 +87,10 @@ impl Data {
 
     /// Whether a file has changed since the request on screen was recorded.
     pub fn recording_is_outdated(&self) -> bool {
-        let recorded = self.recorded.as_ref();
-        recorded.is_some_and(|recorded| recorded.file_changes != self.file_changes)
+        match (&self.recorded, self.fingerprint) {
+            (Some(recorded), Some(now)) => recorded.fingerprint != now,
+            _ => false,
+        }
     }
 
     /// Whether no agent has any file here.

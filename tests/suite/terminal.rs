@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
+use crate::live::{self, fake};
 use crate::tree::{BINARY, CONFIG, PROJECT_SETTINGS, Tree};
 
 /// Only a failing test waits this long.
@@ -222,4 +223,40 @@ fn a_text_of_several_lines_goes_through_the_real_editor() {
     assert!(!Path::new(tree.read("home/path").trim()).exists());
     terminal.expect("q", "");
     terminal.assert_restored();
+}
+
+#[test]
+fn from_a_recorded_request_to_a_source_that_is_switched_off() {
+    let tree = live::trace::project();
+    if !fake::has_sandbox(&tree) {
+        return;
+    }
+    let mut terminal = Terminal::start(&tree, &[BINARY, "-t", "claude"]);
+    terminal.expect("5", "Not counted");
+    terminal.expect("L", "Start the agent in a sandbox");
+    terminal.expect("\r", "Add Bash to permissions.deny");
+    assert!(!terminal.parser.screen().contents().contains("out of date"));
+    terminal.expect("b", "Runs things.");
+    terminal.expect("x", "\"deny\"");
+    terminal.expect("\r", "out of date");
+    assert!(tree.read("home/.claude/settings.json").contains("\"Bash\""));
+    terminal.expect("q", "");
+    terminal.assert_restored();
+}
+
+#[test]
+fn esc_and_quitting_each_end_a_recording() {
+    let tree = fake::tree(&[], "fork\nhang");
+    if !fake::has_sandbox(&tree) {
+        return;
+    }
+    let mut terminal = Terminal::start(&tree, &[BINARY, "-t", "claude"]);
+    terminal.expect("5", "Not counted");
+    for key in ["\x1b", "\x03"] {
+        terminal.expect("L\r", "Starting claude in a sandbox");
+        fake::wait_until(|| fake::child_is_alive(&tree));
+        terminal.expect(key, "");
+        terminal.wait(|screen| !screen.contents().contains("Starting claude"));
+        fake::wait_until(|| !fake::child_is_alive(&tree));
+    }
 }

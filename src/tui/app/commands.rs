@@ -59,6 +59,9 @@ impl App {
                     self.pane_mut().select_first();
                 }
                 self.data.recorded = recorded;
+                // A file may have changed while the agent ran.
+                self.data.fingerprint = None;
+                self.reload();
             }
             Command::ShowAgainst(against) => {
                 self.set_view(View::Sheet(Which::Against));

@@ -95,7 +95,6 @@ impl App {
             Reply::Saved(message) => {
                 self.close_from(position);
                 self.status = Some(message);
-                self.data.file_changes += 1;
                 self.reload_all();
                 self.announce_save();
             }

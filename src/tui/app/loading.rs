@@ -30,6 +30,7 @@ impl App {
         self.loading = Loading::Running;
         self.run(Job::Load {
             compare: self.tab == Tab::Compare,
+            with_fingerprint: self.data.recorded.is_some(),
             shown: self.data.is_complete.then(|| self.data.report.clone()),
         });
     }
@@ -69,7 +70,6 @@ impl App {
         let is_other_target = data.info.id != self.data.info.id;
         if !is_other_target {
             data.recorded = self.data.recorded.take();
-            data.file_changes = self.data.file_changes;
         }
         if is_other_target {
             self.panes = new_panes(&data);

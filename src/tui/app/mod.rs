@@ -99,10 +99,7 @@ impl App {
     pub fn update(&mut self, event: Event) -> Vec<Effect> {
         match event {
             Event::Terminal(event) => self.on_terminal_event(event),
-            Event::FilesChanged => {
-                self.data.file_changes += 1;
-                self.reload_all();
-            }
+            Event::FilesChanged => self.reload_all(),
             Event::Done(Outcome::Loaded(result)) => self.on_loaded(result),
             Event::Done(Outcome::Surveyed(counts)) => self.data.others = counts,
             Event::Done(outcome) => self.on_dialog_outcome(outcome),

@@ -8,7 +8,7 @@ use super::{Dialog, Hint, Input, Menu, Popup, Reply, error_line};
 use crate::live::{self, Mode};
 use crate::present::Line;
 use crate::tui::command::Command;
-use crate::tui::data::{Data, Recorded};
+use crate::tui::data::Data;
 use crate::tui::jobs::{Job, Outcome};
 use crate::tui::layout::Size;
 
@@ -23,7 +23,6 @@ pub fn choose_recording(data: &Data) -> Command {
         let recording = Recording {
             agent,
             mode,
-            file_changes: data.file_changes,
             cancelled: Arc::default(),
             failure: None,
         };
@@ -60,7 +59,6 @@ pub fn choose_recording(data: &Data) -> Command {
 struct Recording {
     agent: &'static str,
     mode: Mode,
-    file_changes: u64,
     cancelled: Arc<AtomicBool>,
     /// Why there is no recording, once that is known.
     failure: Option<Page>,
@@ -76,13 +74,8 @@ impl Dialog for Recording {
 
     fn receive(&mut self, outcome: Outcome) -> Reply {
         match outcome {
-            Outcome::Recorded(Ok(report)) => {
-                let recorded = Recorded {
-                    mode: self.mode,
-                    report: *report,
-                    file_changes: self.file_changes,
-                };
-                Reply::Finish(Command::ShowRecording(Some(Box::new(recorded))))
+            Outcome::Recorded(Ok(recorded)) => {
+                Reply::Finish(Command::ShowRecording(Some(recorded)))
             }
             Outcome::Recorded(Err(error)) => {
                 let message = error.to_string();

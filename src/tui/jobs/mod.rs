@@ -2,6 +2,7 @@
 //! it, and the state later receives its outcome.
 
 mod edits;
+mod recording;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,13 +11,13 @@ use std::sync::atomic::AtomicBool;
 pub use edits::{Judgement, PastEdit, Planned, Verdict};
 
 use super::changes;
-use super::data::{Against, Data};
+use super::data::{Against, Data, Recorded};
 use super::problem_count::ProblemCount;
 use super::subject::Subject;
 use crate::against::{Baseline, Reading};
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
-use crate::live::{self, LiveError, Mode, Watch};
+use crate::live::{LiveError, Mode};
 use crate::model::{Change, Item, KeyPath, MASK, Node, Question, Report, Suggestion};
 use crate::present::compare::Matrix;
 use crate::present::diff::Wanted;
@@ -55,6 +56,8 @@ pub enum Job {
     Load {
         /// Also load the other agents, for the Compare screen.
         compare: bool,
+        /// Also find out whether a recording is out of date.
+        with_fingerprint: bool,
         /// The complete report on screen, against which changes are marked.
         shown: Option<Arc<Report>>,
     },
@@ -90,7 +93,7 @@ pub enum Outcome {
     Answered(Result<Answered, UsageError>),
     Compared(Box<Against>),
     Revealed(Option<String>),
-    Recorded(Result<Box<Report>, LiveError>),
+    Recorded(Result<Box<Recorded>, LiveError>),
 }
 
 pub struct Answered {
@@ -104,8 +107,16 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     inspector.env.options.trials.clone_from(&setup.trials);
     inspector.env.options.without.clone_from(&setup.without);
     match job {
-        Job::Load { compare, shown } => {
-            Outcome::Loaded(load(&inspector, setup, compare, shown.as_deref()))
+        Job::Load {
+            compare,
+            with_fingerprint,
+            shown,
+        } => {
+            let mut loaded = load(&inspector, setup, compare, shown.as_deref());
+            if with_fingerprint && let Ok(data) = &mut loaded {
+                data.fingerprint = recording::fingerprint(&inspector).ok();
+            }
+            Outcome::Loaded(loaded)
         }
         Job::Survey(targets) => Outcome::Surveyed(survey(&inspector, &targets)),
         Job::Judge { key, changes } => Outcome::Judged(edits::judge(&inspector, key, changes)),
@@ -115,7 +126,9 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
         Job::Ask(question) => Outcome::Answered(ask(&inspector, &question)),
         Job::Compare(name) => Outcome::Compared(compare_with(&inspector, name)),
         Job::Reveal(subject) => Outcome::Revealed(reveal(inspector, &subject)),
-        Job::Record { mode, cancelled } => Outcome::Recorded(record(&inspector, mode, cancelled)),
+        Job::Record { mode, cancelled } => {
+            Outcome::Recorded(recording::record(&inspector, mode, cancelled))
+        }
     }
 }
 
@@ -184,15 +197,6 @@ fn ask(inspector: &Inspector, question: &Question) -> Result<Answered, UsageErro
         lines: present::answer::explain(&report, &answer),
         suggestions: answer.suggestions().cloned().collect(),
     })
-}
-
-fn record(
-    inspector: &Inspector,
-    mode: Mode,
-    cancelled: Arc<AtomicBool>,
-) -> Result<Box<Report>, LiveError> {
-    let watch = Watch::new(live::DEFAULT_SECONDS, cancelled, |_step| {});
-    live::capture(&inspector.without_what_if(), mode, &watch).map(Box::new)
 }
 
 /// What one row hides, in the clear. The unmasked report never leaves this function.

@@ -3,5 +3,5 @@
 pub mod fake;
 mod recipes;
 mod sandbox;
-mod trace;
+pub mod trace;
 mod verify;

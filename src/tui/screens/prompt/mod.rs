@@ -3,13 +3,13 @@
 mod text;
 
 use super::{COLUMNS_PER_SIDEWAYS_STEP, Copyable, Detail, Screen, SearchStyle, Tab, follow_line};
-use crate::edit::Request;
 use crate::model::{self, Part, Report};
 use crate::present::prompt::{self as present, Budget, Source};
 use crate::present::{Line, Tone, count, location};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
-use crate::tui::dialogs::{self, edit::Preview};
+use crate::tui::dialogs;
+use crate::tui::editing;
 use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
 use crate::tui::subject::{Location, Subject};
@@ -126,7 +126,7 @@ impl Prompt {
     fn switch_off(&self, data: &Data, index: usize) -> Command {
         let fix = shown(data).and_then(|(report, _)| self.source(index).switch_off(report));
         match (fix, self.location(data, index)) {
-            (Some(fix), _) => Command::open(Preview::of(Request::Apply(fix))),
+            (Some(fix), _) => editing::apply(fix),
             (None, Some(_)) => {
                 Command::say("No setting switches this off. Press o to shorten its file.")
             }
