@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::model::KeyPath;
+use crate::model::{KeyPath, Node};
 
 /// Each member is `None` if the agent gives no account of it.
 #[derive(Debug, Default)]
@@ -19,23 +19,23 @@ pub struct Account {
 #[derive(Debug)]
 pub struct Settings {
     /// Nested as in a settings file.
-    pub values: Value,
+    pub values: Node,
     pub coverage: Coverage,
 }
 
 /// What the agent's list of settings holds.
 #[derive(Debug)]
 pub enum Coverage {
-    /// Every value that a layer sets, and nothing else.
-    SetValues,
+    /// Every value that a layer sets, and nothing else, but for those that whyconf had to override.
+    SetValues { except: Vec<KeyPath> },
     /// The keys that it knows, with their defaults. Those that a layer sets are named, with dots.
     KnownKeys { set: HashSet<String> },
 }
 
 impl Coverage {
-    /// Whether the agent lists every key that it has a value for.
-    pub fn is_complete(&self) -> bool {
-        matches!(self, Self::SetValues)
+    /// Whether the agent would list `key` if it had a value for it.
+    pub fn would_list(&self, key: &KeyPath) -> bool {
+        matches!(self, Self::SetValues { except } if !except.contains(key))
     }
 
     /// Whether the value that the agent lists for `key` comes from a layer.
@@ -62,6 +62,24 @@ impl From<Vec<String>> for Listing {
             on,
             also_known: Vec::new(),
         }
+    }
+}
+
+/// The key of everything in `tree` that is no table. A list is one value.
+pub fn leaves(tree: &Node) -> Vec<KeyPath> {
+    let mut keys = Vec::new();
+    add_leaves(tree, &mut KeyPath::default(), &mut keys);
+    keys
+}
+
+fn add_leaves(node: &Node, key: &mut KeyPath, keys: &mut Vec<KeyPath>) {
+    if !node.is_table() && !node.is_null() {
+        keys.push(key.clone());
+    }
+    for (name, member) in node.members() {
+        key.push(name);
+        add_leaves(member, key, keys);
+        key.pop();
     }
 }
 

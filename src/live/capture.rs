@@ -27,7 +27,7 @@ pub fn capture(inspector: &Inspector, mode: Mode, watch: &Watch) -> Result<Repor
     report.prompt = Some(Prompt {
         parts: trace.parts,
         notes: vec![format!(
-            "{} was given a made-up API key. With your own sign-in, a few of its tools and \
+            "{} was given a made-up API key. With your own sign-in or provider, a few of its tools and \
              sentences may differ.",
             report.target
         )],

@@ -54,6 +54,16 @@ const RISKY_WORDS: &[&str] = &[
     "VERTEXAI",
 ];
 
+/// The files of variables that an agent, or Bun below it, may load from a project.
+const ENV_FILES: &[&str] = &[
+    ".env",
+    ".env.local",
+    ".env.development",
+    ".env.development.local",
+    ".env.production",
+    ".env.production.local",
+];
+
 /// A server's argument with one of these extensions is a script.
 const SCRIPT_EXTENSIONS: &[&str] = &["js", "mjs", "cjs", "ts", "py", "rb", "sh", "jar"];
 
@@ -258,7 +268,9 @@ impl<'a> Launch<'a> {
                     self.view.show(&path);
                 }
             }
-            self.filter_env_file(&folder.join(".env"));
+            for name in ENV_FILES {
+                self.filter_env_file(&folder.join(name));
+            }
         }
     }
 

@@ -115,17 +115,18 @@ impl<'a> Session<'a> {
 
     /// What the agent prints when it is run with these arguments.
     pub fn ask(&self, arguments: &[&str]) -> Result<Printed, LiveError> {
-        self.converse(arguments, String::new(), Vec::new())
+        self.converse(Purpose::Ask, arguments, String::new(), Vec::new())
     }
 
     /// Sends `input`, and returns what the agent has printed by the time that `awaited` is in it.
     pub fn converse(
         &self,
+        purpose: Purpose,
         arguments: &[&str],
         input: String,
         awaited: Vec<String>,
     ) -> Result<Printed, LiveError> {
-        match self.run(Purpose::Ask, arguments, Goal::Output { input, awaited })? {
+        match self.run(purpose, arguments, Goal::Output { input, awaited })? {
             Ending::Output(printed) => Ok(printed),
             other => Err(self.failure(other)),
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::account::{Account, Listing, Settings};
+use super::account::{Account, Listing, Settings, leaves};
 use super::session::Session;
 use super::trace::trace;
 use super::{LiveError, Mode, Watch};
@@ -210,10 +210,8 @@ fn compare(session: &Session, report: &Report) -> Result<Vec<Check>, LiveError> 
 }
 
 fn compare_settings(report: &Report, settings: &Settings) -> Check {
-    let actual = Node::from_json(&settings.values, Origin::default());
-    let mut keys = Vec::new();
-    add_leaves(&report.effective, &mut KeyPath::default(), &mut keys);
-    add_leaves(&actual, &mut KeyPath::default(), &mut keys);
+    let mut keys = leaves(&report.effective);
+    keys.extend(leaves(&settings.values));
     let mut seen = HashSet::new();
     keys.retain(|key| seen.insert(key.clone()));
 
@@ -225,9 +223,9 @@ fn compare_settings(report: &Report, settings: &Settings) -> Check {
             continue;
         }
         let ours = report.effective.find(&key).filter(|node| !node.is_null());
-        let theirs = actual.find(&key).filter(|node| !node.is_null());
+        let theirs = settings.values.find(&key).filter(|node| !node.is_null());
         match (ours, theirs) {
-            (Some(ours), None) if !settings.coverage.is_complete() => {
+            (Some(ours), None) if !settings.coverage.would_list(&key) => {
                 if ours.origin.layer != LayerId::DEFAULTS {
                     let is_outside = report
                         .file_of(ours.origin)
@@ -242,6 +240,13 @@ fn compare_settings(report: &Report, settings: &Settings) -> Check {
             }
             // A default that whyconf makes no claim about.
             (None, Some(_)) if !settings.coverage.is_set(&key) => continue,
+            // The schemas leave the vendors' own wording out of such defaults.
+            (Some(ours), _)
+                if ours.origin.layer == LayerId::DEFAULTS
+                    && ours.items().iter().any(Node::is_table) =>
+            {
+                continue;
+            }
             _ => compared += 1,
         }
         if !are_equal(ours, theirs) {
@@ -282,18 +287,6 @@ fn is_passed_over(report: &Report, key: &KeyPath) -> bool {
         }
     }
     false
-}
-
-/// Adds the key of everything in `node` that is no table. A list is one value.
-fn add_leaves(node: &Node, key: &mut KeyPath, keys: &mut Vec<KeyPath>) {
-    if !node.is_table() && !node.is_null() {
-        keys.push(key.clone());
-    }
-    for (name, member) in node.members() {
-        key.push(name);
-        add_leaves(member, key, keys);
-        key.pop();
-    }
 }
 
 /// A null counts as missing, 1 as 1.0, and the order of a table's members for nothing.

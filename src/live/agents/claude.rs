@@ -1,6 +1,6 @@
 //! How Claude Code is started and asked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
@@ -8,11 +8,11 @@ use super::{Heading, NO_COMMAND, Recipe, ServerText};
 use crate::environment::git::Checkout;
 use crate::environment::{Environment, Platform};
 use crate::live::LiveError;
-use crate::live::account::{Account, Coverage, Listing, Settings, json_lines, names};
+use crate::live::account::{Account, Coverage, Listing, Settings, json_lines, leaves, names};
 use crate::live::launch::{Launch, MADE_UP_KEY, Purpose, is_risky_variable};
 use crate::live::request::{FIRST_MESSAGE, elements};
 use crate::live::session::Session;
-use crate::model::Report;
+use crate::model::{Layer, Node, Origin, Report, Role};
 
 pub const RECIPE: Recipe = Recipe {
     id: "claude",
@@ -69,57 +69,97 @@ const KEY_COMMANDS: &[&str] = &[
 
 fn prepare(launch: &mut Launch) {
     show_files(launch);
+    let mut settings = given_settings(launch.report);
+    settings["disableAllHooks"] = json!(true);
+    for key in KEY_COMMANDS {
+        settings[key] = json!("");
+    }
+    // The `env` setting beats the process's variables, so ours are repeated in the strongest layer.
+    if !settings["env"].is_object() {
+        settings["env"] = json!({});
+    }
+    for layer in &launch.report.layers {
+        for name in risky_variables(layer) {
+            settings["env"][name] = json!("");
+        }
+    }
+    for (name, value) in variables(launch) {
+        launch.set(name, &value);
+        settings["env"][name] = json!(value);
+    }
+    stop_servers(launch, &mut settings);
+
+    let file = launch.hand_over("settings.json", settings.to_string());
+    let argument = match &launch.env.options.settings {
+        // If the user's own option stops the agent, it is to do so here too.
+        Some(given) if !launch.report.ok() => given.into(),
+        _ => file.into(),
+    };
+    launch.arguments.extend(["--settings".into(), argument]);
+}
+
+fn variables(launch: &Launch) -> Vec<(&'static str, String)> {
     let mut variables = vec![
         ("ANTHROPIC_BASE_URL", launch.stub_url()),
         ("ANTHROPIC_API_KEY", MADE_UP_KEY.to_owned()),
-        // No settings file can then choose another provider.
-        ("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "1".to_owned()),
     ];
-    match launch.purpose {
-        Purpose::Record => launch.add_arguments(&["--strict-mcp-config"]),
-        Purpose::RecordWithServers => {}
-        // The prefix runs in the place of each server, which is listed all the same.
-        Purpose::Ask => variables.push(("CLAUDE_CODE_SHELL_PREFIX", NO_COMMAND.to_owned())),
+    let mut layers = launch.report.layers.iter();
+    if layers.any(|layer| layer.role == Role::Managed && !risky_variables(layer).is_empty()) {
+        // Only this keeps a policy from choosing another provider. It is not set otherwise, because
+        // it also voids the model that a policy or the `env` setting chooses.
+        variables.push(("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "1".to_owned()));
     }
-    for (name, value) in &variables {
-        launch.set(name, value);
+    if launch.purpose != Purpose::RecordWithServers {
+        // This runs in the place of each local server, which is listed all the same.
+        variables.push(("CLAUDE_CODE_SHELL_PREFIX", NO_COMMAND.to_owned()));
     }
-
-    let mut settings = given_settings(launch.report);
-    settings.insert("disableAllHooks".to_owned(), json!(true));
-    for key in KEY_COMMANDS {
-        settings.insert((*key).to_owned(), json!(""));
-    }
-    if launch.purpose == Purpose::RecordWithServers {
-        // Otherwise the request would tell the model that they have failed.
-        let remote = launch.servers_to_stop().into_iter();
-        let denied = remote.map(|server| json!({"serverName": server.name}));
-        settings.insert("deniedMcpServers".to_owned(), denied.collect());
-    }
-    // The `env` setting beats the process's variables, so ours are repeated in the strongest layer.
-    let mut env = Map::new();
-    for (name, value) in launch.report.effective.members_at("env") {
-        let value = if is_risky_variable(name) {
-            json!("")
-        } else {
-            json!(value)
-        };
-        env.insert(name.to_owned(), value);
-    }
-    for (name, value) in variables {
-        env.insert(name.to_owned(), json!(value));
-    }
-    settings.insert("env".to_owned(), env.into());
-    let file = launch.hand_over("settings.json", Value::from(settings).to_string());
-    launch.arguments.extend(["--settings".into(), file.into()]);
+    variables
 }
 
-/// What the user passed to `--settings`. Claude Code takes that option only once.
-fn given_settings(report: &Report) -> Map<String, Value> {
+fn risky_variables(layer: &Layer) -> Vec<&str> {
+    let members = layer
+        .applied()
+        .into_iter()
+        .flat_map(|tree| tree.members_at("env"));
+    let names = members.map(|(name, _)| name);
+    names.filter(|name| is_risky_variable(name)).collect()
+}
+
+/// A server that was tried in vain would be reported to the model, so they must not even be tried.
+fn stop_servers(launch: &mut Launch, settings: &mut Value) {
+    let managed = launch
+        .env
+        .system_path(system_folder())
+        .join("managed-mcp.json");
+    match launch.purpose {
+        Purpose::Ask => {}
+        // With an administrator's list of servers, this option is refused.
+        Purpose::Record if !launch.env.exists(&managed) => {
+            launch.add_arguments(&["--strict-mcp-config"]);
+        }
+        Purpose::Record | Purpose::RecordWithServers => {
+            let mut denied = elements(&settings["deniedMcpServers"]).to_vec();
+            for server in launch.servers_to_stop() {
+                denied.push(json!({"serverName": server.name}));
+            }
+            settings["deniedMcpServers"] = denied.into();
+        }
+    }
+}
+
+/// What the user passed to `--settings`, as an object. Claude Code takes that option only once.
+fn given_settings(report: &Report) -> Value {
     let layer = report.layer_named("flag").map(|id| report.layer(id));
-    match json!(layer.and_then(|layer| layer.applied())) {
-        Value::Object(settings) => settings,
-        _ => Map::new(),
+    match layer.and_then(Layer::applied) {
+        Some(tree) if tree.is_table() => json!(tree),
+        _ => json!({}),
+    }
+}
+
+fn system_folder() -> &'static str {
+    match Platform::HOST {
+        Platform::Macos => "/Library/Application Support/ClaudeCode",
+        _ => "/etc/claude-code",
     }
 }
 
@@ -157,14 +197,8 @@ fn show_files(launch: &mut Launch) {
         .join(project_slug(env))
         .join("memory");
     launch.view.show_with_links(&memory);
-    let state = moved.as_ref().unwrap_or(&env.home).join(".claude.json");
-    launch
-        .view
-        .stand_in_for_secret(&state, signed_out_state(env, &state));
-    launch.show_system_folder(match Platform::HOST {
-        Platform::Macos => "/Library/Application Support/ClaudeCode",
-        _ => "/etc/claude-code",
-    });
+    stand_in_for_state(launch);
+    launch.show_system_folder(system_folder());
 }
 
 /// The name of the project's folder in `~/.claude/projects`.
@@ -177,8 +211,19 @@ fn project_slug(env: &Environment) -> String {
     path.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
+pub fn state_file(env: &Environment) -> PathBuf {
+    let folder = env.path_var("CLAUDE_CONFIG_DIR");
+    folder.as_ref().unwrap_or(&env.home).join(".claude.json")
+}
+
+pub fn stand_in_for_state(launch: &mut Launch) {
+    let file = state_file(launch.env);
+    let state = signed_out_state(launch.env, &file);
+    launch.view.stand_in_for_secret(&file, state);
+}
+
 /// The user's `.claude.json` without the account, and with the first-run questions answered.
-fn signed_out_state(env: &Environment, file: &std::path::Path) -> String {
+fn signed_out_state(env: &Environment, file: &Path) -> String {
     let mut state = Map::new();
     if let Ok(source) = env.read(file) {
         match serde_json::from_str(source.text()) {
@@ -213,7 +258,11 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
         input += &format!("{request}\n");
         awaited.push(format!(r#""request_id":"{question}""#));
     }
-    let lines = json_lines(&session.converse(&arguments, input, awaited)?.output);
+    let lines = json_lines(
+        &session
+            .converse(Purpose::Ask, &arguments, input, awaited)?
+            .output,
+    );
     let answer = |question: &str| {
         let mut responses = lines.iter().map(|line| &line["response"]);
         responses
@@ -238,27 +287,35 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
 
 /// The effective settings, with what [`prepare`] has overridden put back from the other sources.
 fn settings(session: &Session, answer: &Value) -> Option<Settings> {
-    let mut values = answer.get("effective")?.as_object()?.clone();
-    let given = Value::from(given_settings(&session.report));
-    let mut sources = Vec::new();
+    let node = |json: &Value| Node::from_json(json, Origin::default());
+    let mut values = node(answer.get("effective")?);
+    let given = node(&given_settings(&session.report));
+    let mut sources = vec![given.clone()];
+    let mut overridden = Vec::new();
     for source in elements(&answer["sources"]) {
-        let is_ours = source["source"] == "flagSettings";
-        sources.push(if is_ours { &given } else { &source["settings"] });
+        let tree = node(&source["settings"]);
+        if source["source"] == "flagSettings" {
+            overridden = leaves(&tree);
+            overridden.retain(|key| json!(tree.find(key)) != json!(given.find(key)));
+        } else {
+            sources.push(tree);
+        }
     }
-    for key in KEY_COMMANDS.iter().chain(&["disableAllHooks"]) {
-        match sources.iter().rev().find_map(|source| source.get(key)) {
-            Some(value) => values.insert((*key).to_owned(), value.clone()),
-            None => values.shift_remove(*key),
-        };
+    let mut unknown = Vec::new();
+    for key in overridden {
+        values.take(&key);
+        let mut written: Vec<&Node> = sources.iter().filter_map(|tree| tree.find(&key)).collect();
+        written.dedup_by_key(|value| value.bare());
+        match written[..] {
+            [] => {}
+            [only] => values.put(&key, only.clone()),
+            // Which of them would win is just what cannot be seen.
+            _ => unknown.push(key),
+        }
     }
-    let mut env = Map::new();
-    for source in sources {
-        env.extend(source["env"].as_object().cloned().unwrap_or_default());
-    }
-    values.insert("env".to_owned(), env.into());
     Some(Settings {
-        values: values.into(),
-        coverage: Coverage::SetValues,
+        values,
+        coverage: Coverage::SetValues { except: unknown },
     })
 }
 

@@ -10,6 +10,7 @@ use crate::live::account::{Account, Coverage, Settings, json_lines, names};
 use crate::live::launch::{Launch, Purpose, active_servers, is_local};
 use crate::live::request::{FIRST_MESSAGE, elements};
 use crate::live::session::Session;
+use crate::model::{KeyPath, Node, Origin};
 
 pub const RECIPE: Recipe = Recipe {
     id: "codex",
@@ -23,7 +24,7 @@ pub const RECIPE: Recipe = Recipe {
         "--ephemeral",
         "--skip-git-repo-check",
     ],
-    dialog_words: &["press enter to"],
+    dialog_words: &["trust this folder", "enter continue", "press enter to"],
     waits_for_servers: true,
     file_heading: None,
     server_text: None,
@@ -68,7 +69,11 @@ fn prepare(launch: &mut Launch) {
         ("mcp_servers", server_overrides(launch)),
     ];
     for (key, value) in overrides {
-        set(launch, key, &value);
+        // Codex checks only the merged value, so an override would hide why it does not start.
+        let mut problems = launch.report.diagnostics.iter();
+        if !problems.any(|problem| problem.fatal && problem.key == Some(KeyPath::dotted(key))) {
+            set(launch, key, &value);
+        }
     }
 }
 
@@ -140,7 +145,7 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
     ];
     let input = requests.map(|request| format!("{request}\n")).concat();
     let awaited = ["settings", "skills"].map(|id| format!(r#""id":"{id}""#));
-    let printed = session.converse(&["app-server"], input, awaited.into())?;
+    let printed = session.converse(Purpose::Ask, &["app-server"], input, awaited.into())?;
     let lines = json_lines(&printed.output);
     let answer = |id: &str| lines.iter().find(|line| line["id"] == id)?.get("result");
     let listed = session.ask(&["mcp", "list", "--json"])?.output;
@@ -156,7 +161,7 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
 fn settings(answer: &Value) -> Option<Settings> {
     let set = answer["origins"].as_object()?.keys().cloned().collect();
     Some(Settings {
-        values: answer.get("config")?.clone(),
+        values: Node::from_json(answer.get("config")?, Origin::default()),
         coverage: Coverage::KnownKeys { set },
     })
 }

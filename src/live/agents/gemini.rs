@@ -14,7 +14,7 @@ use crate::live::account::Account;
 use crate::live::launch::{Launch, MADE_UP_KEY, Purpose};
 use crate::live::request::FIRST_MESSAGE;
 use crate::live::session::Session;
-use crate::model::{Node, Origin};
+use crate::model::{Node, Origin, Status};
 
 pub const RECIPE: Recipe = Recipe {
     id: "gemini",
@@ -102,6 +102,9 @@ fn prepare(launch: &mut Launch) {
             launch.view.stand_in(&manifest, json!(tree).to_string());
         }
     }
+    for place in [&home, &env.cwd] {
+        hide_remote_agents(launch, &place.join(".gemini/agents"));
+    }
     show_system_files(launch);
 
     launch.set("GOOGLE_GEMINI_BASE_URL", launch.stub_url());
@@ -158,6 +161,17 @@ fn stop_servers(launch: &Launch, tree: &mut Node) {
     }
 }
 
+/// A remote agent is contacted at the start, with a key that may be a command.
+fn hide_remote_agents(launch: &mut Launch, folder: &Path) {
+    for entry in launch.env.list_unsorted(folder) {
+        if let Ok(source) = launch.env.read(&entry.path)
+            && source.text().contains("agent_card")
+        {
+            launch.view.hide(&entry.path);
+        }
+    }
+}
+
 /// Gemini CLI skips these files unless root owns them, and in a sandbox nobody but its user owns
 /// anything. So the user becomes root in there, and owns copies.
 fn show_system_files(launch: &mut Launch) {
@@ -170,7 +184,7 @@ fn show_system_files(launch: &mut Launch) {
     for layer in &launch.report.layers {
         if let Some(file) = &layer.file
             && let Ok(name) = file.strip_prefix(launch.env.system_path(folder))
-            && !matches!(layer.status, crate::model::Status::Ignored(_))
+            && !matches!(layer.status, Status::Ignored(_))
             && let Ok(content) = launch.env.read_bytes(file)
         {
             launch

@@ -7,13 +7,19 @@
 mod claude;
 mod codex;
 mod gemini;
+mod omp;
 
 use super::LiveError;
 use super::account::Account;
 use super::launch::Launch;
 use super::session::Session;
 
-const ALL: &[&Recipe] = &[&claude::RECIPE, &codex::RECIPE, &gemini::RECIPE];
+const ALL: &[&Recipe] = &[
+    &claude::RECIPE,
+    &codex::RECIPE,
+    &gemini::RECIPE,
+    &omp::RECIPE,
+];
 
 /// A program that does nothing, to put in the place of a command.
 const NO_COMMAND: &str = "/usr/bin/false";

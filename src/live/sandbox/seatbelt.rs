@@ -107,3 +107,50 @@ fn lay_out(root: &Path, path: &Path, entry: &Entry) -> io::Result<()> {
         Entry::StandIn(content) => fs::write(place, content),
     }
 }
+
+#[cfg(test)]
+#[allow(
+    clippy::disallowed_methods,
+    reason = "it looks at its own scratch files"
+)]
+mod tests {
+    use super::*;
+    use crate::environment::Environment;
+
+    #[test]
+    fn the_throw_away_home_leads_to_what_is_shown_and_nothing_real_is_written() {
+        let scratch = tempfile::tempdir().unwrap();
+        let base = scratch.path().canonicalize().unwrap();
+        let home = base.join("home");
+        let project = home.join("a \"project\"");
+        fs::create_dir_all(&project).unwrap();
+        fs::write(project.join(".env"), "real").unwrap();
+        symlink(&project, home.join("link")).unwrap();
+        let variables = [("HOME".into(), home.clone().into())];
+        let env = Environment::new(project.clone(), variables.into(), Default::default());
+        let mut view = View::new(&env);
+        view.show(&home.join("link"));
+        view.stand_in(&home.join(".agent/settings"), "copy");
+        view.stand_in_for_secret(&project.join(".env"), "filtered");
+
+        let root = base.join("root");
+        let command = command(&view, &root, 4321).unwrap();
+        let read = |name| fs::read_to_string(prefixed(&root, &home).join(name)).unwrap();
+        assert_eq!(read(".agent/settings"), "copy");
+        assert_eq!(read("link/.env"), "real");
+        let arguments = Vec::from_iter(command.get_args().map(|word| word.to_str().unwrap()));
+        let rules = "(allow network-bind network-inbound (local ip \"localhost:4321\"))\n\
+            (allow network-outbound (remote ip \"localhost:4321\"))\n\
+            (allow file-read* file-map-executable (subpath (param \"P0\")))\n\
+            (deny file-read* (subpath (param \"P1\")))\n\
+            (allow file-read* file-write* file-map-executable (subpath (param \"P2\")))\n";
+        assert_eq!(arguments[1].strip_prefix(BASE_PROFILE), Some(rules));
+        let paths = [&project, &project.join(".env"), &root];
+        for (index, path) in paths.iter().enumerate() {
+            assert_eq!(
+                arguments[2 + index],
+                format!("-DP{index}={}", path.display())
+            );
+        }
+    }
+}

@@ -10,10 +10,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use portable_pty::{CommandBuilder, PtySize};
+use rustix::process::{Pid, Signal, kill_process_group, setsid};
 use serde::Serialize;
 
 use super::stub::{self, Received};
 use super::{MAX_BYTES, Orders, TICK};
+use crate::environment::Platform;
 use crate::live::job::{Ending, Goal, Job, Printed};
 use crate::live::request;
 
@@ -56,8 +58,10 @@ fn follow_orders() -> Result<(), Failure> {
     portable_pty::unix::close_random_fds();
     #[cfg(target_os = "linux")]
     super::system_calls::restrict()?;
-    #[cfg(target_os = "macos")]
-    rustix::process::setsid()?;
+    if Platform::HOST == Platform::Macos {
+        // This gives up the user's terminal, as bubblewrap does on Linux.
+        setsid()?;
+    }
 
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
@@ -68,13 +72,11 @@ fn follow_orders() -> Result<(), Failure> {
         return Ok(());
     }
     let ending = run(&orders);
-    // macOS has no namespace that ends with us, but a signal to "every process" reaches just those
-    // that we may signal. The probe has shown that these are the ones in this sandbox.
-    #[cfg(target_os = "macos")]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::INIT,
-        rustix::process::Signal::KILL,
-    );
+    if Platform::HOST == Platform::Macos {
+        // There is no namespace that ends with us. But the group 1 stands for every process that we
+        // may signal, and the probe has shown that these are just the ones in this sandbox.
+        let _ = kill_process_group(Pid::INIT, Signal::KILL);
+    }
     match ending? {
         Some(ending) => reply(&ending),
         None => Ok(()),

@@ -56,7 +56,7 @@ impl<'a> Tracer<'a> {
         listed
     }
 
-    /// Reads `- NAME: description`, or `<name>NAME</name>` with the element around it.
+    /// Reads `- NAME: description`, or an element with `<name>NAME</name>` or `name="NAME"`.
     fn entry_at(&self, index: usize) -> Option<Entry<'a>> {
         let lines = &self.sent.lines;
         if !self.sent.is_free(index) {
@@ -70,9 +70,12 @@ impl<'a> Tracer<'a> {
                 lines: index..index + 1,
             });
         }
-        let name = text.strip_prefix("<name>")?.strip_suffix("</name>")?;
-        let opening = index.checked_sub(1)?;
-        let closing = lines[opening].text.trim().replacen('<', "</", 1);
+        let (name, opening) = match text.strip_prefix("<name>") {
+            Some(rest) => (rest.strip_suffix("</name>")?, index.checked_sub(1)?),
+            None => (text.split_once(" name=\"")?.1.strip_suffix("\">")?, index),
+        };
+        let tag = lines[opening].text.trim().strip_prefix('<')?;
+        let closing = format!("</{}>", tag.split([' ', '>']).next()?);
         let mut following = lines[index..].iter().take(MAX_ELEMENT_LINES);
         let length = following.position(|line| line.text.trim() == closing)?;
         Some(Entry {
@@ -163,8 +166,8 @@ impl<'a> Tracer<'a> {
             } else if starts_block || !self.sent.is_free(index) || self.ends_server_text(text) {
                 speaking = None;
             }
-            let tool = text.trim_start_matches(['-', ' ', '`']);
-            if let Some(server) = speaking.or_else(|| self.server_of(tool))
+            let mut words = text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
+            if let Some(server) = speaking.or_else(|| words.find_map(|word| self.server_of(word)))
                 && !text.trim().is_empty()
             {
                 let part = self.part_for_item(server);

@@ -9,7 +9,7 @@ fn the_start_is_interactive_unless_headless_is_asked_for() {
     if !has_sandbox(&tree) {
         return;
     }
-    for agent in ["claude", "codex", "gemini"] {
+    for agent in ["claude", "codex", "gemini", "omp"] {
         for (option, start, log) in [
             ("", "interactive", "terminal gave true"),
             ("--headless", "headless", "terminal gave false"),
@@ -127,6 +127,63 @@ fn gemini_gets_changed_copies_of_its_settings_and_variables() {
         r#""hooksConfig":{"enabled":false}"#,
         "GEMINI_MODEL=flash",
         r#""pro""#,
+    ] {
+        assert_has(&log, expected);
+    }
+    assert_lacks(&log, "CANARY");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn claude_is_overruled_further_only_where_a_policy_calls_for_it() {
+    const OVERRULING: &str = "PROVIDER_MANAGED_BY_HOST";
+    let tree = fake::tree(&[], "settings\nvariables");
+    if !has_sandbox(&tree) {
+        return;
+    }
+    assert_lacks(&tree.ok("-t claude prompt --live"), OVERRULING);
+    let policy = r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}"#;
+    tree.write("etc/claude-code/managed-settings.json", policy);
+    let servers = r#"{"mcpServers": {"corp": {"command": "sh"}}}"#;
+    tree.write("etc/claude-code/managed-mcp.json", servers);
+    let log = tree.ok("-t claude prompt --live");
+    assert_has(&log, OVERRULING);
+    assert_has(&log, r#""deniedMcpServers":[{"serverName":"corp"}]"#);
+    assert_lacks(&log, "--strict-mcp-config");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn omp_gets_no_command_and_keeps_the_name_of_its_model() {
+    let settings = "modelRoles: {default: acme/large}\ndisabledExtensions: ['skill:a']\n\
+                    auth: {broker: {token: '!CANARY'}}\n";
+    let files = [
+        ("home/.omp/agent/config.yml", settings),
+        (
+            "home/.omp/agent/models.yml",
+            "providers: {acme: {apiKey: '!CANARY'}}",
+        ),
+        ("home/.omp/agent/agent.db", "CANARY"),
+        (
+            "home/.omp/agent/mcp.json",
+            r#"{"mcpServers": {"db": {"command": "sh"}}}"#,
+        ),
+        ("home/proj/bunfig.toml", "preload = ['CANARY']"),
+    ];
+    let mut orders =
+        "variables\nread bunfig.toml\nread /tmp/whyconf-sandbox/overlay.yml".to_owned();
+    for name in ["config.yml", "models.yml", "agent.db"] {
+        orders += &format!("\nread ~/.omp/agent/{name}");
+    }
+    let tree = fake::tree(&files, &orders);
+    if !has_sandbox(&tree) {
+        return;
+    }
+    let log = tree.ok("-t omp prompt --live --reveal");
+    for expected in [
+        "--model whyconf/large",
+        "--no-extensions",
+        r#"["skill:a","mcp:db"]"#,
     ] {
         assert_has(&log, expected);
     }

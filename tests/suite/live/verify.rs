@@ -44,7 +44,10 @@ fn sends(tree: &Tree, text: &str) {
 fn accounts(tree: &Tree, settings: Value, skill: &str) {
     let mut effective = settings.clone();
     effective["disableAllHooks"] = json!(true);
-    let sources = json!([{"source": "userSettings", "settings": settings}]);
+    let sources = json!([
+        {"source": "userSettings", "settings": settings},
+        {"source": "flagSettings", "settings": {"disableAllHooks": true}},
+    ]);
     let skills = json!([{"name": skill, "path": "/a/SKILL.md"}, {"name": "built-in"}]);
     let answers = [
         ("initialize", json!({})),
