@@ -148,3 +148,35 @@ fn a_refusal_to_start_agrees_only_if_it_was_predicted() {
         "starts"
     );
 }
+
+#[test]
+fn a_value_that_the_account_cannot_judge_is_named() {
+    let tree = agreeing().with_variable("ANTHROPIC_MODEL", "opus");
+    if has_sandbox(&tree) {
+        let text = tree.ok("-t claude verify");
+        assert_has(
+            &text,
+            "not compared: claude does not say what it makes of model",
+        );
+    }
+}
+
+#[test]
+fn codex_is_compared_on_what_a_layer_sets_and_not_on_its_other_defaults() {
+    let tree = fake::tree(&[("home/.codex/config.toml", "model = 'a'")], "");
+    let config = json!({"model": "a", "set_elsewhere": ["x"], "a_new_default": true});
+    let origins = json!({"model": {}, "set_elsewhere.0": {}});
+    let skills = json!([{"name": "its-own", "enabled": true, "scope": "system"}]);
+    let settings = json!({"id": "settings", "result": {"config": config, "origins": origins}});
+    let skills = json!({"id": "skills", "result": {"data": [{"skills": skills}]}});
+    tree.write("bin/account", format!("{settings}\n{skills}\n"));
+    tree.write("bin/servers", r#"[{"name": "off", "enabled": false}]"#);
+    if has_sandbox(&tree) {
+        let json = tree.json("-t codex verify");
+        assert_eq!(
+            column(&json["differences"], "subject"),
+            json!(["set_elsewhere"])
+        );
+        assert_eq!(json["not_compared"], json!([]));
+    }
+}

@@ -1,14 +1,16 @@
 //! `verify`: the prediction, held against the agent's own account.
 
-use std::collections::{BTreeSet, HashSet};
+mod settings;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::account::{Account, Listing, Settings, leaves};
+use super::account::{Account, Listing};
 use super::session::Session;
 use super::trace::trace;
 use super::{LiveError, Mode, Watch};
 use crate::inspect::Inspector;
-use crate::model::{Capability, KeyPath, LayerId, MASK, Node, Origin, Part, Report, Role};
+use crate::model::{Capability, KeyPath, MASK, Node, Origin, Part, Report, State};
 use crate::secrets::{self, Masker};
 
 #[derive(Debug)]
@@ -200,114 +202,13 @@ fn compare(session: &Session, report: &Report) -> Result<Vec<Check>, LiveError> 
     let traced_lines = trace.parts.iter().map(|part| part.lines.len()).sum();
     Ok(vec![
         match &account.settings {
-            Some(settings) => compare_settings(report, settings),
+            Some(given) => settings::compare(report, given),
             None => silent(Topic::Settings),
         },
         items(Topic::Skills, Capability::Skills, account.skills),
         items(Topic::Servers, Capability::Mcps, account.servers),
         compare_text(traced_lines, &trace.not_sent, &trace.not_predicted),
     ])
-}
-
-fn compare_settings(report: &Report, settings: &Settings) -> Check {
-    let mut keys = leaves(&report.effective);
-    keys.extend(leaves(&settings.values));
-    let mut seen = HashSet::new();
-    keys.retain(|key| seen.insert(key.clone()));
-
-    let mut differences = Vec::new();
-    let mut unreported = Vec::new();
-    let mut compared = 0;
-    for key in keys {
-        if is_passed_over(report, &key) {
-            continue;
-        }
-        let ours = report.effective.find(&key).filter(|node| !node.is_null());
-        let theirs = settings.values.find(&key).filter(|node| !node.is_null());
-        match (ours, theirs) {
-            (Some(ours), None) if !settings.coverage.would_list(&key) => {
-                if ours.origin.layer != LayerId::DEFAULTS {
-                    let is_outside = report
-                        .file_of(ours.origin)
-                        .is_some_and(|file| report.is_outside(file));
-                    unreported.push(if is_outside {
-                        MASK.to_owned()
-                    } else {
-                        key.to_string()
-                    });
-                }
-                continue;
-            }
-            // A default that whyconf makes no claim about.
-            (None, Some(_)) if !settings.coverage.is_set(&key) => continue,
-            // The schemas leave the vendors' own wording out of such defaults.
-            (Some(ours), _)
-                if ours.origin.layer == LayerId::DEFAULTS
-                    && ours.items().iter().any(Node::is_table) =>
-            {
-                continue;
-            }
-            _ => compared += 1,
-        }
-        if !are_equal(ours, theirs) {
-            let mut difference = Difference::new(key.to_string(), ours.cloned(), theirs.cloned());
-            if let Some(ours) = ours {
-                difference.file = report.file_of(ours.origin).map(ToOwned::to_owned);
-                difference.line = report.line(ours.origin);
-            }
-            difference.key = key;
-            differences.push(difference);
-        }
-    }
-    let mut check = Check::new(Topic::Settings, compared, differences);
-    if !unreported.is_empty() {
-        let keys = unreported.join(", ");
-        check.not_compared = Some(format!("{} does not list {keys}", report.target));
-    }
-    check
-}
-
-/// An agent reports its settings as merged, with values that it goes on to pass over, such as an
-/// untrusted project's grants or a model that a variable beats. Its account cannot judge those.
-fn is_passed_over(report: &Report, key: &KeyPath) -> bool {
-    let is_idle = |node: &Node| node.is_set_aside || node.dropped && !report.schema.knows(key);
-    for layer in &report.layers {
-        let Some(tree) = layer.applied() else {
-            continue;
-        };
-        let Some(written) = tree.find(key) else {
-            continue;
-        };
-        let mut on_the_way = (1..=key.len()).filter_map(|length| tree.find(&key.prefix(length)));
-        if layer.role == Role::Variables
-            || on_the_way.any(is_idle)
-            || written.items().iter().any(is_idle)
-        {
-            return true;
-        }
-    }
-    false
-}
-
-/// A null counts as missing, 1 as 1.0, and the order of a table's members for nothing.
-fn are_equal(one: Option<&Node>, other: Option<&Node>) -> bool {
-    let one = one.filter(|node| !node.is_null());
-    let other = other.filter(|node| !node.is_null());
-    let (Some(one), Some(other)) = (one, other) else {
-        return one.is_none() && other.is_none();
-    };
-    if let (Some(ours), Some(theirs)) = (one.as_list(), other.as_list()) {
-        let mut pairs = ours.iter().zip(theirs);
-        return ours.len() == theirs.len() && pairs.all(|(a, b)| are_equal(Some(a), Some(b)));
-    }
-    if one.is_table() && other.is_table() {
-        let mut members = one.members().chain(other.members());
-        return members.all(|(name, _)| are_equal(one.get(name), other.get(name)));
-    }
-    match (one.as_f64(), other.as_f64()) {
-        (Some(ours), Some(theirs)) => ours == theirs,
-        _ => serde_json::json!(one) == serde_json::json!(other),
-    }
 }
 
 fn compare_items(
@@ -347,6 +248,10 @@ fn compare_items(
         let named = items().filter(|item| item.name == name);
         let item = named.max_by_key(|item| item.is_active());
         if is_predicted && listing.also_known.iter().any(|known| known == name) {
+            continue;
+        }
+        // An agent may list a skill that it offers only later.
+        if item.is_some_and(|item| item.state == State::OnDemand) {
             continue;
         }
         let mut difference = if is_predicted {
