@@ -7,6 +7,8 @@
 //!                                            └─▶ account ──▶ verify ──▶ mask ──▶ Verification
 //! ```
 
+#![cfg_attr(not(unix), allow(dead_code, reason = "only a sandbox uses it all"))]
+
 mod account;
 mod agents;
 mod capture;
