@@ -10,10 +10,12 @@ mod matcher;
 pub mod preferences;
 pub mod servers;
 mod skills;
+mod subfolders;
 mod walk;
 
 pub use document::Document;
 pub use launcher::{Launcher, Obstacle, Start};
 pub use matcher::Matching;
 pub use skills::{SkillFile, SkillLayout, SkillScan, Stray};
+pub use subfolders::{MAX_SUBFOLDERS, subfolders_holding};
 pub use walk::Walk;

@@ -4,57 +4,22 @@
 //! Claude Code never searches for them, so a search is whyconf's own cost, and is kept small. A
 //! question about one path needs none: [`is_in_place`] answers it at any depth.
 
-use std::collections::VecDeque;
 use std::path::Path;
 
 use super::{AgentsMd, Instructions};
 use crate::cascade::Loader;
-use crate::discover::SkillLayout;
-use crate::environment::{Environment, FileKind, paths};
+use crate::discover::{SkillLayout, subfolders_holding};
+use crate::environment::{Environment, paths};
 use crate::model::{Capability, Item, Level, State};
 use crate::targets::claude::definitions::{OWN, markdown_files};
 
-/// How many folders are searched, from the top down.
-pub const MAX_FOLDERS: usize = 300;
-/// Folders that hold other people's files, or generated ones.
-const NOT_SEARCHED: [&str; 7] = [
-    "__pycache__",
-    "build",
-    "dist",
-    "node_modules",
-    "target",
-    "vendor",
-    "venv",
-];
 const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
 pub fn find(loader: &mut Loader, instructions: &Instructions) {
-    // Live reload would otherwise watch every folder of the project.
-    let env = loader.env.unrecorded();
-    if env.is_at_or_above_home(&env.cwd) {
-        return;
-    }
-    let mut queue = VecDeque::from([env.cwd.clone()]);
-    for _ in 0..MAX_FOLDERS {
-        let Some(folder) = queue.pop_front() else {
-            break;
-        };
-        let mut has_something = false;
-        let mut subfolders = Vec::new();
-        for entry in env.list_names(&folder) {
-            let name = entry.name.to_string_lossy();
-            has_something |=
-                name == ".claude" || name == "AGENTS.md" || OWN_FILES.contains(&&*name);
-            let is_searched = !name.starts_with('.') && !NOT_SEARCHED.contains(&&*name);
-            if entry.kind == FileKind::Folder && is_searched {
-                subfolders.push(folder.join(&entry.name));
-            }
-        }
-        subfolders.sort_unstable();
-        queue.extend(subfolders);
-        if has_something && folder != env.cwd {
-            list_folder(loader, instructions, &folder);
-        }
+    let is_wanted =
+        |name: &str| name == ".claude" || name == "AGENTS.md" || OWN_FILES.contains(&name);
+    for folder in subfolders_holding(loader.env, is_wanted) {
+        list_folder(loader, instructions, &folder);
     }
 }
 

@@ -11,8 +11,9 @@ mod lists;
 use super::Found;
 use super::definitions::Definition;
 use super::front_matter;
-use super::instructions::{Instructions, Loaded, on_demand};
+use super::instructions::{Instructions, Loaded};
 use crate::cascade::Loader;
+use crate::discover;
 use crate::environment::paths;
 use crate::model::{MessageRole, Part, PartKind, Prompt, Report, State};
 
@@ -111,7 +112,7 @@ fn note_on_demand(report: &Report) -> Option<String> {
     if waiting == 0 {
         return None;
     }
-    let folders = on_demand::MAX_FOLDERS;
+    let folders = discover::MAX_SUBFOLDERS;
     Some(format!(
         "More files load on demand. `whyconf items` lists {waiting}, from at most {folders} folders."
     ))
