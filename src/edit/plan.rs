@@ -131,7 +131,15 @@ pub fn plan_in_detail(
     }
     let (old, ()) = inspector.load(detail.need(), |_, _| ())?;
     let fix = request.to_fix(&old)?;
-    let outline = Outline::of(inspector, &old, &fix)?;
+    let outline = match Outline::of(inspector, &old, &fix) {
+        // An item's fix may edit a file that is looked for only together with the items.
+        Err(Refusal::NoSuchLayer { .. })
+            if detail == Detail::Key && matches!(request, Request::Apply(_)) =>
+        {
+            return plan_in_detail(inspector, request, Detail::Everything);
+        }
+        outline => outline?,
+    };
     let plan = Plan::new(inspector, old, outline, detail)?;
     for file in plan.changed_files() {
         review::check(&plan.old, &plan.new, &file.path, &plan.key)?;
