@@ -21,6 +21,9 @@ pub enum Rule {
     Union,
     /// As `Union`, but equal tables and lists all stay.
     UnionScalars,
+    /// Only the elements that every list has. The target sets the others aside before the merge,
+    /// which then goes as for `Union`.
+    Intersection,
     /// A boolean that meets a table stands for the table's `enabled` member.
     Switch,
     /// The lower value stays, as where the stricter one wins.
@@ -29,7 +32,10 @@ pub enum Rule {
 
 impl Rule {
     pub fn joins_lists(self) -> bool {
-        matches!(self, Self::Append | Self::Union | Self::UnionScalars)
+        matches!(
+            self,
+            Self::Append | Self::Union | Self::UnionScalars | Self::Intersection
+        )
     }
 }
 

@@ -86,6 +86,10 @@ pub fn loss(report: &Report, field: &Field, loser: &Loser) -> Option<String> {
             report.layer(by).name(),
             field.key.prefix(depth)
         )),
+        Loss::Duplicate { of } if is_in_intersection(report, field) => Some(format!(
+            "It counts as well, and is shown once, for {}.",
+            report.layer(of.layer).id
+        )),
         Loss::Duplicate { of } => Some(format!(
             "It repeats an element of {}, so it adds nothing.",
             report.layer(of.layer).name()
@@ -111,6 +115,10 @@ fn why_unread(report: &Report, field: &Field) -> String {
     }
 }
 
+fn is_in_intersection(report: &Report, field: &Field) -> bool {
+    field.is_element && report.schema.rule(&field.key.parent()) == Rule::Intersection
+}
+
 /// The rule that decided, as one sentence.
 pub fn rule(report: &Report, field: &Field) -> String {
     let Some(winner) = field.written_winner() else {
@@ -118,6 +126,9 @@ pub fn rule(report: &Report, field: &Field) -> String {
     };
     let layer = report.layer(winner.origin.layer);
     let name = layer.name();
+    if is_in_intersection(report, field) {
+        return "An element counts only if every layer that has this list has it.".to_owned();
+    }
     if field.appended {
         return format!(
             "Layers add to this list, the weakest first, and this element is from {name}."
