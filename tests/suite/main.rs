@@ -20,6 +20,7 @@ mod edits;
 #[cfg(unix)]
 mod faults;
 mod fixes;
+mod gemini;
 #[cfg(unix)]
 mod identity;
 mod insomnia;

@@ -1,63 +1,216 @@
-//! Installed extensions, which bring MCP servers and instruction files.
+//! Installed extensions. The modules of servers, hooks and so on find what each brings.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::user_folder;
-use crate::cascade::{Loader, OnBroken, ParsedFile};
-use crate::formats::Dialect;
-use crate::model::{Capability, Item, Level};
+use super::switches::{Barrier, SwitchFile};
+use super::{STRICT_JSON, user_folder};
+use crate::cascade::{Loader, OnBroken};
+use crate::environment::{Entry, Environment, Platform, paths};
+use crate::model::{
+    Capability, Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Origin, Place, Report,
+};
+
+const MANIFEST: &str = "gemini-extension.json";
+/// Says where an extension came from.
+const INSTALL_RECORD: &str = ".gemini-extension-install.json";
+const ENABLEMENT: SwitchFile = SwitchFile {
+    id: "extension-switches",
+    path: "extensions/extension-enablement.json",
+    about: "Switches extensions by folder. The last rule that covers this folder decides.",
+};
 
 pub struct Extension {
+    pub name: String,
+    /// For a linked extension, the folder that it is linked to.
     pub folder: PathBuf,
-    pub manifest: ParsedFile,
+    pub manifest: Node,
     /// Why it is not active.
-    pub off: Option<String>,
+    pub off: Option<Barrier>,
 }
 
+impl Extension {
+    /// Replaces the variables that an extension's files may use, such as `${extensionPath}`.
+    pub fn fill_in(&self, env: &Environment, tree: &mut Node) {
+        let is_windows = env.platform == Platform::Windows;
+        let separator = if is_windows { "\\" } else { "/" };
+        let variables = [
+            ("${extensionPath}", paths::text_of(&self.folder)),
+            ("${workspacePath}", paths::text_of(&env.cwd)),
+            ("${/}", separator.to_owned()),
+            ("${pathSeparator}", separator.to_owned()),
+        ];
+        tree.walk_mut(&mut |_, node| {
+            for (variable, value) in &variables {
+                if let Some(text) = node.as_str()
+                    && text.contains(variable)
+                {
+                    node.value = text.replace(variable, value).into();
+                }
+            }
+        });
+    }
+}
+
+pub fn folder(env: &Environment) -> PathBuf {
+    user_folder(env).join("extensions")
+}
+
+/// Adds an item for each extension, and gives all whose manifest could be read.
 pub fn load(loader: &mut Loader) -> Vec<Extension> {
     let env = loader.env;
-    let root = user_folder(env).join("extensions");
-    let enablement = loader.parse_file(
-        &root.join("extension-enablement.json"),
-        Dialect::JSON,
-        OnBroken::Skips,
-    );
+    let mut entries = env.list(&folder(env));
+    entries.retain(|entry| env.is_dir(&entry.path));
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let id = ENABLEMENT.add(loader);
+    let enablement = loader.report().layer(id).applied().cloned();
+    let enablement = enablement.unwrap_or_default();
+
+    let mut taken_names = HashSet::new();
     let mut extensions = Vec::new();
-    for entry in env.list(&root) {
-        let path = entry.path.join("gemini-extension.json");
-        let Some(manifest) = loader.parse_file(&path, Dialect::JSON, OnBroken::Skips) else {
-            continue;
-        };
-        let name = manifest.root.str_at("name").unwrap_or(&entry.name);
-        let mut item = Item::new(Capability::Extensions, name, "gemini", Level::User, path);
-        let overrides = enablement
-            .iter()
-            .filter_map(|data| data.root.get(name))
-            .flat_map(|own| own.strings_at("overrides"));
-        if !manifest.root.truthy_at("name") || !manifest.root.truthy_at("version") {
-            item.invalidate("The extension's manifest needs a name and a version.");
-        } else if overrides
-            .filter(|rule| covers(rule.trim_start_matches('!'), &env.cwd))
-            .last()
-            .is_some_and(|rule| rule.starts_with('!'))
-        {
-            item.disable(format!(
-                "extension-enablement.json switches the extension {name} off in this folder."
-            ));
-        }
-        extensions.push(Extension {
-            folder: entry.path,
-            off: (!item.is_active()).then(|| item.reason.clone()),
-            manifest,
-        });
-        loader.add_item(item);
+    for entry in &entries {
+        extensions.extend(load_one(loader, entry, &enablement, &mut taken_names));
     }
     extensions
 }
 
-fn covers(rule: &str, folder: &Path) -> bool {
-    rule.strip_suffix('*').map_or_else(
-        || folder == Path::new(rule),
-        |above| folder.starts_with(above),
-    )
+fn load_one(
+    loader: &mut Loader,
+    entry: &Entry,
+    enablement: &Node,
+    taken_names: &mut HashSet<String>,
+) -> Option<Extension> {
+    let record = loader.parse_file(
+        &entry.path.join(INSTALL_RECORD),
+        STRICT_JSON,
+        OnBroken::Skips,
+    );
+    let record = record.map(|file| file.root).unwrap_or_default();
+    let folder = match (record.str_at("type"), record.str_at("source")) {
+        (Some("link"), Some(source)) => loader.env.cwd.join(source),
+        _ => entry.path.clone(),
+    };
+    let path = folder.join(MANIFEST);
+    let capability = Capability::Extensions;
+    let mut item = Item::new(capability, &entry.name, "gemini", Level::User, path.clone());
+    let Some(file) = loader.parse_file(&path, STRICT_JSON, OnBroken::Skips) else {
+        if loader.env.exists(&path) {
+            item.invalidate("Its manifest cannot be read.");
+        } else {
+            reject(loader, &mut item, &path, "it has no gemini-extension.json");
+        }
+        loader.add_item(item);
+        return None;
+    };
+    let manifest = file.root;
+    item.name = manifest.str_at("name").unwrap_or(&entry.name).to_owned();
+    item.description = manifest.str_at("description").unwrap_or_default().into();
+
+    if let Some(cause) = manifest_fault(&manifest) {
+        reject(loader, &mut item, &path, cause);
+    }
+    obey_security(loader.report(), &mut item, &record);
+    if item.is_active() && !taken_names.insert(item.name.clone()) {
+        let message = format!("two extensions are named {}", item.name);
+        loader.emit(Diagnostic::fatal(Code::Duplicate, message).at(Place::file(&path)));
+        item.invalidate("Another extension has this name, and Gemini does not start like this.");
+    }
+    obey_enablement(loader.env, &mut item, enablement);
+    if item.is_active() && !manifest.items_at("settings").is_empty() {
+        let caveat = "whyconf does not read the values of its settings, so they show unexpanded.";
+        item.reason = format!("{} {caveat}", item.reason).trim().to_owned();
+    }
+
+    let extension = Extension {
+        name: item.name.clone(),
+        folder,
+        manifest,
+        off: barrier_of(&item),
+    };
+    loader.add_item(item);
+    Some(extension)
+}
+
+fn barrier_of(item: &Item) -> Option<Barrier> {
+    if item.is_active() {
+        return None;
+    }
+    Some(Barrier {
+        reason: format!("The extension {} is off. {}", item.name, item.reason),
+        fix: item.fix.as_deref().cloned(),
+    })
+}
+
+fn reject(loader: &mut Loader, item: &mut Item, manifest: &Path, cause: &str) {
+    let message = format!("Gemini skips the extension {}, because {cause}", item.name);
+    loader.emit(Diagnostic::warning(Code::PluginNotLoaded, message).at(Place::file(manifest)));
+    item.invalidate(format!("It is skipped, because {cause}."));
+}
+
+fn manifest_fault(manifest: &Node) -> Option<&'static str> {
+    if !manifest.truthy_at("name") || !manifest.truthy_at("version") {
+        return Some("its manifest needs a name and a version");
+    }
+    let name = manifest.str_at("name").unwrap_or_default();
+    if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+        return Some("its name may hold only letters, digits and dashes");
+    }
+    None
+}
+
+fn obey_security(report: &Report, item: &mut Item, record: &Node) {
+    let settings = &report.effective;
+    let is_from_git = matches!(record.str_at("type"), Some("git" | "github-release"));
+    if settings.items_at("security.allowedExtensions").is_empty() {
+        let key = "security.blockGitExtensions";
+        if is_from_git && settings.truthy_at(key) {
+            let reason = format!("It was installed from git, and {key} is true.");
+            item.disable_with_fix(reason, Fix::set(KeyPath::dotted(key), false));
+        }
+    } else if record.str_at("source").is_none() {
+        item.disable("security.allowedExtensions is set, and it has no record of its source.");
+    } else if item.is_active() {
+        item.reason = "It loads only if a pattern in security.allowedExtensions fits its source, \
+                       which whyconf does not check."
+            .to_owned();
+    }
+}
+
+/// A rule is a folder with a final slash, with `*` after it for all below, and with `!` before it
+/// to switch the extension off.
+fn obey_enablement(env: &Environment, item: &mut Item, enablement: &Node) {
+    let key = KeyPath::from_iter([item.name.as_str(), "overrides"]);
+    let written = enablement.find(&key).map_or(&[][..], Node::items);
+    let mut rules: Vec<&str> = written.iter().filter_map(Node::as_str).collect();
+    let folder = paths::text_of(&env.cwd).replace('\\', "/");
+    let here = format!("/{}/", folder.trim_matches('/')).replace("//", "/");
+
+    let deciding = rules.iter().rfind(|rule| covers(rule, &here));
+    let is_off = deciding.is_some_and(|rule| rule.starts_with('!'));
+
+    // The edit puts a rule for this folder last, in place of any that it had.
+    let from_here = format!("{here}*");
+    rules.retain(|rule| rule.trim_start_matches('!') != from_here);
+    let opposite = format!("{}{from_here}", if is_off { "" } else { "!" });
+    rules.push(&opposite);
+    let list = Node::from_json(&serde_json::json!(rules), Origin::default());
+    let mut fix = Fix::set(key, list.value).in_layer(ENABLEMENT.id);
+    let state = if is_off { "on" } else { "off" };
+    fix.summary = format!("Switch the extension {} {state} in this folder", item.name);
+    if is_off {
+        let reason = "extension-enablement.json switches it off in this folder.";
+        item.disable_with_fix(reason, fix);
+    } else {
+        item.offer_switch_off(fix);
+    }
+}
+
+fn covers(rule: &str, folder: &str) -> bool {
+    let path = rule.strip_prefix('!').unwrap_or(rule);
+    match path.strip_suffix('*') {
+        Some(above) => folder.starts_with(above),
+        None => folder == path,
+    }
 }

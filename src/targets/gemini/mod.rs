@@ -1,27 +1,51 @@
 //! Google's Gemini CLI.
+//!
+//! The settings are made in this order: `layers` reads the files, `trust` and `variables` decide
+//! how to take them, `prepare` adjusts each, and `readings` the merged result. The other modules
+//! find the items and build the prompt.
 
+mod agents;
+mod commands;
 mod extensions;
-mod imports;
+mod files;
+mod front_matter;
+mod hooks;
 mod instructions;
 mod layers;
 mod migrations;
 mod permissions;
+mod prepare;
+mod prompt;
+mod readings;
+mod roots;
 mod servers;
+mod skills;
+mod switches;
+mod tools;
 mod trust;
 mod variables;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+
+use front_matter::Listed;
+use instructions::Instructions;
+use layers::Launch;
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
 use crate::cascade::Loader;
 use crate::environment::{Environment, SystemPath};
-use crate::formats::{Dialect, Format};
-use crate::model::{Answer, Capability, Layer, Node, Prompt, Question, Schema};
+use crate::model::{Answer, Capability, Dialect, FileUse, Layer, Node, Prompt, Question, Schema};
 
 const VERSION: &str = "0.72.0";
+
+/// JSON with comments, as in the settings and the list of trusted folders.
 const JSONC: Dialect = Dialect {
-    format: Format::Jsonc,
+    allows_bom: false,
+    ..Dialect::JSONC
+};
+/// JSON as in all other files.
+const STRICT_JSON: Dialect = Dialect {
     allows_bom: false,
     ..Dialect::JSON
 };
@@ -44,6 +68,14 @@ fn user_folder(env: &Environment) -> PathBuf {
     home(env).join(".gemini")
 }
 
+/// The `.gemini` of the current folder. `None` in the home folder, where that is the user's.
+fn workspace_folder(env: &Environment) -> Option<PathBuf> {
+    if env.same_file(&env.cwd, &home(env)) {
+        return None;
+    }
+    Some(env.cwd.join(".gemini"))
+}
+
 /// The folder of the machine-wide files.
 fn system_folder(env: &Environment) -> PathBuf {
     let folder = SystemPath {
@@ -60,7 +92,11 @@ impl Target for Gemini {
             id: "gemini",
             title: "Gemini CLI",
             flags: &[],
-            compared: &[Capability::ContextFiles, Capability::Mcps],
+            compared: &[
+                Capability::ContextFiles,
+                Capability::Skills,
+                Capability::Mcps,
+            ],
             has_prompt: true,
             has_permissions: true,
         }
@@ -80,13 +116,9 @@ impl Target for Gemini {
     fn start<'e>(&self, env: &'e Environment) -> Result<Started<'e>, UsageError> {
         let mut loader = Loader::new(env, self.info().id, VERSION, &SCHEMA);
         let launch = layers::resolve(&mut loader);
-        Ok(Started::new(
-            loader,
-            Stages {
-                launch,
-                prompt: None,
-            },
-        ))
+        readings::apply(&mut loader, &launch);
+        let found = Found::default();
+        Ok(Started::new(loader, Stages { launch, found }))
     }
 
     fn migrate(&self, _: &Environment, _: &Layer, tree: &mut Node) {
@@ -95,23 +127,46 @@ impl Target for Gemini {
 }
 
 struct Stages {
-    launch: layers::Launch,
-    prompt: Option<Prompt>,
+    launch: Launch,
+    /// Empty until the items have been found.
+    found: Found,
+}
+
+/// What the prompt, and a question about a file, need to know of the active items.
+#[derive(Default)]
+struct Found {
+    instructions: Instructions,
+    skills: Vec<Listed>,
+    agents: Vec<Listed>,
+    /// The programs and scripts that hooks and servers start.
+    programs: Vec<PathBuf>,
 }
 
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
+        let launch = &self.launch;
+        let found = &mut self.found;
         let extensions = extensions::load(loader);
         permissions::load(loader, &extensions);
-        servers::list(loader, &self.launch, &extensions);
-        self.prompt = Some(instructions::assemble(loader, &self.launch, &extensions));
+        found.programs = servers::load(loader, launch, &extensions);
+        let hook_programs = hooks::load(loader, launch, &extensions);
+        found.programs.extend(hook_programs);
+        found.skills = skills::load(loader, launch, &extensions);
+        found.agents = agents::load(loader, launch, &extensions);
+        commands::load(loader, launch, &extensions, &found.skills);
+        found.instructions = instructions::load(loader, launch, &extensions);
+        files::add_near_misses(loader);
     }
 
     fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
-        self.prompt.take()
+        Some(prompt::render(&self.launch, &self.found))
     }
 
     fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
         Some(permissions::answer(loader, &self.launch, question))
+    }
+
+    fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {
+        files::usage(loader, &self.launch, &self.found, path)
     }
 }

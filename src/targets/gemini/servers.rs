@@ -1,126 +1,242 @@
 //! Which MCP servers Gemini starts.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+
 use super::extensions::Extension;
 use super::layers::Launch;
+use super::switches::{self, SwitchFile};
 use super::user_folder;
 use super::variables::EXPANSION;
-use crate::cascade::{Loader, OnBroken, first_wins};
-use crate::formats::Dialect;
-use crate::model::{Capability, Item, Layer, Level, Node};
+use crate::cascade::{Loader, first_wins};
+use crate::discover::servers;
+use crate::model::{
+    Capability, Change, Code, Destination, Diagnostic, Fix, Item, KeyPath, LayerId, Level, Node,
+    Origin, Report, Status,
+};
 
-pub fn list(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) {
-    let path = user_folder(loader.env).join("mcp-server-enablement.json");
-    let switches = loader.parse_file(
-        &path,
-        Dialect {
-            allows_bom: false,
-            ..Dialect::JSON
-        },
-        OnBroken::Skips,
-    );
-    let switches_broken = switches.is_none() && loader.env.exists(&path);
-    let mut items = candidates(loader, launch, extensions);
+const ALLOWED: &str = "mcp.allowed";
+const EXCLUDED: &str = "mcp.excluded";
+const ENABLEMENT: SwitchFile = SwitchFile {
+    id: "server-switches",
+    path: "mcp-server-enablement.json",
+    about: "Holds what `gemini mcp disable` has switched off.",
+};
+
+/// Adds an item for each server, and gives the programs and scripts that the active ones start.
+pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> Vec<PathBuf> {
+    let env = loader.env;
+    let mut enablement = None;
+    if env.exists(&user_folder(env).join(ENABLEMENT.path)) {
+        enablement = Some(ENABLEMENT.add(loader));
+    }
+    let mut items = configured_items(loader, launch);
+    for extension in extensions {
+        items.extend(extension_items(loader, launch, extension));
+    }
+    let precedence =
+        "A higher layer's entry replaces this one whole, and settings beat extensions.";
     first_wins(
         &mut items,
         |item| Some(item.name.clone()),
-        |_, _| {
-            "A higher layer's entry replaces this one whole, and settings beat extensions.".into()
-        },
+        |_, _| precedence.to_owned(),
     );
 
-    let layers = || loader.report().layers.iter().filter_map(Layer::applied);
-    let lists: Vec<_> = layers()
-        .filter_map(|tree| tree.at("mcp.allowed")?.as_list())
-        .collect();
-    let in_all = |name: &&Node| lists.iter().all(|list| list.contains(name));
-    let allowed: Vec<_> = lists
-        .iter()
-        .take(1)
-        .flat_map(|list| list.iter().filter(in_all))
-        .filter_map(Node::as_str)
-        .collect();
-    let excluded: Vec<_> = layers()
-        .flat_map(|tree| tree.strings_at("mcp.excluded"))
-        .collect();
+    let mut programs = Vec::new();
     for item in &mut items {
-        let has_endpoint = item.definition.as_ref().is_some_and(|entry| {
-            ["command", "url", "httpUrl"]
-                .iter()
-                .any(|key| entry.truthy_at(key))
-        });
-        let switch = switches
-            .as_ref()
-            .and_then(|data| data.root.get(&item.name.trim().to_lowercase()));
-        if let Some(reason) = &launch.distrust {
-            item.disable(format!(
-                "No server starts in an untrusted folder, not even yours. {reason}"
-            ));
-        } else if !has_endpoint {
-            item.invalidate("It has no command, url or httpUrl.");
-        } else if excluded.contains(&item.name.as_str()) {
-            item.disable("A layer's mcp.excluded names it. Those lists add up, although the merged value shows only the top one.");
-        } else if !allowed.is_empty() && !allowed.contains(&item.name.as_str()) {
-            item.disable("It is not in the mcp.allowed list of every layer that has one.");
-        } else if switches_broken {
-            item.disable("mcp-server-enablement.json is broken, and that stops every server.");
-        } else if switch.is_some_and(|switch| switch.bool_at("enabled") == Some(false)) {
-            item.disable("mcp-server-enablement.json switches it off.");
+        if let Some(distrust) = &launch.distrust {
+            let meaning = "No server starts in an untrusted folder, not even yours.";
+            distrust.introduced_by(meaning).hold_back(item);
+        }
+        require_endpoint(item);
+        obey_lists(loader.report(), item);
+        if let Some(id) = enablement {
+            obey_enablement(loader.report(), item, id);
+        }
+        if item.is_active() {
+            item.offer_switch_off(Fix::add(KeyPath::dotted(EXCLUDED), item.name.as_str()));
+            programs.extend(check_program(loader, launch, item));
         }
     }
     loader.add_items(items);
+    programs
 }
 
 /// Strongest first.
-fn candidates(loader: &Loader, launch: &Launch, extensions: &[Extension]) -> Vec<Item> {
+fn configured_items(loader: &Loader, launch: &Launch) -> Vec<Item> {
     let report = loader.report();
-    let item = |name: &str, entry: &Node| {
-        let level = loader.level_of(entry);
-        loader.item_for_entry(Capability::Mcps, name, entry, "gemini", level)
-    };
     let mut items = Vec::new();
-    if let Some(command) = report
-        .effective
-        .at("mcp.serverCommand")
-        .filter(|command| command.is_truthy())
+    if let Some(command) = report.effective.at("mcp.serverCommand")
+        && command.is_truthy()
     {
-        let mut entry = Node::default();
+        let mut entry = Node::empty_table(command.origin);
         entry.put_at("command", command.clone());
-        items.push(item("mcp", &entry));
+        let level = loader.level_of(command);
+        items.push(loader.item_for_entry(Capability::Mcps, "mcp", &entry, "gemini", level));
     }
-    for (layer, tree) in report
-        .layers
-        .iter()
-        .rev()
-        .filter_map(|layer| Some((layer, layer.settings()?)))
-    {
-        for (name, entry) in tree.members_at("mcpServers") {
-            let mut server = item(name, entry);
-            layer
-                .status
-                .reason()
-                .into_iter()
-                .for_each(|reason| server.disable(reason));
-            items.push(server);
-        }
-    }
-    for Extension { manifest, off, .. } in extensions {
-        for (name, written) in manifest.root.members_at("mcpServers") {
-            let mut entry = written.clone();
-            EXPANSION.apply_to(&mut entry, |name| launch.variables.get(name));
-            let mut server = Item::new(
-                Capability::Mcps,
-                name,
-                "extension",
-                Level::User,
-                manifest.source.path.clone(),
-            );
-            off.iter().for_each(|reason| server.disable(reason));
-            items.push(Item {
-                line: report.line(written.origin),
-                definition: Some(entry),
-                ..server
-            });
+    for layer in report.layers.iter().rev() {
+        let Some(entries) = layer.settings().and_then(|tree| tree.get("mcpServers")) else {
+            continue;
+        };
+        for mut item in servers::items(loader, entries, "gemini", layer.role.level()) {
+            launch.hold_back_with_layer(layer, &mut item);
+            items.push(item);
         }
     }
     items
+}
+
+fn extension_items(loader: &Loader, launch: &Launch, extension: &Extension) -> Vec<Item> {
+    let mut entries = extension
+        .manifest
+        .get("mcpServers")
+        .cloned()
+        .unwrap_or_default();
+    extension.fill_in(loader.env, &mut entries);
+    EXPANSION.apply_to(&mut entries, |name| launch.variables.get(name));
+    let mut items = servers::items(loader, &entries, "extension", Level::User);
+    if let Some(barrier) = &extension.off {
+        for item in &mut items {
+            barrier.hold_back(item);
+        }
+    }
+    items
+}
+
+fn require_endpoint(item: &mut Item) {
+    let has = |member| {
+        item.definition
+            .as_ref()
+            .is_some_and(|it| it.truthy_at(member))
+    };
+    if !has("command") && !has("url") && !has("httpUrl") {
+        item.invalidate("It has no command, url or httpUrl.");
+    }
+}
+
+fn obey_lists(report: &Report, item: &mut Item) {
+    let name = item.name.clone();
+    switches::obey_list(report, item, EXCLUDED, |listed| listed == name);
+
+    let allowed = report.effective.items_at(ALLOWED);
+    if allowed.is_empty() || allowed.iter().any(|it| it.as_str() == Some(&name)) {
+        return;
+    }
+    let mut lacking = Vec::new();
+    let mut changes = Vec::new();
+    for list in allowed_lists(report) {
+        if !list.names.contains(&name) {
+            let id = &report.layer(list.layer).id;
+            lacking.push(id.as_str());
+            changes.push(Change::Add {
+                to: Destination::Layer(id.clone()),
+                list: KeyPath::dotted(ALLOWED),
+                value: Node::new(name.as_str(), Origin::default()),
+            });
+        }
+    }
+    let reason = format!("It is missing from {ALLOWED} in {}.", lacking.join(" and "));
+    let fix = Fix {
+        summary: format!("Add {name} to {ALLOWED}"),
+        changes,
+        is_safe: false,
+    };
+    item.disable_with_fix(reason, fix);
+}
+
+fn obey_enablement(report: &Report, item: &mut Item, id: LayerId) {
+    let layer = report.layer(id);
+    if matches!(layer.status, Status::Broken(_)) {
+        item.disable("mcp-server-enablement.json is broken, and that stops every server.");
+    }
+    let key = KeyPath::from_iter([comparable(&item.name).as_str(), "enabled"]);
+    if let Some(switch) = layer.applied().and_then(|tree| tree.find(&key)) {
+        switches::obey_value(report, item, &key, switch);
+    }
+}
+
+fn check_program(loader: &mut Loader, launch: &Launch, item: &mut Item) -> Vec<PathBuf> {
+    let Some(entry) = item.definition.clone() else {
+        return Vec::new();
+    };
+    // An address beats a command.
+    if entry.truthy_at("url") || entry.truthy_at("httpUrl") {
+        return Vec::new();
+    }
+    let command = entry.get("command").unwrap_or(&entry);
+    let folder = loader.env.cwd.join(entry.str_at("cwd").unwrap_or_default());
+    let launcher = launch.variables.launcher().in_folder(folder);
+    let launcher = launcher.with_variables(entry.get("env"));
+    // `mcp.serverCommand` holds the arguments too.
+    let is_whole_line = command.origin == entry.origin;
+    let start = if is_whole_line {
+        launcher.shell_line(command.as_str().unwrap_or_default())
+    } else {
+        launcher.entry(&entry)
+    };
+    let subject = format!("the server {}", item.name);
+    let place = loader.report().place(command.origin);
+    start.report(loader, item, &subject, place);
+    start.files
+}
+
+/// One layer's `mcp.allowed`.
+struct AllowedList {
+    layer: LayerId,
+    names: HashSet<String>,
+}
+
+fn allowed_lists(report: &Report) -> Vec<AllowedList> {
+    let mut lists = Vec::new();
+    for layer in report.layer_ids() {
+        let tree = report.layer(layer).applied();
+        if let Some(list) = tree.and_then(|tree| tree.at(ALLOWED))
+            && list.as_list().is_some()
+        {
+            let names = list.strings().map(str::to_owned).collect();
+            lists.push(AllowedList { layer, names });
+        }
+    }
+    lists
+}
+
+fn comparable(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+/// Sets aside each name in a layer's `mcp.allowed` that another layer's lacks, so that the merge
+/// gives the names that count.
+pub fn intersect_allowed(loader: &mut Loader) {
+    let lists = allowed_lists(loader.report());
+    if lists.len() < 2 {
+        return;
+    }
+    let mut limits: Vec<(String, HashSet<String>)> = Vec::new();
+    for list in &lists {
+        let id = loader.report().layer(list.layer).id.clone();
+        limits.push((id, list.names.iter().map(|it| comparable(it)).collect()));
+    }
+    let mut is_any_left = false;
+    let mut last_lost = None;
+    for list in &lists {
+        loader.rewrite(list.layer, |_, tree| {
+            for element in tree.at_mut(ALLOWED).map_or(&mut [][..], Node::items_mut) {
+                let name = comparable(element.as_str().unwrap_or_default());
+                match limits.iter().find(|(_, names)| !names.contains(&name)) {
+                    Some((id, _)) => {
+                        element.set_aside(format!("The list in {id} lacks it."));
+                        last_lost = Some(element.origin);
+                    }
+                    None => is_any_left = true,
+                }
+            }
+        });
+    }
+    if !is_any_left && let Some(origin) = last_lost {
+        let message = format!("no server is in every layer's {ALLOWED}, so all servers may start");
+        let warning = Diagnostic::warning(Code::LeakyRule, message)
+            .at(loader.report().place(origin))
+            .help("Gemini keeps the names that all lists share, and an empty list limits nothing.");
+        loader.emit(warning);
+    }
 }

@@ -1,11 +1,12 @@
 //! The variables that Gemini sees, and what they do to its settings.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{SCHEMA, home};
 use crate::cascade::Loader;
-use crate::environment::Environment;
+use crate::discover::Launcher;
+use crate::environment::{Environment, paths};
 use crate::formats::dotenv::{self, Expansion};
 use crate::model::{KeyPath, Kind, Layer, LayerKind, Node, Origin, Role, Value};
 
@@ -22,8 +23,26 @@ const SIGN_IN: [&str; 4] = [
     "GOOGLE_CLOUD_LOCATION",
 ];
 
+/// Each variable that beats a key. Of two for one key, the later wins.
+const OVERRIDES: [(&str, &str); 12] = [
+    ("GEMINI_MODEL", "model.name"),
+    ("GEMINI_SANDBOX", "tools.sandbox"),
+    ("GEMINI_TELEMETRY_ENABLED", "telemetry.enabled"),
+    ("GEMINI_TELEMETRY_TARGET", "telemetry.target"),
+    ("OTEL_EXPORTER_OTLP_ENDPOINT", "telemetry.otlpEndpoint"),
+    ("GEMINI_TELEMETRY_OTLP_ENDPOINT", "telemetry.otlpEndpoint"),
+    ("GEMINI_TELEMETRY_OTLP_PROTOCOL", "telemetry.otlpProtocol"),
+    ("GEMINI_TELEMETRY_TRACES_ENABLED", "telemetry.traces"),
+    ("GEMINI_TELEMETRY_LOG_PROMPTS", "telemetry.logPrompts"),
+    ("GEMINI_TELEMETRY_OUTFILE", "telemetry.outfile"),
+    ("GEMINI_TELEMETRY_USE_COLLECTOR", "telemetry.useCollector"),
+    ("GEMINI_TELEMETRY_USE_CLI_AUTH", "telemetry.useCliAuth"),
+];
+
 pub struct Variables {
     env: Environment,
+    /// The one `.env` file that Gemini reads.
+    file: Option<PathBuf>,
     from_file: HashMap<String, String>,
 }
 
@@ -31,149 +50,135 @@ impl Variables {
     pub fn of_process(env: &Environment) -> Self {
         Self {
             env: env.clone(),
+            file: None,
             from_file: HashMap::new(),
         }
     }
 
-    /// The process's variables, filled from the one `.env` file that Gemini reads.
-    pub fn with_file(loader: &mut Loader, settings: &Node, trusted: bool) -> Self {
-        let (env, home) = (loader.env, home(loader.env));
-        let ignores_local = settings.truthy_at("advanced.ignoreLocalEnv");
-        let candidates = |folder: &Path| {
-            let plain = (!ignores_local || folder == home).then(|| folder.join(".env"));
-            trusted
-                .then(|| folder.join(".gemini/.env"))
-                .into_iter()
-                .chain(plain)
-        };
-        let mut variables = Self::of_process(env);
-        let Some(path) = env
-            .cwd
-            .ancestors()
-            .chain([home.as_path()])
-            .flat_map(candidates)
-            .find(|path| env.exists(path))
-        else {
+    /// The variables of the process, filled up from a `.env` file.
+    pub fn with_file(loader: &mut Loader, settings: &Node, is_trusted: bool) -> Self {
+        let mut variables = Self::of_process(loader.env);
+        let Some(path) = find_file(loader.env, settings, is_trusted) else {
             return variables;
         };
-        let about = if trusted {
+        let about = if is_trusted {
             "The first .env found fills variables that are not set."
         } else {
             "In an untrusted folder, it may set only the four sign-in variables."
         };
-        // The layer is given no text: a .env file is all secrets.
-        let id = loader.add(
-            Layer::new("dotenv", Role::Variables, about)
-                .of_kind(LayerKind::Support)
-                .at(&path),
-        );
-        let excluded: Vec<_> = settings
-            .strings_at("advanced.excludedEnvVars")
-            .filter(|_| !path.to_string_lossy().contains(".gemini"))
-            .collect();
-        if let Some(source) = loader
-            .read(&path)
-            .filter(|_| loader.report().layer(id).is_loaded())
-        {
-            let allowed = dotenv::parse_shell_like(source.text()).filter(|(name, _)| {
-                (trusted || SIGN_IN.contains(name)) && !excluded.contains(name)
-            });
-            variables.from_file = allowed
-                .map(|(name, value)| (name.to_owned(), value.to_owned()))
-                .collect();
+        // The layer is given no text, because a .env file is all secrets.
+        let layer = Layer::new("dotenv", Role::Variables, about).of_kind(LayerKind::Support);
+        let id = loader.add(layer.at(&path));
+        if !loader.report().layer(id).is_loaded() {
+            return variables;
         }
+        let Some(source) = loader.read(&path) else {
+            return variables;
+        };
+
+        let is_geminis_own = paths::text_of(&path).contains(".gemini");
+        let excluded: Vec<&str> = settings.strings_at("advanced.excludedEnvVars").collect();
+        for (name, value) in dotenv::parse_shell_like(source.text()) {
+            let is_excluded = !is_geminis_own && excluded.contains(&name);
+            if !is_excluded && (is_trusted || SIGN_IN.contains(&name)) {
+                variables.from_file.insert(name.into(), value.into());
+            }
+        }
+        variables.file = Some(path);
         variables
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.env
-            .raw_var(name)
-            .or_else(|| self.from_file.get(name).map(String::as_str))
+        let from_file = self.from_file.get(name).map(String::as_str);
+        self.env.raw_var(name).or(from_file)
     }
 
-    /// Expands every string, then turns strings into the booleans and numbers that the schema wants.
+    /// The `.env` file, if that is where a variable has its value from.
+    pub fn file_of(&self, name: &str) -> Option<&Path> {
+        if self.env.raw_var(name).is_some() || !self.from_file.contains_key(name) {
+            return None;
+        }
+        self.file.as_deref()
+    }
+
+    /// The surroundings of the hooks and servers that Gemini starts.
+    pub fn launcher(&self) -> Launcher<'_> {
+        let mut launcher = Launcher::new(&self.env);
+        for (name, value) in &self.from_file {
+            if self.env.raw_var(name).is_none() {
+                launcher = launcher.with_variable(name, value);
+            }
+        }
+        launcher
+    }
+
+    /// Expands every string, and then turns strings into the switches and numbers that the schema
+    /// wants. Gives each variable that is not set, with the value that uses it.
     pub fn resolve(&self, tree: &mut Node) -> Vec<(String, Node)> {
         let unset = EXPANSION.apply_to(tree, |name| self.get(name));
-        tree.walk_mut(&mut convert);
+        tree.walk_mut(&mut convert_string);
         unset
     }
 
     /// The settings that variables beat.
     pub fn overrides(&self) -> Vec<(KeyPath, Node)> {
-        let telemetry = SCHEMA
-            .node(&KeyPath::dotted("telemetry"))
-            .into_iter()
-            .flat_map(|rows| rows.named_children())
-            .map(|(name, _)| {
-                let snake: String = name
-                    .chars()
-                    .flat_map(|c| {
-                        c.is_uppercase()
-                            .then_some('_')
-                            .into_iter()
-                            .chain([c.to_ascii_uppercase()])
-                    })
-                    .collect();
-                (
-                    format!("GEMINI_TELEMETRY_{snake}"),
-                    format!("telemetry.{name}"),
-                )
-            });
-        let named = [
-            ("GEMINI_MODEL", "model.name"),
-            ("GEMINI_SANDBOX", "tools.sandbox"),
-        ]
-        .map(|(name, key)| (name.to_owned(), key.to_owned()));
-        let assignment = |(name, key): (String, String)| {
-            let (key, text) = (
-                KeyPath::dotted(&key),
-                self.get(&name).filter(|text| !text.is_empty())?,
-            );
-            let is_switch = SCHEMA
-                .setting(&key)
-                .is_some_and(|setting| setting.takes(Kind::Boolean));
-            let value = match text {
-                "1" | "true" | "0" | "false" if is_switch => {
-                    Value::Bool(matches!(text, "1" | "true"))
-                }
-                _ => text.into(),
+        let mut assignments = Vec::new();
+        for (name, key) in OVERRIDES {
+            let Some(text) = self.get(name).filter(|text| !text.is_empty()) else {
+                continue;
             };
-            Some((
-                key,
-                Node::new(value, Origin::default()).noted(format!("From ${name}.")),
-            ))
-        };
-        named
-            .into_iter()
-            .chain(telemetry)
-            .filter_map(assignment)
-            .collect()
+            let key = KeyPath::dotted(key);
+            let value = Node::new(value_of_variable(&key, text), Origin::default());
+            assignments.push((key, value.noted(format!("From ${name}."))));
+        }
+        assignments
     }
 }
 
-fn convert(key: &KeyPath, node: &mut Node) {
-    let Some((text, setting)) = node
-        .as_str()
-        .and_then(|text| Some((text, SCHEMA.setting(key)?)))
-    else {
+/// The first `.env` on the way up from the current folder, or else the one in the home folder.
+fn find_file(env: &Environment, settings: &Node, is_trusted: bool) -> Option<PathBuf> {
+    let home = home(env);
+    let ignores_local = settings.truthy_at("advanced.ignoreLocalEnv");
+    for folder in env.cwd.ancestors().chain([home.as_path()]) {
+        let own = folder.join(".gemini/.env");
+        if is_trusted && env.exists(&own) {
+            return Some(own);
+        }
+        let plain = folder.join(".env");
+        if (!ignores_local || folder == home) && env.exists(&plain) {
+            return Some(plain);
+        }
+    }
+    None
+}
+
+fn value_of_variable(key: &KeyPath, text: &str) -> Value {
+    let Some(row) = SCHEMA.setting(key).filter(|row| row.takes(Kind::Boolean)) else {
+        return text.into();
+    };
+    match text {
+        "1" | "true" => Value::Bool(true),
+        "0" | "false" => Value::Bool(false),
+        _ if row.takes(Kind::String) => text.into(),
+        _ => Value::Bool(false),
+    }
+}
+
+fn convert_string(key: &KeyPath, node: &mut Node) {
+    let Some(text) = node.as_str() else {
         return;
     };
-    if setting.takes(Kind::String) {
+    let Some(row) = SCHEMA.setting(key).filter(|row| !row.takes(Kind::String)) else {
         return;
-    }
-    let flag = text
-        .to_lowercase()
-        .parse()
-        .ok()
-        .filter(|_| setting.takes(Kind::Boolean))
-        .map(Value::Bool);
-    let number = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite() && setting.takes(Kind::Number))
-        .map(Value::double);
-    if let Some(value) = flag.or(number) {
-        node.value = value;
+    };
+    if row.takes(Kind::Boolean)
+        && let Ok(switch) = text.to_lowercase().parse()
+    {
+        node.value = Value::Bool(switch);
+    } else if row.takes(Kind::Number)
+        && let Ok(number) = text.trim().parse::<f64>()
+        && number.is_finite()
+    {
+        node.value = Value::double(number);
     }
 }

@@ -9,7 +9,7 @@ use crate::environment::paths::name_of;
 use crate::environment::{Environment, FileKind};
 use crate::model::{Code, Diagnostic, Dialect, Layer, LayerKind, Place, Role, Status};
 use crate::targets::gemini::extensions::Extension;
-use crate::targets::gemini::layers::belongs_to_root;
+use crate::targets::gemini::layers::is_insecure;
 use crate::targets::gemini::{system_folder, user_folder};
 
 const ABOUT: &str = "Rules for tools. The match of highest rank wins.";
@@ -73,9 +73,9 @@ fn locations(loader: &mut Loader, extensions: &[Extension]) -> Vec<Location> {
 
     let system = system_folder(env).join("policies");
     let has_system_files = !policy_files(env, &system).is_empty();
-    let is_insecure = has_system_files && !env.has_system_root() && !belongs_to_root(env, &system);
+    let is_skipped = has_system_files && is_insecure(env, &system);
     let insecure = "Its folder must belong to root and be writable by no one else.";
-    add(system, Tier::Admin, is_insecure.then_some(insecure));
+    add(system, Tier::Admin, is_skipped.then_some(insecure));
     for path in named("adminPolicyPaths") {
         let replaced = "adminPolicyPaths counts only if there are no machine-wide policies.";
         add(path, Tier::Admin, has_system_files.then_some(replaced));
@@ -94,7 +94,7 @@ fn locations(loader: &mut Loader, extensions: &[Extension]) -> Vec<Location> {
         add(
             extension.folder.join("policies"),
             Tier::Extension,
-            extension.off.as_deref(),
+            extension.off.as_ref().map(|off| off.reason.as_str()),
         );
     }
     locations

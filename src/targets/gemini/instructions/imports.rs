@@ -1,0 +1,260 @@
+//! `@path` imports in instruction files.
+//!
+//! If `GEMINI.md` says `One @a.md two @b.md three`, the model gets:
+//!
+//! ```text
+//! tree   One [text of a.md] two [text of b.md] three
+//! flat   One @a.md two @b.md three  [text of b.md]  [text of a.md]
+//! ```
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::cascade::Loader;
+use crate::environment::paths;
+use crate::model::{self, Code, Diagnostic, Part, PartKind, Place, Severity, Source, Span};
+use crate::targets::markdown::mentions_outside_backticks;
+
+/// How many levels of imports the tree format follows.
+const MAX_DEPTH: usize = 5;
+/// Five levels of repeated imports multiply, so the total is bounded too.
+const MAX_IMPORTS: usize = 10_000;
+const MAX_IMPORTED_BYTES: usize = 64 << 20;
+const IMPORT_LABEL: &str = "import";
+
+/// The value of `context.importFormat`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// Each import is replaced by its text.
+    Tree,
+    /// Each imported file follows the one that names it, once.
+    Flat,
+}
+
+struct Import {
+    /// Where it stands, with its `@`.
+    range: Range<usize>,
+    written: String,
+    path: PathBuf,
+}
+
+/// Each completes "it is not imported, because".
+#[derive(Clone, Copy, PartialEq, Eq, thiserror::Error, Debug)]
+enum Failure {
+    #[error("it lies outside the project")]
+    Outside,
+    #[error("there is no such file")]
+    Missing,
+    #[error("it imports itself")]
+    Cycle,
+    #[error("whyconf's limit on imports is reached")]
+    Limit,
+}
+
+struct Importer<'a, 'e> {
+    loader: &'a mut Loader<'e>,
+    /// Imports must stay below this folder.
+    top: &'a Path,
+    /// How many imports have been tried.
+    count: usize,
+    bytes: usize,
+    /// The file and the offset of each import that has been warned of.
+    reported: HashSet<(PathBuf, usize)>,
+    parts: Vec<Part>,
+}
+
+/// The text of `file` with its imports, which must lie below `top`.
+pub fn expand(
+    loader: &mut Loader,
+    file: &Arc<Source>,
+    label: &str,
+    top: &Path,
+    format: Format,
+) -> Vec<Part> {
+    let mut importer = Importer {
+        loader,
+        top,
+        count: 0,
+        bytes: 0,
+        reported: HashSet::new(),
+        parts: Vec::new(),
+    };
+    let path = path_of(file).to_owned();
+    match format {
+        Format::Tree => importer.add_in_place(file, label, &mut vec![path]),
+        Format::Flat => importer.add_flat(file, label, &mut HashSet::from([path]), 0),
+    }
+    if importer.is_exhausted() {
+        let message =
+            format!("its imports exceed whyconf's limit of {MAX_IMPORTS} files or 64 MiB");
+        let error = Diagnostic::error(Code::Limit, message).at(Place::file(path_of(file)));
+        importer.loader.emit(error);
+    }
+    importer.parts
+}
+
+fn path_of(file: &Source) -> &Path {
+    file.path.as_deref().unwrap_or(Path::new(""))
+}
+
+/// The files that `file` names as imports.
+pub fn named_in(file: &Source) -> Vec<PathBuf> {
+    imports_of(file).into_iter().map(|it| it.path).collect()
+}
+
+fn imports_of(file: &Source) -> Vec<Import> {
+    let folder = paths::folder_of(path_of(file));
+    let mut imports = Vec::new();
+    for range in mentions_outside_backticks(file.text()) {
+        let written = &file.text()[range.start + 1..range.end];
+        if written.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.' || c == '/') {
+            imports.push(Import {
+                range,
+                written: written.to_owned(),
+                path: paths::normalize(&folder.join(written)),
+            });
+        }
+    }
+    imports
+}
+
+impl Importer<'_, '_> {
+    fn is_exhausted(&self) -> bool {
+        self.count > MAX_IMPORTS || self.bytes > MAX_IMPORTED_BYTES
+    }
+
+    fn read(&mut self, file: &Source, import: &Import) -> Result<Arc<Source>, Failure> {
+        if self.is_exhausted() {
+            return Err(Failure::Limit);
+        }
+        self.count += 1;
+        if !import.path.starts_with(self.top) {
+            return Err(Failure::Outside);
+        }
+        let source = self.loader.read(&import.path).ok_or(Failure::Missing)?;
+        self.loader.named_by(&import.path, path_of(file));
+        self.bytes += source.text().len();
+        Ok(source)
+    }
+
+    fn add_text(&mut self, file: &Source, label: &str, range: Range<usize>) {
+        if !range.is_empty() {
+            let first_line = file.line_of(range.start);
+            let part = Part::from_file(label, path_of(file), &file.text()[range]);
+            self.parts.push(part.starting_at(first_line));
+        }
+    }
+
+    /// `chain` holds the files that lead to this one, and this one.
+    fn add_in_place(&mut self, file: &Arc<Source>, label: &str, chain: &mut Vec<PathBuf>) {
+        let mut done = 0;
+        for import in imports_of(file) {
+            if self.is_exhausted() {
+                break;
+            }
+            if chain.len() > MAX_DEPTH {
+                self.warn_of_depth(file, &import);
+                break;
+            }
+            self.add_text(file, label, done..import.range.start);
+            done = import.range.end;
+            let imported = if chain.contains(&import.path) {
+                self.count += 1;
+                Err(Failure::Cycle)
+            } else {
+                self.read(file, &import)
+            };
+            match imported {
+                Ok(imported) => {
+                    chain.push(import.path);
+                    self.add_in_place(&imported, IMPORT_LABEL, chain);
+                    chain.pop();
+                }
+                Err(failure) => {
+                    self.warn(file, &import, failure);
+                    self.parts.push(failure_comment(&import, failure));
+                }
+            }
+        }
+        self.add_text(file, label, done..file.text().len());
+    }
+
+    fn add_flat(
+        &mut self,
+        file: &Arc<Source>,
+        label: &str,
+        seen: &mut HashSet<PathBuf>,
+        depth: usize,
+    ) {
+        let mut own = Part::from_file(label, path_of(file), file.text()).trimmed();
+        own.text.push_str("\n\n");
+        self.parts.push(own);
+        if depth >= model::MAX_DEPTH {
+            return;
+        }
+        for import in imports_of(file).iter().rev() {
+            if !seen.insert(import.path.clone()) {
+                continue;
+            }
+            match self.read(file, import) {
+                Ok(imported) => self.add_flat(&imported, IMPORT_LABEL, seen, depth + 1),
+                Err(failure) => self.warn(file, import, failure),
+            }
+        }
+    }
+
+    fn warn(&mut self, file: &Arc<Source>, import: &Import, failure: Failure) {
+        let code = match failure {
+            Failure::Missing => Code::MissingImport,
+            Failure::Outside | Failure::Cycle => Code::SkippedImport,
+            Failure::Limit => return,
+        };
+        let written = &import.written;
+        // `@types/node` and `@someone` fail as well, but were not meant as imports.
+        let is_meant = written.starts_with('.') || Path::new(written).extension().is_some();
+        let severity = if is_meant {
+            Severity::Warning
+        } else {
+            Severity::Note
+        };
+        let message = format!("@{written} is not imported, because {failure}");
+        let help = "A path counts from the file that it stands in, and ends only at white space. \
+                    If it is no import, put it in backticks.";
+        self.emit_once(
+            file,
+            import,
+            Diagnostic::new(severity, code, message).help(help),
+        );
+    }
+
+    fn warn_of_depth(&mut self, file: &Arc<Source>, import: &Import) {
+        let written = &import.written;
+        let message =
+            format!("@{written} is not imported, because imports go only {MAX_DEPTH} levels deep");
+        self.emit_once(
+            file,
+            import,
+            Diagnostic::warning(Code::SkippedImport, message),
+        );
+    }
+
+    fn emit_once(&mut self, file: &Arc<Source>, import: &Import, diagnostic: Diagnostic) {
+        if self
+            .reported
+            .insert((path_of(file).to_owned(), import.range.start))
+        {
+            let place = Place::new(file, Span::from(import.range.clone()));
+            self.loader.emit(diagnostic.at(place));
+        }
+    }
+}
+
+/// Stands for the comment that Gemini puts in the place of an import that fails.
+fn failure_comment(import: &Import, failure: Failure) -> Part {
+    let comment = format!("<!-- {} is not imported: {failure} -->", import.written);
+    let mut part = Part::new(PartKind::Placeholder, "failed import", comment);
+    part.cut = Some(format!("An import fails, because {failure}."));
+    part
+}

@@ -1,0 +1,289 @@
+//! The instruction files, and the file that can replace the built-in system prompt.
+
+mod imports;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use imports::Format;
+pub use imports::named_in as imports_named_in;
+
+use super::extensions::Extension;
+use super::layers::Launch;
+use super::switches::Barrier;
+use super::user_folder;
+use crate::cascade::Loader;
+use crate::discover::subfolders_holding;
+use crate::environment::{Environment, paths};
+use crate::formats::parse_text;
+use crate::model::{
+    Capability, Code, Diagnostic, Dialect, Item, LayerKind, Level, Node, Origin, Part, Place,
+    Report, State,
+};
+
+const DEFAULT_NAME: &str = "GEMINI.md";
+const MARKERS: &str = "context.memoryBoundaryMarkers";
+
+/// The texts that the model gets at the start.
+#[derive(Default)]
+pub struct Instructions {
+    /// What replaces Gemini's own system prompt.
+    pub system_prompt: Option<Part>,
+    /// The files that go in the system message.
+    pub global: Vec<InstructionFile>,
+    /// Those of extensions and of the project, which go in the first user message.
+    pub contextual: Vec<InstructionFile>,
+}
+
+pub struct InstructionFile {
+    pub path: PathBuf,
+    /// Its text, and that of its imports.
+    pub parts: Vec<Part>,
+}
+
+/// Adds an item for each instruction file, and gives the texts of the active ones.
+pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> Instructions {
+    let env = loader.env;
+    let names = file_names(&loader.settings());
+    let mut reader = Reader::default();
+    let mut instructions = Instructions {
+        system_prompt: system_prompt(loader, launch),
+        ..Instructions::default()
+    };
+
+    let mut global = Vec::new();
+    for name in &names {
+        global.push(file_in(loader, &user_folder(env), name));
+    }
+    global.push(private_memory(env));
+    for path in global {
+        let file = reader.read(loader, new_item(&path, "gemini", Level::User), None);
+        instructions.global.extend(file);
+    }
+    for extension in extensions {
+        for path in extension_files(extension) {
+            let item = new_item(&path, "extension", Level::User);
+            let file = reader.read(loader, item, extension.off.as_ref());
+            instructions.contextual.extend(file);
+        }
+    }
+    for item in project_items(loader, &names) {
+        let file = reader.read(loader, item, launch.distrust.as_ref());
+        instructions.contextual.extend(file);
+    }
+    list_files_below(loader, launch, &names, &reader);
+    instructions
+}
+
+fn new_item(path: &Path, provider: &'static str, level: Level) -> Item {
+    let name = paths::name_of(path);
+    Item::new(
+        Capability::ContextFiles,
+        name,
+        provider,
+        level,
+        path.to_owned(),
+    )
+}
+
+/// The names of instruction files, each with the place where it was set.
+pub fn file_names(settings: &Node) -> Vec<Node> {
+    let written = match settings.at("context.fileName") {
+        Some(list) if list.as_list().is_some() => list.items(),
+        Some(one) => std::slice::from_ref(one),
+        None => &[],
+    };
+    let default = Node::new(DEFAULT_NAME, Origin::default());
+    let mut seen = HashSet::new();
+    let mut names = Vec::new();
+    for node in written.iter().chain([&default]) {
+        let name = node.as_str().unwrap_or_default().trim();
+        if !name.is_empty() && seen.insert(name) {
+            names.push(Node::new(name, node.origin));
+        }
+    }
+    names
+}
+
+/// A workspace can choose the name, and so point at any file of the user's.
+fn file_in(loader: &mut Loader, folder: &Path, name: &Node) -> PathBuf {
+    let path = paths::normalize(&folder.join(name.bare()));
+    if name.as_str() != Some(DEFAULT_NAME) {
+        loader.named_by_value(&path, name);
+    }
+    path
+}
+
+/// The memory that Gemini keeps for this project. `projects.json` names its folder.
+fn private_memory(env: &Environment) -> PathBuf {
+    let slug = registered_slug(env).unwrap_or_else(|| {
+        let name = paths::name_of(&env.cwd).to_lowercase();
+        name.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+    });
+    let state = user_folder(env).join("tmp").join(slug);
+    state.join("memory/MEMORY.md")
+}
+
+fn registered_slug(env: &Environment) -> Option<String> {
+    let source = env.read(&user_folder(env).join("projects.json")).ok()?;
+    let registry = parse_text(source.text(), Dialect::JSON)?;
+    let slug = registry.get("projects")?.get(&paths::text_of(&env.cwd))?;
+    Some(slug.bare())
+}
+
+fn extension_files(extension: &Extension) -> Vec<PathBuf> {
+    let mut names: Vec<&str> = extension.manifest.strings_at("contextFileName").collect();
+    if !extension.manifest.truthy_at("contextFileName") {
+        names.push(DEFAULT_NAME);
+    }
+    // Gemini refuses a name that could lead out of the extension.
+    names.retain(|name| !name.contains("..") && !Path::new(name).has_root());
+    names
+        .iter()
+        .map(|name| extension.folder.join(name))
+        .collect()
+}
+
+/// An item for each file that may exist between a workspace folder and its project's top.
+fn project_items(loader: &mut Loader, names: &[Node]) -> Vec<Item> {
+    let env = loader.env;
+    let settings = loader.settings();
+    // Gemini sorts by character code, and not by path component as `PathBuf` would.
+    let mut sorted: BTreeMap<OsString, Item> = BTreeMap::new();
+    for path in files_upward(loader, &env.cwd, names) {
+        let item = new_item(&path, "gemini", Level::Project);
+        sorted.insert(path.into_os_string(), item);
+    }
+    for included in settings.items_at("context.includeDirectories") {
+        let folder = env.expand(included.bare().trim(), &env.cwd);
+        for path in files_upward(loader, &folder, names) {
+            loader.named_by_value(&path, included);
+            let mut item = new_item(&path, "gemini", Level::Project);
+            if !settings.truthy_at("context.loadMemoryFromIncludeDirectories") {
+                item.reason = "`gemini -p` loads it at the start. In a terminal, that takes \
+                               context.loadMemoryFromIncludeDirectories."
+                    .to_owned();
+            }
+            sorted.entry(path.into_os_string()).or_insert(item);
+        }
+    }
+    sorted.into_values().collect()
+}
+
+fn files_upward(loader: &mut Loader, start: &Path, names: &[Node]) -> Vec<PathBuf> {
+    let top = project_top(loader, start);
+    let markers = loader.settings().items_at(MARKERS).to_vec();
+    let mut files = Vec::new();
+    for folder in paths::up_to(start, Some(top)) {
+        for name in names {
+            let path = file_in(loader, folder, name);
+            // A workspace can also choose a marker that lies far above it.
+            if let Some(marker) = markers.first() {
+                loader.named_by_value(&path, marker);
+            }
+            files.push(path);
+        }
+    }
+    files
+}
+
+/// The nearest folder with a boundary marker, or else `start` itself.
+fn project_top<'p>(loader: &Loader, start: &'p Path) -> &'p Path {
+    for folder in start.ancestors() {
+        let mut markers = loader.report().effective.strings_at(MARKERS);
+        if markers.any(|marker| loader.env.exists(&folder.join(marker.trim()))) {
+            return folder;
+        }
+    }
+    start
+}
+
+#[derive(Default)]
+struct Reader {
+    /// The real paths of the files so far.
+    seen: HashSet<PathBuf>,
+}
+
+impl Reader {
+    /// Adds the item if its file exists, and gives the text if the model gets it.
+    fn read(
+        &mut self,
+        loader: &mut Loader,
+        mut item: Item,
+        barrier: Option<&Barrier>,
+    ) -> Option<InstructionFile> {
+        let path = item.file.clone()?;
+        let source = loader.read(&path)?;
+        if let Some(barrier) = barrier {
+            barrier.hold_back(&mut item);
+        } else if !self.seen.insert(loader.env.real(&path)) {
+            item.deactivate(State::Shadowed, "It is the same file as one read earlier.");
+        } else if source.text().trim().is_empty() {
+            item.invalidate("It is blank.");
+        }
+        let is_active = item.is_active();
+        let label = format!("{} instructions", item.level.word());
+        loader.add_item(item);
+        if !is_active {
+            return None;
+        }
+        let format = match loader.report().effective.str_at("context.importFormat") {
+            Some("flat") => Format::Flat,
+            _ => Format::Tree,
+        };
+        let top = project_top(loader, paths::folder_of(&path));
+        let parts = imports::expand(loader, &source, &label, top, format);
+        Some(InstructionFile { path, parts })
+    }
+}
+
+/// Lists the files in subfolders. The search is small, but `files::usage` knows them at any depth.
+fn list_files_below(loader: &mut Loader, launch: &Launch, names: &[Node], reader: &Reader) {
+    let env = loader.env;
+    let is_wanted = |found: &str| names.iter().any(|name| name.as_str() == Some(found));
+    for folder in subfolders_holding(env, is_wanted) {
+        for name in names {
+            let path = file_in(loader, &folder, name);
+            if !env.is_file(&path) || reader.seen.contains(&env.real(&path)) {
+                continue;
+            }
+            let mut item = new_item(&path, "gemini", Level::Project);
+            if let Some(distrust) = &launch.distrust {
+                distrust.hold_back(&mut item);
+            }
+            item.deactivate(State::OnDemand, on_demand_reason(loader.report(), &folder));
+            loader.add_item(item);
+        }
+    }
+}
+
+pub fn on_demand_reason(report: &Report, folder: &Path) -> String {
+    let folder = report.short(folder);
+    format!("Gemini loads it once a tool touches a file in {folder}.")
+}
+
+fn system_prompt(loader: &mut Loader, launch: &Launch) -> Option<Part> {
+    const VARIABLE: &str = "GEMINI_SYSTEM_MD";
+    let env = loader.env;
+    let usual = env.cwd.join(".gemini/system.md");
+    let value = launch.variables.get(VARIABLE).unwrap_or_default().trim();
+    let path = match value.to_lowercase().as_str() {
+        "" | "0" | "false" => {
+            let reason = format!("It replaces the built-in prompt only with {VARIABLE}=1.");
+            loader.add_unread(&usual, LayerKind::Support, reason);
+            return None;
+        }
+        "1" | "true" => usual,
+        _ => env.expand(value, &env.cwd),
+    };
+    if let Some(file) = launch.variables.file_of(VARIABLE) {
+        loader.named_by(&path, file);
+    }
+    let Some(source) = loader.read(&path) else {
+        let message = format!("{VARIABLE} asks for this file, which does not exist");
+        loader.emit(Diagnostic::fatal(Code::MissingFile, message).at(Place::file(&path)));
+        return None;
+    };
+    Some(Part::from_file("system prompt", &path, source.text()).trimmed())
+}
