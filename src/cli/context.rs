@@ -24,12 +24,11 @@ pub type LastingReport = ManuallyDrop<Report>;
 
 impl Context {
     pub fn report(&self, need: Need) -> Result<LastingReport, Failure> {
-        self.report_on(need, &KeyPath::default())
+        Ok(ManuallyDrop::new(self.inspector.report(need)?))
     }
 
-    /// A report that has fields only at and below `scope`.
-    pub fn report_on(&self, need: Need, scope: &KeyPath) -> Result<LastingReport, Failure> {
-        Ok(ManuallyDrop::new(self.inspector.report_on(need, scope)?))
+    pub fn report_for_value(&self, key: &KeyPath) -> Result<LastingReport, Failure> {
+        Ok(ManuallyDrop::new(self.inspector.report_for_value(key)?))
     }
 
     /// Says which target this is about, and why that one.

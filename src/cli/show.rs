@@ -13,7 +13,7 @@ use crate::present::{self, Line, Tone, field};
 const WIDEST_CELL: usize = 44;
 
 pub fn get(context: &mut Context, key: &KeyPath) -> Outcome {
-    let report = context.report_on(Need::Values, key)?;
+    let report = context.report_for_value(key)?;
     let Some(value) = report.value(key) else {
         return Err(no_such_key(&report, key));
     };

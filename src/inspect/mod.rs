@@ -51,6 +51,13 @@ impl Inspector {
         Ok(self.finish(report, scope))
     }
 
+    /// A report that is good for nothing but the value at `key`, which is quicker still.
+    pub fn report_for_value(&self, key: &KeyPath) -> Result<Report, UsageError> {
+        let (mut report, ()) = self.load(Need::Values, |_, _| ())?;
+        secrets::narrow_to(&mut report, key);
+        Ok(self.finish(report, key))
+    }
+
     /// The answer, and the reading of the files that it rests on.
     pub fn answer(&self, question: &Question) -> Result<(Report, Answer), UsageError> {
         let (mut report, answer) = self.load(Need::Values, |resolved, loader| {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 /// A shorter secret is masked where it is written, but not looked for in other text: it would match by chance.
-const MIN_LENGTH: usize = 6;
+pub(super) const MIN_LENGTH: usize = 6;
 
 /// Nor is a longer one, which bounds the work at each place in a text. Such secrets are recognised by their look.
 const MAX_LENGTH: usize = 256;

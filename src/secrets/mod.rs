@@ -10,6 +10,7 @@ mod looks;
 mod marker;
 mod masker;
 mod names;
+mod narrow;
 mod report;
 mod text;
 mod values;
@@ -19,6 +20,7 @@ mod words;
 pub use credentials::{expansion_is_secret, likely_credentials};
 use marker::{Marker, Scope};
 pub use masker::Masker;
+pub use narrow::narrow_to;
 pub use report::{mask, mask_unknown_text, mask_value};
 
 pub use withheld::withhold_rules;

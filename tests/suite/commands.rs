@@ -236,3 +236,11 @@ fn a_long_list_is_explained_with_a_row_for_each_element() {
     assert_eq!(answer.lines().count(), 104);
     assert_has(&answer, "whyconf -t claude explain permissions.allow.0");
 }
+
+#[test]
+fn get_sees_a_secret_that_only_another_key_gives_away() {
+    let settings = r#"{"model": "the-plainw0rd-77", "env": {"DB_PASSWORD": "plainw0rd-77"}}"#;
+    let tree = Tree::new(&[("home/.claude/settings.json", settings)]);
+    assert_has(&tree.ok("-t claude show model"), "the-••••••");
+    assert_has(&tree.refused("-t claude get model"), "--reveal");
+}
