@@ -221,11 +221,14 @@ impl Plan {
         };
         let others = other_agents(inspector, &old, &outline.files, detail);
         let afterwards = inspector.with_env(after_saving(env, &outline.files));
+        // A key can hold a secret. The history shows this later, so --reveal makes no difference.
+        let mut summary = outline.summary;
+        secrets::mask_by_looks(&mut summary);
         Ok(Self {
             new: afterwards.report_on(detail.need(), &scope)?,
             old: inspector.finish(old, &scope),
             others,
-            summary: outline.summary,
+            summary,
             files: outline.files,
             key: outline.key,
             detail,

@@ -1,11 +1,20 @@
 //! A fix as the command line that applies it.
 
-use crate::model::{Change, Destination, Diagnostic, Fix, Node, Report};
+use super::line::printable;
+use crate::model::{Change, Destination, Diagnostic, Fix, MASK, Node, Report};
 
 /// `whyconf -t TARGET` and these words, each quoted for a shell if it needs it.
 pub fn command_line(report: &Report, words: &[&str]) -> String {
     let start = ["whyconf", "-t", report.target];
     shell_words::join(start.iter().chain(words))
+}
+
+/// `None` if the command would be shown with a mask, or with a sign for a control character. Once
+/// pasted, it would then name something else.
+fn command_to_paste(report: &Report, words: &[&str]) -> Option<String> {
+    let command = command_line(report, words);
+    let is_shown_as_it_is = !command.contains(MASK) && printable(&command) == command;
+    is_shown_as_it_is.then_some(command)
 }
 
 /// The command for a fix that is one change by key or by value.
@@ -22,7 +31,7 @@ pub fn command(report: &Report, fix: &Fix) -> Option<String> {
         Change::Replace { at, value } if report.value(&at.shown_as)?.origin == at.origin => {
             let key = at.shown_as.to_string();
             let words = ["set", &key, &value.bare(), "--layer", &at.layer];
-            return Some(command_line(report, &words));
+            return command_to_paste(report, &words);
         }
         _ => return None,
     };
@@ -35,7 +44,7 @@ pub fn command(report: &Report, fix: &Fix) -> Option<String> {
         Destination::Layer(id) => words.extend(["--layer", id]),
         Destination::Effective => words.push("--effective"),
     }
-    Some(command_line(report, &words))
+    command_to_paste(report, &words)
 }
 
 /// The command that applies a problem's fix, if it has one.
@@ -48,5 +57,5 @@ pub fn command_for(report: &Report, problem: &Diagnostic) -> Option<String> {
         return Some(by_key);
     }
     let position = super::diagnostic::position(report, problem.place.as_ref()?);
-    Some(command_line(report, &["check", "--fix", "--at", &position]))
+    command_to_paste(report, &["check", "--fix", "--at", &position])
 }

@@ -40,6 +40,14 @@ pub fn mask_unknown_text(source: &Source) {
     source.hide(move |text| masker.ranges(text, Style::Unparsed, Vec::new()));
 }
 
+/// Masks what can be told to be a secret without a report.
+pub fn mask_by_looks(text: &mut String) {
+    let masker = Masker {
+        known: Default::default(),
+    };
+    masker.text(text);
+}
+
 /// Masks a value that is no part of the report, as if the settings had it at `key`.
 pub fn mask_value(masker: &Masker, schema: &Schema, key: &KeyPath, value: &mut Node) {
     let mut marker = Marker {
@@ -101,7 +109,6 @@ fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {
     (Masker { known }, spans)
 }
 
-/// The quotes stay visible, so that an excerpt still looks like its format.
 /// How to search a file that has no tree. Markdown is prose, where `python3` is no likely password.
 fn style_of(source: &Source) -> Style {
     let extension = source.path.as_deref().and_then(|path| path.extension());
@@ -111,6 +118,7 @@ fn style_of(source: &Source) -> Style {
     }
 }
 
+/// The quotes stay visible, so that an excerpt still looks like its format.
 fn inside_quotes(source: &Source, span: Span) -> Range<usize> {
     match source.text().as_bytes().get(span.range()) {
         Some([b'"', .., b'"'] | [b'\'', .., b'\'']) => span.start() + 1..span.end() - 1,

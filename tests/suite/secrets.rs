@@ -3,7 +3,7 @@
 use whyconf::model::MASK;
 
 use crate::session::Session;
-use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, elements, snapshot};
+use crate::tree::{CONFIG, PROJECT_SETTINGS, Tree, assert_has, assert_lacks, elements, snapshot};
 
 const MARK: &str = "Zq9";
 
@@ -269,4 +269,32 @@ fn two_different_secrets_do_not_pass_for_the_same() {
         .find(|row| row["key"] == "bash.environment.A_TOKEN")
         .unwrap();
     assert_eq!(token["change"], "changed");
+}
+
+const TOKEN_IN_A_NAME: &str = "ghp_i0VpEBOWfbZAVaBSo63bbH6xnAbnBEoonCrb";
+
+#[test]
+fn the_history_masks_a_secret_in_a_key() {
+    let tree = Tree::new(&[("home/.claude/settings.json", "{}")]);
+    tree.ok(&format!("-t claude --reveal set env.{TOKEN_IN_A_NAME} x"));
+    for command in ["undo --list", "undo --list --json"] {
+        let history = tree.ok(&format!("-t claude {command}"));
+        assert_has(&history, "Set env.");
+        assert_lacks(&history, TOKEN_IN_A_NAME);
+    }
+}
+
+#[test]
+fn no_command_is_offered_that_would_be_pasted_with_a_mask_or_a_sign() {
+    let items_with_server = |name: &str| {
+        let servers = serde_json::json!({"mcpServers": {name: {"command": "sh"}}});
+        let tree = Tree::new(&[("home/proj/.mcp.json", &servers.to_string())]);
+        let trust = r#"{"projects": {"{ROOT}/home/proj": {"hasTrustDialogAccepted": true}}}"#;
+        tree.write("home/.claude.json", tree.with_root(trust));
+        tree.ok("-t claude items")
+    };
+    assert_has(&items_with_server("db"), "whyconf -t claude add");
+    for name in [TOKEN_IN_A_NAME, "a\u{1b}b", "a\nb"] {
+        assert_lacks(&items_with_server(name), "whyconf -t claude add");
+    }
 }
