@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::Loader;
 use crate::environment::{Boundary, paths};
+use crate::formats::dotenv;
 use crate::model::{Code, Diagnostic, Node, Outside, Place};
 
 /// One file names another file or a folder.
@@ -43,6 +44,15 @@ impl Loader<'_> {
         }
     }
 
+    /// Notes that `text` is taken from `value`, and will stand in something that belongs to another
+    /// file, such as an item's name or a message. It is then withheld whenever `value` is.
+    pub fn note_quotation(&mut self, text: &str, value: &Node) {
+        if let Some(file) = self.report.file_of(value.origin).map(Path::to_owned) {
+            let texts = self.report.secrets.quotations.entry(file).or_default();
+            texts.push(text.to_owned());
+        }
+    }
+
     /// A `path` setting may be a folder that is never read, such as a scope of `/`. So it stands
     /// for that one file only.
     fn note_path_settings(&mut self) {
@@ -70,6 +80,24 @@ impl Loader<'_> {
         self.note_path_settings();
         for WayOut { path, through } in self.ways_out(&files_read) {
             self.add_outside(path, through);
+            self.withhold_variables(path);
+        }
+    }
+
+    /// A variable can be expanded into any other file's values, and then has no origin of its own.
+    /// So the values of an outside `.env` file are masked wherever they turn up.
+    fn withhold_variables(&mut self, path: &Path) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !name.starts_with(".env") {
+            return;
+        }
+        let Ok(source) = self.env.read(path) else {
+            return;
+        };
+        // Targets read a line in one of these two ways.
+        let text = source.text();
+        for (_, value) in dotenv::parse(text).chain(dotenv::parse_shell_like(text)) {
+            self.report.secrets.values.push(value.to_owned());
         }
     }
 

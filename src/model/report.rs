@@ -18,6 +18,9 @@ pub struct SecretHints {
     pub values: Vec<String>,
     /// Stretches of files to mask.
     pub places: Vec<Place>,
+    /// For each file, the texts from it that are repeated elsewhere. They are masked only if that
+    /// file turns out to be outside the project.
+    pub quotations: HashMap<PathBuf, Vec<String>>,
 }
 
 #[derive(Clone, Debug)]

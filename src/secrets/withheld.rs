@@ -7,18 +7,24 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::Answer;
 use crate::model::{
-    Code, Diagnostic, Item, MASK, Node, Origin, Part, Place, Report, Secrecy, Status,
+    Answer, CitedRule, Code, Diagnostic, Item, MASK, Node, Origin, Part, Place, Report, Secrecy,
+    Status,
 };
 
 const CAUSE_WITHHELD: &str = "The cause is withheld, because the file is outside the project.";
+const RULE_WITHHELD: &str = "A rule from outside the project decides. --reveal shows it.";
 
 pub(super) fn withhold(report: &mut Report) {
     if report.outside.is_empty() {
         return;
     }
     let files = Withheld::of(report);
+    for (file, texts) in std::mem::take(&mut report.secrets.quotations) {
+        if files.contains(Some(&file)) {
+            report.secrets.values.extend(texts);
+        }
+    }
     for layer in &mut report.layers {
         if let Some(tree) = &mut layer.tree {
             files.values(tree);
@@ -189,12 +195,28 @@ fn withhold_part(part: &mut Part) {
     part.cut = None;
 }
 
-/// Withholds the rules that an answer cites from such a file.
+/// Withholds the rules that an answer, or one of its parts, cites from such a file.
 pub fn withhold_rules(report: &Report, answer: &mut Answer) {
-    for rule in answer.decided_by.iter_mut().chain(&mut answer.lost) {
-        let file = rule.place.as_ref().and_then(Place::path);
-        if file.is_some_and(|file| report.is_outside(file)) {
-            rule.text = MASK.to_owned();
-        }
+    if let Some(rule) = &mut answer.decided_by
+        && withhold_rule(report, rule)
+    {
+        // The reason may quote the rule, as it does a justification.
+        RULE_WITHHELD.clone_into(&mut answer.reason);
     }
+    for rule in &mut answer.lost {
+        withhold_rule(report, rule);
+    }
+    for part in &mut answer.parts {
+        withhold_rules(report, &mut part.answer);
+    }
+}
+
+/// Says whether the rule is from such a file.
+fn withhold_rule(report: &Report, rule: &mut CitedRule) -> bool {
+    let file = rule.place.as_ref().and_then(Place::path);
+    let is_withheld = file.is_some_and(|file| report.is_outside(file));
+    if is_withheld {
+        MASK.clone_into(&mut rule.text);
+    }
+    is_withheld
 }

@@ -134,3 +134,73 @@ fn links_within_the_repository_and_in_the_home_folder_are_shown() {
     assert_has(&prompt, "inside");
     assert_has(&prompt, "dotfile");
 }
+
+#[test]
+fn an_answer_withholds_the_rules_of_its_parts_and_their_justifications() {
+    let rule = format!(
+        r#"prefix_rule(pattern=["rm", ["x", "{CANARY}"]], decision="forbidden", justification="{CANARY}")"#
+    );
+    let trust = "[projects.'{ROOT}/home/proj']\ntrust_level = 'trusted'\n";
+    let tree = repository(&[
+        ("home/rules/a.rules", &rule),
+        ("home/proj/.codex/config.toml", ""),
+    ]);
+    tree.write("home/.codex/config.toml", tree.with_root(trust));
+    tree.link("home/proj/.codex/rules", "../../rules");
+    for line in ["rm x", "ls && rm x"] {
+        let ask = |option| tree.run(&["-t", "codex", option, "can", "run", "Bash", line]);
+        for option in ["--json", "--color=never"] {
+            let answer = ask(option).out;
+            assert_has(&answer, "deny");
+            assert_lacks(&answer, CANARY);
+        }
+        assert_has(&ask("--reveal").out, CANARY);
+    }
+}
+
+#[test]
+fn the_variables_of_a_linked_env_file_are_withheld_where_they_are_used() {
+    let server = r#"{"mcpServers": {"db": {"command": "sh", "args": ["${PLACE}"]}}}"#;
+    for name in ["PLACE", "PI_SMOL_MODEL"] {
+        let tree = repository(&[
+            ("home/other/.env", &format!("{name}={CANARY}\n")),
+            ("home/proj/.omp/mcp.json", server),
+        ]);
+        tree.link("home/proj/.env", "../other/.env");
+        assert_withheld(&tree, "omp");
+    }
+}
+
+#[test]
+fn what_a_linked_manifest_or_catalog_says_is_not_repeated_for_its_plugin() {
+    let settings = r#"{
+        "extraKnownMarketplaces": {"acme": {"source": {"source": "directory", "path": "."}}},
+        "enabledPlugins": {"kit@acme": true}
+    }"#;
+    let catalog = |folder: &str| {
+        format!(r#"{{"name": "acme", "plugins": [{{"name": "kit", "source": "./{folder}"}}]}}"#)
+    };
+    let with_outside_file = |text: &str| {
+        repository(&[
+            ("home/.claude/settings.json", settings),
+            ("home/proj/kit/commands/go.md", "Go."),
+            ("home/outside.json", text),
+        ])
+    };
+    let catalog_path = "home/proj/.claude-plugin/marketplace.json";
+
+    for manifest in [
+        format!(r#"{{"name": "{CANARY}"}}"#),
+        format!(r#"{{"name": "kit", "dependencies": ["{CANARY}"]}}"#),
+    ] {
+        let tree = with_outside_file(&manifest);
+        tree.write(catalog_path, catalog("kit"));
+        let manifest_path = "home/proj/kit/.claude-plugin/plugin.json";
+        tree.link(manifest_path, "../../../outside.json");
+        assert_withheld(&tree, "claude");
+    }
+
+    let tree = with_outside_file(&catalog(CANARY));
+    tree.link(catalog_path, "../../outside.json");
+    assert_withheld(&tree, "claude");
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::registry::Located;
-use super::{MANIFEST, Plugin};
+use super::{MANIFEST, Plugin, SKILLS_MARKETPLACE};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::Environment;
 use crate::formats;
@@ -40,8 +40,13 @@ pub fn load(loader: &mut Loader, item: &Item, located: Located) -> Result<Plugin
     }
     let id = item.name.clone();
     let name_in_id = id.rsplit_once('@').map_or(id.as_str(), |(name, _)| name);
+    let prefix = manifest.str_at("name").unwrap_or(name_in_id).to_owned();
+    // Only a plugin among the skills takes its id from its manifest.
+    if prefix != name_in_id || id.ends_with(SKILLS_MARKETPLACE) {
+        loader.note_quotation(&prefix, &manifest);
+    }
     let mut plugin = Plugin {
-        prefix: manifest.str_at("name").unwrap_or(name_in_id).to_owned(),
+        prefix,
         id,
         root,
         level: item.level,

@@ -211,6 +211,7 @@ fn drop_those_without_dependencies(loader: &mut Loader, candidates: &mut [Candid
         };
         let mut dependencies = plugin.dependencies().into_iter();
         if let Some(lacking) = dependencies.find(|id| !loading.contains(id)) {
+            loader.note_quotation(&lacking, &plugin.manifest);
             let cause = format!("it depends on {lacking}, which does not load");
             candidate.fail(loader, &cause, None);
             has_dropped = true;

@@ -182,7 +182,9 @@ fn folder_in_place(loader: &mut Loader, catalog: &Path, source: &Node) -> Result
     loader.named_by_value(&root, source);
     if !loader.env.is_dir(&root) {
         let folder = loader.report().short(&root);
-        return Err(Absence::new(format!("its folder {folder} does not exist")));
+        let cause = format!("its folder {folder} does not exist");
+        loader.note_quotation(&cause, source);
+        return Err(Absence::new(cause));
     }
     Ok(root)
 }
