@@ -234,7 +234,7 @@ pub struct HeldDiagnostics {
 
 pub(super) fn unreadable(path: &Path, error: &ReadError) -> Diagnostic {
     let code = match error {
-        ReadError::TooLarge => Code::Limit,
+        ReadError::TooLarge | ReadError::RepeatedTooOften => Code::Limit,
         _ => Code::Unreadable,
     };
     Diagnostic::error(code, format!("the file cannot be read: {error}")).at(Place::file(path))

@@ -3,7 +3,7 @@
 
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use super::Environment;
 use super::file_system::{self, FileKind, FileSystem, Listed, Stat};
@@ -23,6 +23,8 @@ pub enum ReadError {
     Special,
     #[error("it is larger than 64 MiB, which is whyconf's limit")]
     TooLarge,
+    #[error("links have repeated other files for 32 MiB, which is whyconf's limit")]
+    RepeatedTooOften,
     #[error("{0}")]
     Io(io::Error),
 }
@@ -140,6 +142,12 @@ impl Environment {
         let (reader, stat) = self.open(path)?;
         if stat.len > MAX_FILE_BYTES {
             return Err(ReadError::TooLarge);
+        }
+        if let Some(rereads) = &self.rereads {
+            let mut rereads = rereads.lock().unwrap_or_else(PoisonError::into_inner);
+            if !rereads.admit(path, &stat) {
+                return Err(ReadError::RepeatedTooOften);
+            }
         }
         // The spare byte lets the end be noticed without growing the buffer.
         let mut bytes = Vec::with_capacity(stat.len as usize + 1);

@@ -44,9 +44,11 @@ impl Environment {
     }
 
     /// Starts a list of the files that are read. Unlike a footprint it costs next to nothing, and
-    /// [`Self::unrecorded`] does not stop it.
+    /// [`Self::unrecorded`] does not stop it. It also starts the bound on reading one file under
+    /// many names.
     pub fn start_listing_reads(&mut self) {
         self.reads = Some(Arc::default());
+        self.rereads = Some(Arc::default());
     }
 
     /// The files that have been read since [`Self::start_listing_reads`], in order.

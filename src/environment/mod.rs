@@ -12,6 +12,7 @@ mod options;
 mod overlay;
 pub mod paths;
 mod platform;
+mod rereads;
 mod revision;
 
 use std::collections::HashMap;
@@ -54,6 +55,8 @@ pub struct Environment {
     footprint: Option<Arc<Mutex<Footprint>>>,
     /// The files that one load has read, in order.
     reads: Option<Arc<Mutex<Vec<PathBuf>>>>,
+    /// How much that load has read again under other names.
+    rereads: Option<Arc<Mutex<rereads::Rereads>>>,
 }
 
 impl Environment {
@@ -71,6 +74,7 @@ impl Environment {
             files: Arc::new(Disk),
             footprint: None,
             reads: None,
+            rereads: None,
         };
         env.home = env.find_home();
         env.real_home = env.real(&env.home);

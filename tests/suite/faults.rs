@@ -8,6 +8,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use whyconf::edit::{self, Refusal, Request};
+use whyconf::environment::ReadError;
 use whyconf::model::KeyPath;
 
 use crate::tree::{BINARY, CONFIG, PROJECT_SETTINGS, Tree, assert_has, snapshot};
@@ -468,4 +469,22 @@ fn a_change_between_preview_and_save_is_never_overwritten() {
         Err(Refusal::ChangedSincePreview(_))
     ));
     assert_eq!(tree.read(CONFIG), "topK: 1 # mine\n");
+}
+
+#[test]
+fn links_repeat_a_large_file_only_up_to_a_limit() {
+    let tree = Tree::new(&[("home/proj/small", "text")]);
+    let large = fs::File::create(tree.path("home/proj/large")).unwrap();
+    large.set_len(20 << 20).unwrap();
+    tree.link("home/proj/second", "large");
+    tree.link("home/proj/third", "large");
+    let mut env = tree.inspector("claude").env;
+    env.start_listing_reads();
+    let read = |name: &str| env.read_bytes(&env.cwd.join(name)).map(|bytes| bytes.len());
+
+    assert_eq!(read("large").unwrap(), 20 << 20);
+    assert_eq!(read("second").unwrap(), 20 << 20);
+    assert!(matches!(read("third"), Err(ReadError::RepeatedTooOften)));
+    assert_eq!(read("large").unwrap(), 20 << 20);
+    assert_eq!(read("small").unwrap(), 4);
 }

@@ -178,7 +178,9 @@ impl Reader<'_, '_> {
             Err(error) => {
                 let reason = format!("it cannot be read: {error}");
                 match error {
-                    ReadError::TooLarge => self.give_up(&mut document.item, path, &reason),
+                    ReadError::TooLarge | ReadError::RepeatedTooOften => {
+                        self.give_up(&mut document.item, path, &reason)
+                    }
                     _ => self.refuse(&mut document.item, kind, &reason, Place::file(path)),
                 }
                 return document;

@@ -131,7 +131,7 @@ impl Library {
         let path = folder.join(format!("prompts/{}.md", reference.path));
         let source = match self.env.read(&path) {
             Ok(source) => source,
-            Err(ReadError::TooLarge) => {
+            Err(ReadError::TooLarge | ReadError::RepeatedTooOften) => {
                 self.is_over_limit = true;
                 return Err(LoadError::Limit);
             }
