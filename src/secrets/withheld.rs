@@ -20,11 +20,7 @@ pub(super) fn withhold(report: &mut Report) {
         return;
     }
     let files = Withheld::of(report);
-    for (file, texts) in std::mem::take(&mut report.secrets.quotations) {
-        if files.contains(Some(&file)) {
-            report.secrets.values.extend(texts);
-        }
-    }
+    withhold_quotations(report, &files);
     for layer in &mut report.layers {
         if let Some(tree) = &mut layer.tree {
             files.values(tree);
@@ -75,6 +71,25 @@ pub(super) fn withhold(report: &mut Report) {
             *error = format!("{} would not start, or not render it", report.target);
         }
     }
+}
+
+fn withhold_quotations(report: &mut Report, files: &Withheld) {
+    let mut quoted = HashSet::new();
+    for (file, texts) in std::mem::take(&mut report.secrets.quotations) {
+        if files.contains(Some(&file)) {
+            quoted.extend(texts);
+        }
+    }
+    // These may be too short or too long for the masker to look for.
+    for item in &mut report.items {
+        if quoted.contains(&item.name) {
+            MASK.clone_into(&mut item.name);
+        }
+        if quoted.contains(&item.description) {
+            item.description.clear();
+        }
+    }
+    report.secrets.values.extend(quoted);
 }
 
 struct Withheld {

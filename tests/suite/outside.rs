@@ -191,6 +191,7 @@ fn what_a_linked_manifest_or_catalog_says_is_not_repeated_for_its_plugin() {
 
     for manifest in [
         format!(r#"{{"name": "{CANARY}"}}"#),
+        format!(r#"{{"name": "kit", "description": "{CANARY}"}}"#),
         format!(r#"{{"name": "kit", "dependencies": ["{CANARY}"]}}"#),
     ] {
         let tree = with_outside_file(&manifest);
@@ -203,4 +204,18 @@ fn what_a_linked_manifest_or_catalog_says_is_not_repeated_for_its_plugin() {
     let tree = with_outside_file(&catalog(CANARY));
     tree.link(catalog_path, "../../outside.json");
     assert_withheld(&tree, "claude");
+}
+
+#[test]
+fn a_role_does_not_repeat_an_outside_file_however_long_its_text() {
+    let description = format!("{CANARY} ").repeat(50);
+    let role = format!("name = '{CANARY}'\ndescription = '{description}'\n");
+    let table = "[agents.helper]\nconfig_file = '../../role.toml'\n";
+    let trust = "[projects.'{ROOT}/home/proj']\ntrust_level = 'trusted'\n";
+    let tree = repository(&[
+        ("home/role.toml", &role),
+        ("home/proj/.codex/config.toml", table),
+    ]);
+    tree.write("home/.codex/config.toml", tree.with_root(trust));
+    assert_withheld(&tree, "codex");
 }

@@ -65,6 +65,12 @@ fn declared_role(loader: &mut Loader, name: &str, entry: &Node) -> Item {
             reject(loader, &mut item, Code::MissingFile, cause, place);
         } else if let Some(file) = loader.parse_file(path, Dialect::TOML, OnBroken::Skips) {
             describe(&mut item, &file.root);
+            if item.name != name {
+                loader.note_quotation(&item.name, &file.root);
+            }
+            if let Some(description) = text_of(&file.root, "description") {
+                loader.note_quotation(description, &file.root);
+            }
         } else {
             item.invalidate("Its config_file cannot be read.");
         }

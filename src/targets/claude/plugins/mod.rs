@@ -251,9 +251,13 @@ impl Candidate {
         self.root = Some(located.root.clone());
         match manifest::load(loader, &self.item, located) {
             Ok(plugin) => {
-                let description = plugin.manifest.str_at("description");
-                let description = description.or(plugin.entry.str_at("description"));
-                self.item.description = description.unwrap_or_default().to_owned();
+                // The manifest beats the catalog.
+                for table in [&plugin.entry, &plugin.manifest] {
+                    if let Some(description) = table.str_at("description") {
+                        loader.note_quotation(description, table);
+                        description.clone_into(&mut self.item.description);
+                    }
+                }
                 self.plugin = Some(plugin);
             }
             Err(cause) => self.fail(loader, &cause, None),
