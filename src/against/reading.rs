@@ -12,27 +12,36 @@ use crate::targets::UsageError;
 
 pub struct Reading {
     pub report: Report,
-    instructions: Vec<TextRecord>,
+    pub instructions: Vec<TextRecord>,
     item_texts: Vec<TextRecord>,
 }
 
 impl Reading {
     pub fn of(inspector: &Inspector) -> Result<Self, UsageError> {
-        let (mut report, sources) = inspector.load(Need::Prompt, |_, loader| item_files(loader))?;
+        let (report, sources) = inspector.load(Need::Prompt, |_, loader| item_files(loader))?;
+        Ok(Self::masked(inspector, report, &sources))
+    }
 
+    /// Without the texts of skills and the like, which is quicker.
+    pub fn of_prompt(inspector: &Inspector) -> Result<Self, UsageError> {
+        let (report, ()) = inspector.load(Need::Prompt, |_, _| ())?;
+        Ok(Self::masked(inspector, report, &[]))
+    }
+
+    fn masked(inspector: &Inspector, mut report: Report, sources: &[Arc<Source>]) -> Self {
         // The texts are hashed while their secrets are still in them.
         let instruction_hashes = hashes(&TextRecord::instructions(&report).unwrap_or_default());
-        let item_hashes = hashes(&whole_texts(&sources));
+        let item_hashes = hashes(&whole_texts(sources));
         // As files of the report they are masked with it, or withheld.
         report.files.extend(sources.iter().cloned());
         let report = inspector.finish(report, &KeyPath::default());
 
         let instructions = TextRecord::instructions(&report).unwrap_or_default();
-        Ok(Self {
+        Self {
             instructions: with_fingerprints(instructions, &instruction_hashes),
-            item_texts: with_fingerprints(whole_texts(&sources), &item_hashes),
+            item_texts: with_fingerprints(whole_texts(sources), &item_hashes),
             report,
-        })
+        }
     }
 
     pub fn snapshot(&self) -> Snapshot<'_> {

@@ -82,12 +82,14 @@ impl Comparison<'_> {
             None => Vec::new(),
         });
         let mut pairs = Pair::of_texts([&left, &right]);
-        // Masked lines are worth showing only if nothing else differs.
-        let is_certain = |pair: &Pair| !matches!(pair.change, Change::Same | Change::Unknown);
-        if pairs.iter().any(is_certain) {
-            pairs.retain(is_certain);
-        } else {
-            pairs.retain(|pair| pair.change == Change::Unknown);
+        // Masked and blank lines are worth showing only if nothing else differs.
+        pairs.retain(|pair| pair.change != Change::Same);
+        let has_words = |cell: &Cell| !cell.text.is_empty();
+        let is_telling = |pair: &Pair| {
+            pair.change != Change::Unknown && pair.cells.iter().flatten().any(has_words)
+        };
+        if pairs.iter().any(is_telling) {
+            pairs.retain(is_telling);
         }
         pairs
     }

@@ -212,7 +212,7 @@ impl Violation {
                 format!("{key} is one key with a dot in its name, so it does not set {nested}");
             return diagnostic.help("Nest it: one table for each part.");
         }
-        if let Some(nearest) = report.schema.nearest(key) {
+        if let Some(nearest) = report.schema.likely_spelling(key) {
             return diagnostic.help(format!("Did you mean {nearest}?"));
         }
         let Report {

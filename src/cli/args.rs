@@ -40,13 +40,20 @@ impl Cli {
             .mut_subcommands(|command| command.defer(help::with_common_options))
     }
 
-    pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+    pub(super) fn matches(
+        definition: clap::Command,
+        mut words: Vec<OsString>,
+    ) -> Result<clap::ArgMatches, clap::Error> {
         // `whyconf -t codex get model` becomes `whyconf get -t codex model`, so that every option
         // is the command's own.
         if let Some(position) = position_of_command(&words) {
             words[1..=position].rotate_right(1);
         }
-        let matches = Self::definition().try_get_matches_from(words)?;
+        definition.try_get_matches_from(words)
+    }
+
+    pub fn read(words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let matches = Self::matches(Self::definition(), words)?;
         let Some((_, own)) = matches.subcommand() else {
             return Ok(Self {
                 command: None,
@@ -241,6 +248,11 @@ pub enum Command {
         #[arg(value_name = "KEY|ITEM|PATH")]
         subject: PathBuf,
     },
+    /// Find a key, a variable or an item by what it does
+    #[command(
+        after_help = "Examples:\n  whyconf -t claude search co-author\n  whyconf search max output tokens"
+    )]
+    Search(super::search::Arguments),
     /// List every place looked at, weakest first
     #[command(after_help = "Example:\n  whyconf layers")]
     Layers,
@@ -342,9 +354,9 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
-    /// Show which instruction files, skills and MCP servers each agent sees here
-    #[command(after_help = "Example:\n  whyconf compare")]
-    Compare,
+    /// Show where the agents here get different instructions or servers, and who sees what
+    #[command(after_help = "Examples:\n  whyconf compare\n  whyconf compare claude codex")]
+    Compare(super::compare::Arguments),
     /// List the targets, and which were detected and why
     #[command(after_help = "Example:\n  whyconf targets")]
     Targets,
@@ -353,6 +365,8 @@ pub enum Command {
         after_help = "Example:\n  whyconf completions fish > ~/.config/fish/completions/whyconf.fish"
     )]
     Completions { shell: clap_complete::Shell },
+    #[command(skip)]
+    Complete(super::completion::Request),
     /// Print the man page
     #[command(after_help = "Example:\n  whyconf man | man -l -")]
     Man,

@@ -9,6 +9,7 @@ use crate::inspect::{FileReport, Need};
 use crate::model::{Field, Item, KeyPath, LayerId, Reading, Report};
 use crate::present::snapshot::{FieldRecord, ItemRecord, LayerRecord};
 use crate::present::{Line, Tone, field, fix, item, layer};
+use crate::search;
 
 /// More fields than this get a row each, and not a page.
 const MAX_IN_FULL: usize = 8;
@@ -66,10 +67,8 @@ pub fn explain(context: &mut Context, subject: &Path) -> Outcome {
         return print(context, &report, &named);
     }
     let target = report.target;
-    let mut message = format!("{word} is no key, item or layer of {target}, and no file");
-    if let Some(nearest) = key.and_then(|key| report.schema.nearest(&key)) {
-        message.push_str(&format!("; did you mean {nearest}?"));
-    }
+    let hint = search::hint(&report, &word);
+    let message = format!("{word} is no key, item or layer of {target}, and no file{hint}");
     Err(Failure::Absent(message))
 }
 

@@ -4,6 +4,7 @@ mod args;
 mod can;
 mod check;
 mod compare;
+mod completion;
 mod context;
 mod diff;
 mod explain;
@@ -15,6 +16,7 @@ mod list;
 mod man;
 mod output;
 mod prompt;
+mod search;
 mod show;
 mod start;
 mod verify;
@@ -22,7 +24,7 @@ mod watch;
 mod write;
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -47,9 +49,14 @@ pub fn run(
     {
         return live::supervise();
     }
-    let cli = match Cli::read(arguments) {
-        Ok(cli) => cli,
-        Err(error) => error.exit(),
+    let cli = match arguments.get(1) {
+        Some(first) if first == completion::ARGUMENT => {
+            match completion::read(&arguments[2..], variables.get(OsStr::new("HOME"))) {
+                Some(cli) => cli,
+                None => return ExitCode::SUCCESS,
+            }
+        }
+        _ => Cli::read(arguments).unwrap_or_else(|error| error.exit()),
     };
     match start::start(cli, cwd, variables) {
         Ok(()) => ExitCode::SUCCESS,
@@ -93,13 +100,11 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
         Command::Undo {
             number, dry_run, ..
         } => write::undo(context, number, dry_run),
-        Command::Compare => compare::compare(context),
+        Command::Compare(args) => compare::compare(context, &args),
+        Command::Search(args) => search::search(context, &args),
         Command::Targets => list::targets(context),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::definition(), "whyconf", &mut script);
-            Ok(context.out.exact(&String::from_utf8_lossy(&script))?)
-        }
+        Command::Completions { shell } => Ok(context.out.exact(&completion::script(shell))?),
+        Command::Complete(request) => completion::complete(context, &request),
         Command::Man => Ok(context.out.exact(&man::page()?)?),
     }
 }

@@ -11,7 +11,7 @@ pub use load::Need;
 use crate::environment::{Environment, Options};
 use crate::model::{Answer, KeyPath, Question, Report};
 use crate::secrets;
-use crate::targets::{Info, Target, UsageError, detect};
+use crate::targets::{Target, UsageError};
 
 /// One target in one environment.
 ///
@@ -69,18 +69,6 @@ impl Inspector {
             secrets::mask(&mut report).answer(&mut answer);
         }
         Ok((report, answer))
-    }
-
-    /// The items of every agent that is in use here.
-    pub fn agents(&self) -> Result<Vec<(&'static Info, Report)>, UsageError> {
-        let mut agents = Vec::new();
-        for found in detect(&self.env) {
-            let info = found.target.info();
-            if found.is_present() && !info.compared.is_empty() {
-                agents.push((info, self.switched_to(found.target).report(Need::Items)?));
-            }
-        }
-        Ok(agents)
     }
 
     pub fn with_env(&self, env: Environment) -> Self {

@@ -35,6 +35,15 @@ impl Field {
         self.value.as_ref().or(strongest_loser)
     }
 
+    /// Its key, or for an element that of its list.
+    pub fn listed_key(&self) -> KeyPath {
+        if self.is_element {
+            self.key.parent()
+        } else {
+            self.key.clone()
+        }
+    }
+
     /// Whether anybody wrote anything for this key.
     pub fn is_changed(&self) -> bool {
         self.is_set || !self.losers.is_empty()

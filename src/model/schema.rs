@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{KeyPath, Kind, Node, Origin, Rule, Setting};
+use crate::search;
 
 /// Stands for any member of a table, or any element of a list.
 const ANY: &str = "*";
@@ -242,8 +243,17 @@ impl Schema {
         defaults.unwrap_or_else(|| Node::empty_table(Origin::default()))
     }
 
-    /// The known key that `key` is most likely a misspelling of. A known key gives itself.
+    /// The key that somebody who asks for `key` most likely means: one that is spelled much like
+    /// it, or else the best match of a search for its words. A known key gives itself.
     pub fn nearest(&self, key: &KeyPath) -> Option<KeyPath> {
+        let by_its_words = || search::best_key(self, &key.to_string());
+        self.likely_spelling(key).or_else(by_its_words)
+    }
+
+    /// The known key that `key` is most likely a misspelling of. A known key gives itself.
+    ///
+    /// This is all that is guessed for a key in a file, which may simply be newer than the schema.
+    pub fn likely_spelling(&self, key: &KeyPath) -> Option<KeyPath> {
         let mut node = &self.root;
         let mut guess = KeyPath::default();
         for name in key.segments() {

@@ -106,7 +106,7 @@ pub fn loss(report: &Report, field: &Field, loser: &Loser) -> Option<String> {
 
 fn why_unread(report: &Report, field: &Field) -> String {
     let target = report.target;
-    match report.schema.nearest(&field.key) {
+    match report.schema.likely_spelling(&field.key) {
         Some(nearest) if nearest != field.key => {
             format!("{target} does not read this key. Did you mean {nearest}?")
         }

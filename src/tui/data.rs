@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::problem_count::ProblemCount;
-use super::search::Entry;
 use super::subject::Subject;
 use crate::edit::why_not_editable;
 use crate::live::Mode;
-use crate::model::{Field, Item, KeyPath, Prompt, Report, Severity};
+use crate::model::{KeyPath, Prompt, Report, Severity};
 use crate::present::compare::Matrix;
 use crate::present::diff::Sheet;
+use crate::search::{Entry, field_entry, item_entry};
 use crate::targets::{Detection, Info, Target};
 
 pub struct Data {
@@ -121,8 +121,12 @@ impl Data {
 
     /// What a search looks at in each of the report's fields.
     pub fn field_entries(&self) -> &[Entry] {
-        self.field_entries
-            .get_or_init(|| self.report.fields.iter().map(field_entry).collect())
+        self.field_entries.get_or_init(|| {
+            let fields = self.report.fields.iter();
+            fields
+                .map(|field| field_entry(&self.report, field))
+                .collect()
+        })
     }
 
     /// What a search looks at in each of the report's items.
@@ -131,39 +135,5 @@ impl Data {
             let items = self.report.items.iter();
             items.map(|item| item_entry(&self.report, item)).collect()
         })
-    }
-}
-
-fn field_entry(field: &Field) -> Entry {
-    let mut rest = String::new();
-    let losers = field.losers.iter().map(|loser| &loser.node);
-    for value in field.value.iter().chain(losers) {
-        rest += &value.bare();
-        rest.push(' ');
-    }
-    if let Some(setting) = field.setting {
-        rest += setting.about;
-    }
-    // An element is listed under the key of its list.
-    let name = if field.is_element {
-        field.key.parent().to_string()
-    } else {
-        field.key.to_string()
-    };
-    Entry { name, rest }
-}
-
-fn item_entry(report: &Report, item: &Item) -> Entry {
-    let file = item.file.as_ref().map(|file| report.short(file));
-    let words = [
-        item.capability.id(),
-        item.provider,
-        item.state.word(),
-        file.as_deref().unwrap_or_default(),
-        &item.description,
-    ];
-    Entry {
-        name: item.name.clone(),
-        rest: words.join(" "),
     }
 }

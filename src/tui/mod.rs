@@ -31,7 +31,6 @@ mod pane;
 mod problem_count;
 mod runtime;
 mod screens;
-mod search;
 mod subject;
 mod text_field;
 mod view;

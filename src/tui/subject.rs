@@ -38,6 +38,8 @@ pub enum Subject {
         file: Option<PathBuf>,
     },
     Line(Location),
+    /// A difference between agents, by its id.
+    Drift(String),
     /// A source of the prompt, by its kind and its name.
     PromptSource(&'static str, String),
 }
@@ -164,6 +166,7 @@ impl Subject {
             Self::Element { .. }
             | Self::Tool { .. }
             | Self::Capability(_)
+            | Self::Drift(_)
             | Self::PromptSource(..) => None,
         }
     }

@@ -101,8 +101,16 @@ const READING_COMMANDS: &[Documented] = &[
     },
     Documented {
         line: "compare",
-        members: "agents rows",
-        inner: &[("rows", "capability name file agents")],
+        members: "agents would_not_start differences rows",
+        inner: &[
+            ("rows", "capability name file differs agents"),
+            ("differences", "key details left_agents right_agents advice"),
+        ],
+    },
+    Documented {
+        line: "search theme",
+        members: "target version matches partial",
+        inner: &[("matches", "key kind about takes value file line")],
     },
     Documented {
         line: "targets",

@@ -16,6 +16,8 @@ mod bun;
 mod claude;
 mod codex;
 mod commands;
+#[cfg(unix)]
+mod drift;
 mod edits;
 #[cfg(unix)]
 mod faults;
@@ -42,6 +44,7 @@ mod rewriting;
 mod saving;
 mod screen_edits;
 mod screens;
+mod search;
 mod secrets;
 mod session;
 mod takosumi;

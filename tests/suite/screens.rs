@@ -17,6 +17,7 @@ fn each_screen_looks_as_it_did() {
         ("diff_text", "claude", "4 m"),
         ("problems", "xcsh", "6 j"),
         ("compare", "xcsh", "7 / AGENTS Enter"),
+        ("drift", "claude", "7 Enter"),
         ("editor", "xcsh", "e"),
         ("preview", "xcsh", "e false Enter"),
         ("what_if", "xcsh", "Enter w Esc"),

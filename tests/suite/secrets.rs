@@ -96,7 +96,7 @@ sweeps! {
 }
 
 fn commands_for(subject: &Subject, tree: &Tree) -> Vec<String> {
-    let common = ["show", "layers", "items", "check"];
+    let common = ["show", "search --all e", "layers", "items", "check"];
     let mut with_json: Vec<String> = Vec::new();
     for command in common.iter().chain(subject.own_commands) {
         with_json.push(command.to_string());

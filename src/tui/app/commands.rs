@@ -93,8 +93,10 @@ impl App {
     }
 
     fn set_view(&mut self, view: View) {
-        if matches!(view, View::Diff(_)) {
+        // What the Diff screen no longer shows need not be kept up to date.
+        if matches!(view, View::Diff(_) | View::Sheet(_)) {
             self.setup.against = None;
+            self.shows_drift = matches!(view, View::Sheet(Which::Drift(_)));
         }
         let (pane, data) = self.pane_and_data();
         pane.invalidate(data);

@@ -29,7 +29,7 @@ impl App {
         }
         self.loading = Loading::Running;
         self.run(Job::Load {
-            compare: self.tab == Tab::Compare,
+            compare: self.tab == Tab::Compare || self.shows_drift,
             with_fingerprint: self.data.recorded.is_some(),
             shown: self.data.is_complete.then(|| self.data.report.clone()),
         });

@@ -63,6 +63,8 @@ pub struct App {
     loading: Loading,
     /// The other agents are to be read again once this one is.
     is_survey_due: bool,
+    /// The Diff screen compares two agents, so each load must read them all.
+    shows_drift: bool,
     /// What to select once the running load has ended.
     to_select: Option<Subject>,
     effects: Vec<Effect>,
@@ -89,6 +91,7 @@ impl App {
             status: None,
             loading: Loading::Idle,
             is_survey_due: false,
+            shows_drift: false,
             to_select: None,
             effects: Vec::new(),
         };

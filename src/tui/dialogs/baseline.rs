@@ -41,7 +41,6 @@ impl Dialog for Asking {
         let hints = [Hint("Enter", "compare"), Hint("Esc", "cancel")];
         let mut popup = Popup::new("Compare what is in effect with", &hints, room);
         popup.field(&self.field, &self.default);
-        popup.gap();
         match &self.error {
             Some(error) => popup.paragraph(&[error_line(error)]),
             None => popup.paragraph(&EXAMPLES.map(|[example, meaning]| {

@@ -2,7 +2,7 @@
 
 use super::{Input, Popup};
 use crate::present::{Line, Tone, width_of};
-use crate::tui::search::{Entry, rank_with};
+use crate::search::{Entry, rank_with};
 use crate::tui::text_field::{TextField, Typing};
 
 struct Choice<T> {
@@ -56,9 +56,8 @@ impl<T> Choices<T> {
 
     pub fn narrow(&mut self, typing: Typing) {
         if self.filter.take(typing) {
-            self.matching = rank_with(self.filter.text(), self.all.len(), |index| Entry {
-                name: self.all[index].name.clone(),
-                rest: String::new(),
+            self.matching = rank_with(self.filter.text(), self.all.len(), |index| {
+                Entry::new(&self.all[index].name, "")
             });
             self.position = 0;
         }

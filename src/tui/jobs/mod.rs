@@ -15,11 +15,11 @@ use super::data::{Against, Data, Recorded};
 use super::problem_count::ProblemCount;
 use super::subject::Subject;
 use crate::against::{Baseline, Reading};
+use crate::drift;
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
 use crate::live::{LiveError, Mode};
 use crate::model::{Change, Item, KeyPath, MASK, Node, Question, Report, Suggestion};
-use crate::present::compare::Matrix;
 use crate::present::diff::Wanted;
 use crate::present::{self, Line};
 use crate::targets::{self, Target, UsageError};
@@ -161,7 +161,7 @@ fn load(
         data.real_prompt = inspector.without_what_if().report(Need::Prompt)?.prompt;
     }
     if compare {
-        data.matrix = Some(Matrix::of(&inspector.agents()?));
+        data.matrix = Some(drift::compare(inspector, &[])?);
     }
     if let Some(name) = &setup.against {
         data.against = Some(compare_with(inspector, name.clone()));

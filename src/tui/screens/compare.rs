@@ -1,43 +1,117 @@
-//! Who sees what, across the agents that are in use here.
+//! The agents that are in use here: which would not start, where they differ, and who sees what.
 
-use super::{Detail, Screen, Tab, dead_end};
+use super::{Detail, Screen, Tab, View, Which, dead_end};
 use crate::model::Capability;
-use crate::present::compare::{LEGEND, Matrix, NOTHING_SEEN, Row};
-use crate::present::{Line, Tone};
-use crate::tui::command::Command;
+use crate::present::compare::{Drift, Matrix, NOTHING_SEEN, Row, Stopped};
+use crate::present::diff::{LEFT, RIGHT};
+use crate::present::{self, Line, Tone};
+use crate::search::{Entry, rank_with};
+use crate::targets;
+use crate::tui::command::{Command, Link};
 use crate::tui::data::Data;
 use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
-use crate::tui::search::{Entry, rank_with};
-use crate::tui::subject::Subject;
+use crate::tui::subject::{Location, Subject};
+
+/// The details give a taste of a diff, and Enter opens all of it.
+const PAIRS_IN_DETAIL: usize = 4;
 
 #[derive(Default)]
 pub struct Compare {
-    /// Indices into the matrix's rows.
+    /// Positions for [`Listed::at`].
     rows: Vec<usize>,
 }
 
-impl Compare {
-    fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Matrix, &'d Row)> {
-        let matrix = data.matrix.as_ref()?;
-        Some((matrix, &matrix.rows[self.rows[index]]))
+enum Listed<'m> {
+    Stopped(&'m Stopped),
+    Drift(&'m Drift),
+    Item(&'m Row),
+}
+
+impl<'m> Listed<'m> {
+    fn count(matrix: &Matrix) -> usize {
+        matrix.stopped.len() + matrix.drifts.len() + matrix.rows.len()
+    }
+
+    /// The most pressing come first.
+    fn at(matrix: &'m Matrix, position: usize) -> Self {
+        let first_drift = matrix.stopped.len();
+        let first_item = first_drift + matrix.drifts.len();
+        if position < first_drift {
+            Self::Stopped(&matrix.stopped[position])
+        } else if position < first_item {
+            Self::Drift(&matrix.drifts[position - first_drift])
+        } else {
+            Self::Item(&matrix.rows[position - first_item])
+        }
+    }
+
+    fn entry(&self) -> Entry {
+        match self {
+            Self::Stopped(stopped) => Entry::new(stopped.agent, &stopped.message),
+            Self::Drift(drift) => {
+                let words = [drift.sheet.titles.join(" "), drift.sources.join(" ")];
+                Entry::new(&drift.subject.title(), &words.join(" "))
+            }
+            Self::Item(row) => {
+                let file = row.file.as_ref().map(|file| file.to_string_lossy());
+                Entry::new(&row.name, &file.unwrap_or_default())
+            }
+        }
     }
 }
 
-fn entry(row: &Row) -> Entry {
-    let file = row.file.as_ref().map(|file| file.display().to_string());
-    Entry {
-        name: row.name.clone(),
-        rest: file.unwrap_or_default(),
+impl Compare {
+    fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Matrix, Listed<'d>)> {
+        let matrix = data.matrix.as_ref()?;
+        Some((matrix, Listed::at(matrix, self.rows[index])))
+    }
+
+    fn follow(&self, data: &Data, index: usize) -> Command {
+        match self.at(data, index) {
+            Some((_, Listed::Stopped(stopped))) if stopped.agent == data.info.id => {
+                Command::Act(Action::Show(Tab::Problems))
+            }
+            Some((_, Listed::Stopped(stopped))) => match targets::named(stopped.agent) {
+                Some(target) => Command::SwitchTarget(target),
+                None => Command::Nothing,
+            },
+            Some((_, Listed::Drift(drift))) => Command::Go(Link {
+                tab: Tab::Diff,
+                subject: None,
+                view: Some(View::Sheet(Which::Drift(drift.id()))),
+            }),
+            _ => match self.subject(data, index) {
+                Some(item) if item.item(&data.report).is_some() => Command::go(Tab::Items, item),
+                _ => dead_end(self.location(data, index)),
+            },
+        }
+    }
+}
+
+fn item_detail(data: &Data, matrix: &Matrix, row: &Row) -> Detail {
+    let title = match &row.file {
+        Some(file) => data.report.short(file),
+        None => row.name.clone(),
+    };
+    let mut lines = matrix.explain(row);
+    lines.push(Line::new());
+    for marks in matrix.legend() {
+        lines.push(Line::new().dim(marks));
+    }
+    Detail {
+        title: Line::of(Tone::Strong, title),
+        lines,
     }
 }
 
 impl Screen for Compare {
     fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
-        self.rows = match &data.matrix {
-            Some(matrix) => rank_with(query, matrix.rows.len(), |index| entry(&matrix.rows[index])),
-            None => Vec::new(),
-        };
+        self.rows.clear();
+        if let Some(matrix) = &data.matrix {
+            let entry = |position| Listed::at(matrix, position).entry();
+            self.rows = rank_with(query, Listed::count(matrix), entry);
+        }
     }
 
     fn len(&self) -> usize {
@@ -45,62 +119,86 @@ impl Screen for Compare {
     }
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line {
-        let Some((matrix, row)) = self.at(data, index) else {
+        let Some((matrix, listed)) = self.at(data, index) else {
             return Line::new();
         };
-        let kind = match row.capability {
-            Capability::Skills => "skill  ",
-            Capability::Mcps => "server ",
-            _ => "file   ",
-        };
-        Line::new()
-            .dim(kind)
-            .then(row.label(&data.report))
-            .fitted(width.saturating_sub(matrix.width()))
-            .then(matrix.marks(row))
+        let label_width = width.saturating_sub(matrix.width());
+        match listed {
+            Listed::Stopped(stopped) => stopped.heading(),
+            Listed::Drift(drift) => drift
+                .heading()
+                .fitted(label_width)
+                .then(matrix.signs(drift)),
+            Listed::Item(row) => {
+                let kind = match row.capability {
+                    Capability::Skills => "skill  ",
+                    Capability::Mcps => "server ",
+                    _ => "file   ",
+                };
+                let label = Line::new().dim(kind).then(row.label(&data.report));
+                label.fitted(label_width).then(matrix.marks(row))
+            }
+        }
     }
 
     fn subject(&self, data: &Data, index: usize) -> Option<Subject> {
-        let (_, row) = self.at(data, index)?;
-        Some(Subject::Item {
-            capability: row.capability,
-            name: row.name.clone(),
-            file: row.file.clone(),
+        Some(match self.at(data, index)?.1 {
+            Listed::Stopped(stopped) => Subject::Problem {
+                message: stopped.message.clone(),
+                file: stopped.file.clone(),
+            },
+            Listed::Drift(drift) => Subject::Drift(drift.id()),
+            Listed::Item(row) => Subject::Item {
+                capability: row.capability,
+                name: row.name.clone(),
+                file: row.file.clone(),
+            },
         })
     }
 
+    fn location(&self, data: &Data, index: usize) -> Option<Location> {
+        match self.at(data, index)?.1 {
+            Listed::Stopped(stopped) => Some(Location {
+                file: stopped.file.clone()?,
+                line: stopped.line,
+            }),
+            Listed::Drift(drift) => {
+                let sides = &drift.entry().sides;
+                let held = sides[LEFT].as_ref().or(sides[RIGHT].as_ref())?;
+                Some(Location {
+                    file: held.file.clone()?,
+                    line: held.line,
+                })
+            }
+            Listed::Item(_) => self.subject(data, index)?.location(&data.report),
+        }
+    }
+
     fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
-        let Some((matrix, row)) = self.at(data, index) else {
-            return Detail::default();
-        };
-        let title = match &row.file {
-            Some(file) => data.report.short(file),
-            None => row.name.clone(),
-        };
-        let mut lines = matrix.explain(row);
-        lines.push(Line::new());
-        lines.extend(LEGEND.map(|marks| Line::new().dim(marks)));
-        Detail {
-            title: Line::of(Tone::Strong, title),
-            lines,
+        match self.at(data, index) {
+            Some((_, Listed::Stopped(stopped))) => Detail {
+                title: stopped.heading(),
+                lines: vec![stopped.cause()],
+            },
+            Some((_, Listed::Drift(drift))) => Detail {
+                title: drift.heading().dim(" · Enter opens the diff"),
+                lines: drift.lines(PAIRS_IN_DETAIL),
+            },
+            Some((matrix, Listed::Item(row))) => item_detail(data, matrix, row),
+            None => Detail::default(),
         }
     }
 
     fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command {
-        let Some(subject) = selected.and_then(|index| self.subject(data, index)) else {
-            return Command::Nothing;
-        };
-        match action {
-            Action::Follow if subject.item(&data.report).is_some() => {
-                Command::go(Tab::Items, subject)
-            }
-            Action::Follow => dead_end(subject.location(&data.report)),
+        match (action, selected) {
+            (Action::Follow, Some(index)) => self.follow(data, index),
             _ => Command::Nothing,
         }
     }
 
-    fn subtitle(&self, _data: &Data) -> Option<String> {
-        Some("who sees what".to_owned())
+    fn subtitle(&self, data: &Data) -> Option<String> {
+        let differences = present::count(data.matrix.as_ref()?.drifts.len(), "difference");
+        Some(format!("{differences}, and who sees what"))
     }
 
     fn advice(&self, data: &Data) -> String {

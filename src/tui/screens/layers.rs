@@ -8,11 +8,11 @@ use crate::model::{Field, LayerId, Report, Status};
 use crate::present::diff::Side;
 use crate::present::layer::{self, Tally};
 use crate::present::{Line, Tone, width_of};
+use crate::search::{Entry, rank};
 use crate::tui::command::{Command, Link};
 use crate::tui::data::Data;
 use crate::tui::keys::Action;
 use crate::tui::layout::Size;
-use crate::tui::search::{Entry, rank};
 use crate::tui::subject::Subject;
 
 const STATUS_WIDTH: usize = 10;
@@ -33,14 +33,12 @@ pub struct Layers {
 
 fn entry(report: &Report, id: LayerId) -> Entry {
     let status = report.layer(id).status.word();
-    Entry {
-        name: report.layer(id).name().to_owned(),
-        rest: format!(
-            "{} {status} {}",
-            report.layer(id).id,
-            layer::file(report, id)
-        ),
-    }
+    let rest = format!(
+        "{} {status} {}",
+        report.layer(id).id,
+        layer::file(report, id)
+    );
+    Entry::new(report.layer(id).name(), &rest)
 }
 
 /// Goes to the settings that the layer wins, or else to its problem, or else to a setting it loses.

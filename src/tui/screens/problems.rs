@@ -4,13 +4,13 @@ use super::{Detail, Screen, Tab, dead_end, go_to_file};
 use crate::edit::Request;
 use crate::model::{Diagnostic, Fix, Report};
 use crate::present::{self, Line, Tone, diagnostic};
+use crate::search::{Entry, rank_with};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::dialogs::edit::Preview;
 use crate::tui::editing::{self, Selection};
 use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
-use crate::tui::search::{Entry, rank_with};
 use crate::tui::subject::{Location, Subject};
 
 #[derive(Default)]
@@ -38,10 +38,7 @@ fn location(problem: &Diagnostic) -> Option<Location> {
 fn entry(problem: &Diagnostic) -> Entry {
     let file = problem.place.as_ref().and_then(|place| place.path());
     let file = file.map(|file| file.display().to_string());
-    Entry {
-        name: problem.message.clone(),
-        rest: file.unwrap_or_default(),
-    }
+    Entry::new(&problem.message, &file.unwrap_or_default())
 }
 
 /// Where the problem is, for the end of its row.

@@ -10,8 +10,9 @@ use ratatui::layout::{Margin, Position, Rect};
 use super::app::App;
 use super::dialogs::Popup;
 use super::layout::{Areas, Size, Zoom, cells};
-use super::screens::SearchStyle;
+use super::screens::{SearchStyle, Tab};
 use crate::present::{Line, Theme, Tone};
+use crate::search::{self, Variable};
 use bars::key_hint;
 use painter::Painter;
 
@@ -76,6 +77,12 @@ fn advice(app: &App) -> String {
     let is_filtered = !pane.query.is_empty() && pane.screen.search_style() == SearchStyle::Filter;
     if !app.data.is_complete {
         "Loading…".to_owned()
+    } else if is_filtered
+        && app.tab == Tab::Settings
+        && let Some(variable) = search::best_variable(app.data.info.id, &pane.query)
+    {
+        let Variable { name, about, .. } = variable;
+        format!("No setting matches, but the environment variable {name} does. {about}")
     } else if is_filtered {
         "Nothing matches. Ctrl-U clears the search, and Esc ends it.".to_owned()
     } else {

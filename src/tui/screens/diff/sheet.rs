@@ -18,6 +18,8 @@ const MAX_LABEL_WIDTH: usize = 28;
 pub enum Which {
     /// The present state against what the user has named.
     Against,
+    /// The difference between agents that has this id.
+    Drift(String),
 }
 
 pub struct SheetDiff {
@@ -49,6 +51,12 @@ impl SheetDiff {
                 Some(against) => against.sheet.as_ref().map_err(String::as_str),
                 None => Err("Loading…"),
             },
+            Which::Drift(id) => {
+                let mut drifts = data.matrix.as_ref().ok_or("Loading…")?.drifts.iter();
+                let drift = drifts.find(|drift| drift.id() == *id);
+                let gone = "These agents agree now, or differ in another way. Press 7 to see.";
+                Ok(&drift.ok_or(gone)?.sheet)
+            }
         }
     }
 
@@ -59,10 +67,11 @@ impl SheetDiff {
     }
 }
 
-fn label(entry: &Entry) -> Line {
+fn label(entry: &Entry, pair: &Pair) -> Line {
     let name = Line::new().plain(entry.topic.name());
     match entry.topic {
         Topic::Element(_) => name.dim("[]"),
+        _ if !pair.member.is_empty() => name.dim(format!(" {}", pair.member)),
         _ => name,
     }
 }
@@ -71,12 +80,14 @@ impl Screen for SheetDiff {
     fn rebuild(&mut self, data: &Data, _query: &str, _width: usize) {
         self.rows.clear();
         let entries = self.sheet(data).map_or(&[][..], |sheet| &sheet.entries);
+        let mut widest = 0;
         for (entry, found) in entries.iter().enumerate() {
-            let pairs = 0..found.pairs.len();
-            self.rows.extend(pairs.map(|pair| Row { entry, pair }));
+            for (pair, shown) in found.pairs.iter().enumerate() {
+                self.rows.push(Row { entry, pair });
+                widest = widest.max(label(found, shown).width());
+            }
         }
-        let widest = entries.iter().map(|entry| label(entry).width()).max();
-        self.columns.label_width = widest.unwrap_or(0).min(MAX_LABEL_WIDTH);
+        self.columns.label_width = widest.min(MAX_LABEL_WIDTH);
     }
 
     fn len(&self) -> usize {
@@ -87,7 +98,7 @@ impl Screen for SheetDiff {
         let Some((entry, pair)) = self.at(data, index) else {
             return Line::new();
         };
-        let mut label = label(entry);
+        let mut label = label(entry, pair);
         if self.rows[index].pair > 0 {
             label = label.in_tone(Tone::Dim);
         }

@@ -9,13 +9,13 @@ pub use filter::Filter;
 use super::{Detail, Screen, Tab, View, dead_end};
 use crate::model::{Capability, Fix, Item, Report};
 use crate::present::{Line, Tone, item, width_of};
+use crate::search::rank;
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::dialogs;
 use crate::tui::editing;
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::Size;
-use crate::tui::search::rank;
 use crate::tui::subject::{Location, Subject};
 use filter::STATES;
 

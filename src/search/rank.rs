@@ -1,0 +1,379 @@
+//! The one ranking behind `search`, `/` in the terminal UI, and "did you mean".
+//!
+//! A query is cut into words, and each word gets points for the best place in which an entry has it.
+//! `co-author` is the words `co` and `author`. In `includeCoAuthoredBy` the first is a whole word of
+//! the name and the second the start of one, and they also stand there as typed, which earns more.
+
+use std::cmp::Reverse;
+
+// What a word earns, by where it is found.
+const WORD_OF_NAME: u32 = 100;
+const START_OF_WORD_OF_NAME: u32 = 85;
+/// The name has `notif` for `notification`, or `token` for `tokens`.
+const SHORTENED_IN_NAME: u32 = 70;
+const START_OF_WORD_IN_VALUE: u32 = 60;
+const INSIDE_NAME: u32 = 50;
+const INSIDE_VALUE: u32 = 45;
+const START_OF_WORD_IN_REST: u32 = 40;
+const SINGULAR_IN_REST: u32 = 35;
+const MISSPELT_IN_NAME: u32 = 30;
+const INSIDE_REST: u32 = 15;
+
+// What the query as a whole earns.
+const IS_THE_NAME: u32 = 1000;
+/// Signs, as in `Read(a)`, show that the user is quoting a value.
+const WITH_SIGNS_IN_VALUE: u32 = 500;
+const AS_TYPED_IN_VALUE: u32 = 60;
+const AS_TYPED_IN_NAME: u32 = 50;
+
+/// Shorter words turn up by chance inside others, and are one slip away from too many.
+const MIN_TELLING_LENGTH: usize = 4;
+const MAX_QUERY_WORDS: usize = 16;
+/// The rest of a longer name is not looked at.
+const MAX_NAME_BYTES: usize = 1000;
+/// They help to ask a question, and not to answer it.
+const FILLERS: [&str; 20] = [
+    "a", "an", "are", "be", "can", "do", "does", "for", "how", "i", "in", "is", "it", "my", "of",
+    "the", "to", "what", "where", "which",
+];
+
+/// The text of something that can be found.
+pub struct Entry {
+    pub name: String,
+    /// The words of the name, with a space between them.
+    words: String,
+    /// The name in lower case, without hyphens, underscores and spaces.
+    squeezed: String,
+    value: String,
+    rest: String,
+}
+
+impl Entry {
+    /// `rest` is all else that it may be found by, such as its description.
+    pub fn new(name: &str, rest: &str) -> Self {
+        let start = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+        Self {
+            name: name.to_owned(),
+            words: words_of(start).join(" "),
+            squeezed: squeezed(start),
+            value: String::new(),
+            rest: searchable(rest),
+        }
+    }
+
+    /// Adds what the user has written for it, which counts for more than a description.
+    pub fn with_value(mut self, value: &str) -> Self {
+        self.value = searchable(value);
+        self
+    }
+
+    fn points(&self, word: &str, spelling: Spelling) -> Option<u32> {
+        let name_words = || self.words.split(' ');
+        let is_telling = word.len() >= MIN_TELLING_LENGTH;
+        let singular = match word.strip_suffix('s') {
+            Some(singular) if singular.len() >= MIN_TELLING_LENGTH => singular,
+            _ => word,
+        };
+        let points = if name_words().any(|own| own == word) {
+            WORD_OF_NAME
+        } else if name_words().any(|own| own.starts_with(word)) {
+            START_OF_WORD_OF_NAME
+        } else if name_words().any(|own| is_short_for(own, word)) {
+            SHORTENED_IN_NAME
+        } else if starts_a_word(&self.value, word) {
+            START_OF_WORD_IN_VALUE
+        } else if self.squeezed.contains(word) {
+            INSIDE_NAME
+        } else if self.value.contains(word) {
+            INSIDE_VALUE
+        } else if starts_a_word(&self.rest, word) {
+            START_OF_WORD_IN_REST
+        } else if singular != word && starts_a_word(&self.rest, singular) {
+            SINGULAR_IN_REST
+        } else if spelling == Spelling::Loose && name_words().any(|own| is_misspelling(word, own)) {
+            MISSPELT_IN_NAME
+        } else if is_telling && self.rest.contains(word) {
+            INSIDE_REST
+        } else {
+            return None;
+        };
+        Some(points)
+    }
+
+    fn bonus(&self, query: &Query) -> u32 {
+        if self.squeezed == query.squeezed {
+            return IS_THE_NAME;
+        }
+        // For one plain word, its own points have said it all.
+        if query.words == [query.typed.as_str()] {
+            0
+        } else if self.value.contains(&query.typed) {
+            let is_a_sign = |c: char| c.is_ascii_punctuation() && !matches!(c, '-' | '_');
+            if query.typed.contains(is_a_sign) {
+                WITH_SIGNS_IN_VALUE
+            } else {
+                AS_TYPED_IN_VALUE
+            }
+        } else if self.squeezed.contains(&query.squeezed) {
+            AS_TYPED_IN_NAME
+        } else {
+            0
+        }
+    }
+}
+
+/// Whether `own` is short for `word`, or is `word` without its ending.
+fn is_short_for(own: &str, word: &str) -> bool {
+    const ABBREVIATIONS: [&str; 5] = ["config", "dir", "env", "max", "notif"];
+    const ENDINGS: [&str; 7] = ["s", "es", "d", "ed", "ing", "ion", "ions"];
+    let Some(rest) = word.strip_prefix(own) else {
+        return false;
+    };
+    ABBREVIATIONS.contains(&own) || own.len() >= MIN_TELLING_LENGTH && ENDINGS.contains(&rest)
+}
+
+fn is_misspelling(word: &str, own: &str) -> bool {
+    let allowed = (word.len() / MIN_TELLING_LENGTH).min(2);
+    word.len().abs_diff(own.len()) <= allowed && strsim::osa_distance(word, own) <= allowed
+}
+
+fn starts_a_word(text: &str, word: &str) -> bool {
+    let mut places = text.match_indices(word);
+    places.any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
+}
+
+/// `mcp_servers.maxHTTPRetries` gives `mcp`, `servers`, `max`, `http` and `retries`.
+fn words_of(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for run in text.split(|c: char| !c.is_alphanumeric()) {
+        let letters: Vec<char> = run.chars().collect();
+        let mut word = String::new();
+        for (index, letter) in letters.iter().enumerate() {
+            let follows_lower_case = index > 0 && !letters[index - 1].is_uppercase();
+            let precedes_lower_case = letters.get(index + 1).is_some_and(|c| c.is_lowercase());
+            if letter.is_uppercase()
+                && !word.is_empty()
+                && (follows_lower_case || precedes_lower_case)
+            {
+                words.push(std::mem::take(&mut word));
+            }
+            word.extend(letter.to_lowercase());
+        }
+        if !word.is_empty() {
+            words.push(word);
+        }
+    }
+    words
+}
+
+fn squeezed(text: &str) -> String {
+    text.replace(['-', '_', ' '], "").to_lowercase()
+}
+
+/// In lower case, and with each hyphenated word once more without its hyphens.
+fn searchable(text: &str) -> String {
+    let mut searchable = text.to_lowercase();
+    for word in text.split_whitespace() {
+        if word.contains(['-', '_']) {
+            searchable.push(' ');
+            searchable.push_str(&squeezed(word));
+        }
+    }
+    searchable
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spelling {
+    Exact,
+    Loose,
+}
+
+pub struct Query {
+    /// In lower case.
+    typed: String,
+    squeezed: String,
+    words: Vec<String>,
+}
+
+/// The fields are in the order of their weight, and the least `Hit` is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    missing_words: usize,
+    points: Reverse<u32>,
+    name_length: usize,
+    index: usize,
+}
+
+impl Query {
+    pub fn new(text: &str) -> Self {
+        let typed = text.trim().to_lowercase();
+        let mut words = words_of(text);
+        words.truncate(MAX_QUERY_WORDS);
+        // Signs alone, such as `*`, are looked for as they are.
+        if words.is_empty() {
+            words.push(typed.clone());
+        }
+        Self {
+            squeezed: squeezed(&typed),
+            typed,
+            words,
+        }
+    }
+
+    fn hits(&self, entries: &[Entry], spelling: Spelling, may_miss: usize) -> Vec<usize> {
+        let mut hits = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let mut points = 0;
+            let mut missing_words = 0;
+            for word in &self.words {
+                match entry.points(word, spelling) {
+                    Some(earned) => points += earned,
+                    None => missing_words += 1,
+                }
+                if missing_words > may_miss {
+                    break;
+                }
+            }
+            if missing_words <= may_miss {
+                hits.push(Hit {
+                    missing_words,
+                    points: Reverse(points + entry.bonus(self)),
+                    name_length: entry.name.len(),
+                    index,
+                });
+            }
+        }
+        hits.sort_unstable();
+        hits.into_iter().map(|hit| hit.index).collect()
+    }
+
+    fn without_fillers(&self) -> Self {
+        let mut words = self.words.clone();
+        words.retain(|word| !FILLERS.contains(&word.as_str()));
+        Self {
+            typed: self.typed.clone(),
+            squeezed: self.squeezed.clone(),
+            words: if words.is_empty() {
+                self.words.clone()
+            } else {
+                words
+            },
+        }
+    }
+
+    /// The indices of the entries that have every word, the best first. Only if there are none are
+    /// slips in spelling forgiven, and words such as "the" left out.
+    pub fn with_all_words(&self, entries: &[Entry]) -> Vec<usize> {
+        let exact = self.hits(entries, Spelling::Exact, 0);
+        if !exact.is_empty() {
+            return exact;
+        }
+        self.without_fillers().hits(entries, Spelling::Loose, 0)
+    }
+
+    /// Those that have at least half of the words.
+    pub fn with_most_words(&self, entries: &[Entry]) -> Vec<usize> {
+        let query = self.without_fillers();
+        query.hits(entries, Spelling::Exact, query.words.len() / 2)
+    }
+
+    /// Those whose names have the letters in this order, as `compaction.enabled` has `cmpen`.
+    fn with_its_letters(&self, entries: &[Entry]) -> Vec<usize> {
+        let mut found = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let mut letters = entry.squeezed.chars();
+            let mut wanted = self.squeezed.chars();
+            if wanted.all(|letter| letters.any(|own| own == letter)) {
+                found.push(index);
+            }
+        }
+        found.sort_by_key(|&index| entries[index].name.len());
+        found
+    }
+}
+
+/// Narrows a list as the user types: the indices of the entries that match, the best first. A blank
+/// query gives them all, in their own order.
+pub fn rank(query: &str, entries: &[Entry]) -> Vec<usize> {
+    if query.trim().is_empty() {
+        return (0..entries.len()).collect();
+    }
+    let query = Query::new(query);
+    let found = query.with_all_words(entries);
+    if found.is_empty() {
+        return query.with_its_letters(entries);
+    }
+    found
+}
+
+/// As [`rank`], for `count` rows whose entries are made only if there is a query.
+pub fn rank_with(query: &str, count: usize, entry: impl Fn(usize) -> Entry) -> Vec<usize> {
+    if query.trim().is_empty() {
+        return (0..count).collect();
+    }
+    let entries: Vec<_> = (0..count).map(entry).collect();
+    rank(query, &entries)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each is a name, a value and a description.
+    const KEYS: [[&str; 3]; 8] = [
+        ["includeCoAuthoredBy", "", ""],
+        ["disableWorkflows", "", ""],
+        ["theme", "", "light dark"],
+        ["fallbackModel", "", "Used if the first is overloaded."],
+        ["permissions.allow", "Bash(first *) Read(.env)", ""],
+        ["preferredNotifChannel", "", ""],
+        ["env", "", "Read at start-up."],
+        ["MAX_OUTPUT_TOKENS", "", ""],
+    ];
+
+    fn found(query: &str) -> Vec<&'static str> {
+        let entries = KEYS.map(|[name, value, rest]| Entry::new(name, rest).with_value(value));
+        let indices = rank(query, &entries);
+        indices.into_iter().map(|index| KEYS[index][0]).collect()
+    }
+
+    #[test]
+    fn case_hyphens_and_word_order_do_not_count() {
+        for query in [
+            "co-author",
+            "coauthor",
+            "AUTHOR co",
+            "include_co_authored_by",
+        ] {
+            assert_eq!(found(query), ["includeCoAuthoredBy"], "{query}");
+        }
+        assert_eq!(found("tokens max-output"), ["MAX_OUTPUT_TOKENS"]);
+        assert_eq!(found("startup"), ["env"]);
+    }
+
+    #[test]
+    fn what_the_user_wrote_beats_a_description() {
+        assert_eq!(found("first"), ["permissions.allow", "fallbackModel"]);
+        assert_eq!(found("Read(.env)")[0], "permissions.allow");
+        assert_eq!(found("*"), ["permissions.allow"]);
+    }
+
+    #[test]
+    fn a_name_may_shorten_a_word() {
+        assert_eq!(found("notification"), ["preferredNotifChannel"]);
+    }
+
+    #[test]
+    fn slips_and_scattered_letters_count_only_when_nothing_else_does() {
+        assert_eq!(found("dark"), ["theme"]);
+        assert_eq!(found("fallbakc"), ["fallbackModel"]);
+        assert_eq!(found("dsblwrk"), ["disableWorkflows"]);
+        assert!(found("zzz").is_empty());
+    }
+
+    #[test]
+    fn names_are_cut_into_words() {
+        let words = words_of("mcp_servers.maxHTTPRetries Größe");
+        assert_eq!(words, ["mcp", "servers", "max", "http", "retries", "größe"]);
+    }
+}
