@@ -96,7 +96,7 @@ fn print_rows(out: &mut Output, report: &Report, matrix: &Matrix) -> io::Result<
         for row in group {
             out.line(&label(row).padded(width).then(matrix.marks(row)))?;
             for (agent, usage) in matrix.agents.iter().zip(&row.usages) {
-                if usage.is_passed_over() {
+                if usage.needs_its_reason() {
                     let branch = Line::new().dim("    └ ").hang();
                     out.line(&branch.dim(format!("{agent}: {}", usage.reason())))?;
                 }

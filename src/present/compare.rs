@@ -72,8 +72,14 @@ impl Usage {
     }
 
     /// The agent finds the item, and does not use it from the start.
-    pub fn is_passed_over(&self) -> bool {
+    fn is_passed_over(&self) -> bool {
         matches!(self, Self::Found { .. }) && !self.is_active()
+    }
+
+    /// Whether the mark leaves a question open. A monorepo has dozens of files that load on demand.
+    pub fn needs_its_reason(&self) -> bool {
+        let is_on_demand = matches!(self, Self::Found { state, .. } if *state == State::OnDemand);
+        self.is_passed_over() && !is_on_demand
     }
 }
 

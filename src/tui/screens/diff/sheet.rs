@@ -87,6 +87,10 @@ impl Screen for SheetDiff {
                 widest = widest.max(label(found, shown).width());
             }
         }
+        // One text needs no label on each of its lines.
+        if matches!(entries, [only] if matches!(only.topic, Topic::Instructions(_))) {
+            widest = 0;
+        }
         self.columns.label_width = widest.min(MAX_LABEL_WIDTH);
     }
 
