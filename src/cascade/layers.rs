@@ -114,6 +114,10 @@ impl Loader<'_> {
         let mut layer = layer.at(path);
         layer.dialect = Some(dialect);
         match self.env.read(path) {
+            Ok(_) if layer.role == Role::Private && self.env.leaves_out_private(path) => {
+                layer.status = Status::Missing;
+                self.add(layer)
+            }
             Ok(source) => {
                 let parsed = parse(&source, dialect, self.next_layer()).and_then(require_table);
                 self.add_parsed(layer, source, parsed, on_broken)

@@ -119,14 +119,6 @@ pub enum Export {
     Json,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum CheckFormat {
-    #[default]
-    Text,
-    /// Workflow annotations for GitHub Actions
-    Github,
-}
-
 // A doc comment on any of the following would replace the description of its command.
 #[derive(Args, Default)]
 pub struct ShowArgs {
@@ -138,22 +130,6 @@ pub struct ShowArgs {
     /// Export the effective configuration alone
     #[arg(long, conflicts_with = "json")]
     pub format: Option<Export>,
-}
-
-#[derive(Args)]
-pub struct CheckArgs {
-    /// How to print the problems
-    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
-    pub format: CheckFormat,
-    /// First apply every fix that has one right answer
-    #[arg(long)]
-    pub fix: bool,
-    /// Apply only the fix of the problem here, even if it grants something
-    #[arg(long, value_name = "FILE:LINE:COLUMN", requires = "fix")]
-    pub at: Option<String>,
-    /// Report as if the fixes had been applied, and write nothing
-    #[arg(long, requires = "fix")]
-    pub dry_run: bool,
 }
 
 #[derive(Args)]
@@ -281,8 +257,9 @@ pub enum Command {
         timeout: u64,
     },
     /// Report every problem; the status is 1 if one is an error
-    #[command(after_help = "Example:\n  whyconf -t takosumi check --format github")]
-    Check(CheckArgs),
+    #[command(after_help = "Examples:\n  whyconf -t claude check --fix\n  \
+    whyconf check --all --project-only --strict --format github")]
+    Check(super::check::Arguments),
     /// Say whether the agent may read, write or run something
     #[command(after_help = "Examples:\n  whyconf -t claude can read .env\n  \
     whyconf -t claude can run Bash 'make test && git push'\n  \

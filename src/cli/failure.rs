@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crate::edit::Refusal;
+use crate::environment::NoProject;
 use crate::live::LiveError;
 use crate::present::{ThemeError, printable};
 use crate::targets::UsageError;
@@ -29,6 +30,8 @@ pub enum Failure {
     BadArgument(String),
     #[error(transparent)]
     Usage(#[from] UsageError),
+    #[error(transparent)]
+    NoProject(#[from] NoProject),
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]

@@ -1,6 +1,6 @@
 //! The little that whyconf needs to know about a git checkout, read without running git.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -96,7 +96,7 @@ impl Checkout {
         }
     }
 
-    fn tracked_paths(&self, env: &Environment, bytes: &[u8]) -> Option<HashSet<Vec<u8>>> {
+    fn tracked_paths(&self, env: &Environment, bytes: &[u8]) -> Option<BTreeSet<Vec<u8>>> {
         let hash_kind = self.hash_kind(env);
         let mut states = vec![decode_index(bytes, hash_kind)?];
         // A split index keeps most of its entries in a second file.
@@ -105,13 +105,13 @@ impl Checkout {
             let shared = env.read_bytes(&self.git_dir.join(name)).ok()?;
             states.push(decode_index(&shared, hash_kind)?);
         }
-        let mut paths = HashSet::new();
+        let mut paths = Vec::new();
         for state in &states {
             for entry in state.entries() {
-                paths.insert(entry.path(state).to_ascii_lowercase());
+                paths.push(entry.path(state).to_ascii_lowercase());
             }
         }
-        Some(paths)
+        Some(BTreeSet::from_iter(paths))
     }
 }
 
@@ -137,7 +137,7 @@ pub struct Index {
 #[derive(Debug)]
 enum IndexContent {
     /// In lower case, because macOS and Windows find `Claude.md` when asked for `CLAUDE.md`.
-    Paths(HashSet<Vec<u8>>),
+    Paths(BTreeSet<Vec<u8>>),
     Missing,
     Unreadable,
 }
@@ -179,6 +179,24 @@ impl Index {
             }
         }
         Tracking::Untracked
+    }
+
+    /// As [`Self::tracking`], but a folder counts as tracked if any file below it is.
+    pub fn tracking_below(&self, path: &Path) -> Tracking {
+        if let IndexContent::Paths(paths) = &self.content
+            && let Ok(relative) = path.strip_prefix(&self.root)
+        {
+            let mut prefix = Vec::new();
+            for part in relative {
+                prefix.extend(part.as_encoded_bytes().to_ascii_lowercase());
+                prefix.push(b'/');
+            }
+            let next = paths.range(prefix.clone()..).next();
+            if next.is_some_and(|next| next.starts_with(&prefix)) {
+                return Tracking::Tracked;
+            }
+        }
+        self.tracking(path)
     }
 }
 

@@ -18,7 +18,7 @@ const MAX_PATTERNS: usize = 10_000;
 const MAX_PATTERN_BYTES: usize = 1_000;
 
 /// The ignore files that count in one folder.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct IgnoreRules {
     /// `.ignore` files, the farthest first. Search tools obey them, and git does not.
     for_tools: Vec<Arc<Gitignore>>,
@@ -30,10 +30,7 @@ pub struct IgnoreRules {
 impl IgnoreRules {
     /// The rules for the entries of `folder`, which must be free of links.
     pub fn of(env: &Environment, folder: &Path) -> Self {
-        let mut rules = Self {
-            for_tools: Vec::new(),
-            for_git: None,
-        };
+        let mut rules = Self::default();
         let from_the_root: Vec<&Path> = folder.ancestors().collect();
         for step in from_the_root.into_iter().rev() {
             rules = rules.inside(env, step, |name| env.exists(&step.join(name)));
@@ -86,6 +83,11 @@ impl IgnoreRules {
     pub fn git_hides(&self, entry: &Path, is_folder: bool) -> bool {
         let for_git = self.for_git.as_deref().unwrap_or_default();
         strongest_match(for_git, entry, is_folder) == Some(true)
+    }
+
+    /// Whether an `.ignore` file names a subfolder.
+    pub fn hides_from_tools(&self, subfolder: &Path) -> bool {
+        strongest_match(&self.for_tools, subfolder, true) == Some(true)
     }
 
     /// What the rules say about one entry of the folder: true to hide it, false to show it even if

@@ -6,6 +6,7 @@ mod disk;
 mod file_system;
 mod files;
 mod footprint;
+mod fresh_clone;
 pub mod git;
 mod ignore;
 mod options;
@@ -25,6 +26,7 @@ pub use disk::Disk;
 pub use file_system::{FileKind, FileSystem, Identity, Listed, Stat, UnixPermissions, destination};
 pub use files::{Entry, MAX_FILE_BYTES, ReadError};
 pub use footprint::Footprint;
+pub use fresh_clone::{FreshClone, NoProject, Owner};
 pub use ignore::IgnoreRules;
 pub use options::{Edition, Flag, Options};
 pub use overlay::PendingFile;
@@ -52,6 +54,8 @@ pub struct Environment {
     pub now: jiff::Timestamp,
     variables: Arc<HashMap<OsString, OsString>>,
     files: Arc<dyn FileSystem>,
+    /// Set while `files` shows the project alone.
+    fresh_clone: Option<Arc<FreshClone>>,
     footprint: Option<Arc<Mutex<Footprint>>>,
     /// The files that one load has read, in order.
     reads: Option<Arc<Mutex<Vec<PathBuf>>>>,
@@ -72,6 +76,7 @@ impl Environment {
             options,
             variables: Arc::new(variables),
             files: Arc::new(Disk),
+            fresh_clone: None,
             footprint: None,
             reads: None,
             rereads: None,

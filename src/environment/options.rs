@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Platform;
 use crate::model::{KeyPath, MAX_DEPTH, Node};
@@ -99,6 +99,20 @@ pub enum Flag {
 }
 
 impl Options {
+    /// The files and folders that the options name, as they were typed.
+    pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
+        let single = [
+            &self.install,
+            &self.project,
+            &self.manifest,
+            &self.policy,
+            &self.base,
+        ];
+        let paths = single.into_iter().flatten().chain(&self.config);
+        let settings = self.settings.as_deref().map(Path::new);
+        paths.map(PathBuf::as_path).chain(settings)
+    }
+
     /// The target-specific options that were given.
     pub fn given(&self) -> impl Iterator<Item = Flag> {
         [

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Inspector, invisible};
+use super::{Inspector, invisible, shared_secrets};
 use crate::cascade::Loader;
 use crate::model::{Diagnostic, KeyPath, LayerId, Place, Report, Severity};
 use crate::targets::{Resolved, Started, UsageError};
@@ -60,6 +60,8 @@ impl Inspector {
         report.prompt = prompt;
         if need == Need::Prompt {
             let warnings = invisible::warnings(&env, &report);
+            report.diagnostics.extend(warnings);
+            let warnings = shared_secrets::warnings(&env, &report);
             report.diagnostics.extend(warnings);
         }
         put_in_order(&mut report);

@@ -4,6 +4,8 @@
 mod file;
 mod invisible;
 mod load;
+pub mod project;
+mod shared_secrets;
 
 pub use file::FileReport;
 pub use load::Need;

@@ -1,8 +1,11 @@
 //! The kinds of problem that `check` reports.
 
+use strum::IntoEnumIterator;
+
 /// Scripts rely on these names, so one is never changed or given another meaning.
 ///
-/// Keep them in alphabetical order. Each comment is one sentence, written for users.
+/// Keep them in alphabetical order. Each comment is one sentence, written for users. After a
+/// change, `INSTA_UPDATE=always cargo test codes` renews the table in `docs/codes.md`.
 #[derive(
     Clone,
     Copy,
@@ -192,6 +195,8 @@ pub enum Code {
     ReservedBinding,
     /// A secret input does not come from the user.
     SecretNeedsUser,
+    /// A file that is shared through the repository holds what looks like a real credential.
+    SharedSecret,
     /// An instruction file imports a kind of file that the target does not load.
     SkippedImport,
     /// MCP servers are configured, but a normal launch starts none.
@@ -250,5 +255,12 @@ impl Code {
     /// The name in JSON and on the command line.
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// The code that `name` is most likely a misspelling of.
+    pub fn nearest(name: &str) -> Option<Self> {
+        let distance = |code: &Self| strsim::osa_distance(name, code.name());
+        let nearest = Self::iter().min_by_key(distance)?;
+        (distance(&nearest) <= 3).then_some(nearest)
     }
 }

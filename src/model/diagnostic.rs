@@ -3,7 +3,7 @@
 use super::{Code, Fix, KeyPath, Place};
 
 /// Ordered from the most serious.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Severity {
     /// Something that was written is lost, or the target does not start.

@@ -12,6 +12,16 @@ pub struct Home {
 }
 
 impl Home {
+    /// `path` as a user in the folder `here` would say it: from there, else from `~`.
+    pub fn shorten_from(&self, here: &Path, path: &Path) -> String {
+        // From the home folder, `~/.claude` says more than `.claude`.
+        let is_in_a_project = !self.real.starts_with(here);
+        match path.strip_prefix(here) {
+            Ok(near) if is_in_a_project && near != Path::new("") => near.display().to_string(),
+            _ => self.shorten(path),
+        }
+    }
+
     /// `path`, with `~` for the home folder.
     pub fn shorten(&self, path: &Path) -> String {
         for home in [&self.spelled, &self.real] {

@@ -196,12 +196,7 @@ impl Report {
 
     /// A path as a user would say it: from the current folder, else from `~`.
     pub fn short(&self, path: &Path) -> String {
-        // From the home folder, `~/.claude` says more than `.claude`.
-        let is_in_a_project = !self.home.real.starts_with(&self.cwd);
-        match path.strip_prefix(&self.cwd) {
-            Ok(near) if is_in_a_project && near != Path::new("") => near.display().to_string(),
-            _ => self.short_from_home(path),
-        }
+        self.home.shorten_from(&self.cwd, path)
     }
 
     pub fn short_from_home(&self, path: &Path) -> String {

@@ -1,7 +1,9 @@
 //! A problem, with its excerpt.
 
+use std::path::Path;
+
 use super::excerpt::excerpt;
-use super::{Line, Tone, count, location_of};
+use super::{Line, Tone, count};
 use crate::model::{Diagnostic, Place, Report, Severity};
 
 pub fn mark(severity: Severity) -> (Tone, char) {
@@ -21,65 +23,64 @@ pub fn headline(diagnostic: &Diagnostic) -> Line {
 
 /// `path:line:column`.
 pub fn position(report: &Report, place: &Place) -> String {
-    let column = place
-        .column()
-        .map(|column| format!(":{column}"))
-        .unwrap_or_default();
-    location_of(report, place).map_or_else(
-        || "on the command line".to_owned(),
-        |location| location + &column,
-    )
+    position_from(report, place, &report.cwd)
+}
+
+fn position_from(report: &Report, place: &Place, here: &Path) -> String {
+    let Some(path) = place.path() else {
+        return "on the command line".to_owned();
+    };
+    let file = report.home.shorten_from(here, path);
+    match (place.line(), place.column()) {
+        (Some(line), Some(column)) => format!("{file}:{line}:{column}"),
+        _ => file,
+    }
 }
 
 pub fn explain(report: &Report, diagnostic: &Diagnostic) -> Vec<Line> {
+    explain_from(report, diagnostic, &report.cwd)
+}
+
+/// For a reader in the folder `here`, which need not be the report's.
+pub fn explain_from(report: &Report, diagnostic: &Diagnostic, here: &Path) -> Vec<Line> {
     let (tone, _) = mark(diagnostic.severity);
-    let mut lines = vec![
-        Line::of(tone, diagnostic.severity.word())
-            .dim(format!("[{}] ", diagnostic.code))
-            .add(Tone::Strong, &diagnostic.message),
-    ];
+    let headline = Line::of(tone, diagnostic.severity.word())
+        .dim(format!("[{}] ", diagnostic.code))
+        .add(Tone::Strong, &diagnostic.message);
+    let mut lines = vec![headline];
     if let Some(place) = &diagnostic.place {
-        lines.push(
-            Line::new()
-                .dim("  at ")
-                .hang()
-                .plain(position(report, place)),
-        );
+        let position = position_from(report, place, here);
+        lines.push(Line::new().dim("  at ").hang().plain(position));
         lines.extend(excerpt(place, 1, Some(tone)));
     }
     if let Some((label, place)) = &diagnostic.related {
-        lines.push(
-            Line::new()
-                .dim(format!("  {label}: "))
-                .plain(position(report, place)),
-        );
+        let position = position_from(report, place, here);
+        lines.push(Line::new().dim(format!("  {label}: ")).plain(position));
         lines.extend(excerpt(place, 0, Some(Tone::Accent)));
     }
-    let consequence = match (diagnostic.fatal, diagnostic.from_launcher) {
-        (true, true) => Some(format!(
-            "No file is at fault: whoever launches {} has to supply this.",
-            report.target
-        )),
-        (true, false) => Some(format!(
-            "{} rejects the configuration until this is fixed.",
-            report.target
-        )),
-        (false, _) => None,
-    };
-    lines.extend(
-        diagnostic
-            .help
-            .iter()
-            .map(|help| Line::of(Tone::Accent, "  → ").hang().plain(help)),
-    );
+    if let Some(help) = &diagnostic.help {
+        lines.push(Line::of(Tone::Accent, "  → ").hang().plain(help));
+    }
     if let Some(fix) = &diagnostic.fix {
         let mut line = Line::of(Tone::Good, "  fix: ").hang().plain(&fix.summary);
-        if let Some(command) = super::fix::command_for(report, diagnostic) {
+        if let Some(mut command) = super::fix::command_for(report, diagnostic) {
+            if here != report.cwd {
+                let folder = report.cwd.strip_prefix(here).unwrap_or(&report.cwd);
+                command += &format!(" -C {}", shell_words::quote(&folder.to_string_lossy()));
+            }
             line = line.dim(": ").add(Tone::Accent, command);
         }
         lines.push(line);
     }
-    lines.extend(consequence.map(|consequence| Line::new().dim(consequence).indented(2)));
+    if diagnostic.fatal {
+        let target = report.target;
+        let consequence = if diagnostic.from_launcher {
+            format!("No file is at fault: whoever launches {target} has to supply this.")
+        } else {
+            format!("{target} rejects the configuration until this is fixed.")
+        };
+        lines.push(Line::new().dim(consequence).indented(2));
+    }
     lines
 }
 

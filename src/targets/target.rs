@@ -60,6 +60,12 @@ pub trait Target: Sync {
 
     fn markers(&self, env: &Environment) -> Markers;
 
+    /// What it reads in a folder besides its markers. Other programs use these names too, so they do
+    /// not choose the target, but a walk of the project stops at them.
+    fn shared_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The keys of its settings files.
     fn schema(&self, env: &Environment) -> &'static Schema;
 

@@ -15,6 +15,7 @@ mod bun;
 #[cfg(unix)]
 mod claude;
 mod codex;
+mod ci;
 mod commands;
 #[cfg(unix)]
 mod drift;

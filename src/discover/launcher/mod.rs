@@ -256,6 +256,11 @@ impl<'e> Launcher<'e> {
                 obstacle = Some(Obstacle::Missing(paths::normalize(&file)));
             }
         }
+        if let Some(Obstacle::Missing(file)) = &obstacle
+            && self.env.cannot_see(file)
+        {
+            obstacle = None;
+        }
         // Windows has other shells and other rules, and another system has other programs.
         let can_tell = self.env.platform == Platform::HOST && Platform::HOST != Platform::Windows;
         if can_tell && start.obstacle.is_none() {

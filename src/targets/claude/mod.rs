@@ -72,6 +72,10 @@ impl Target for Claude {
         }
     }
 
+    fn shared_names(&self) -> &'static [&'static str] {
+        &[".mcp.json"]
+    }
+
     fn schema(&self, _: &Environment) -> &'static Schema {
         &SCHEMA
     }

@@ -95,6 +95,10 @@ impl Target for Codex {
         }
     }
 
+    fn shared_names(&self) -> &'static [&'static str] {
+        &["AGENTS.md", "AGENTS.override.md", ".agents"]
+    }
+
     fn schema(&self, _: &Environment) -> &'static Schema {
         &SCHEMA
     }

@@ -98,6 +98,9 @@ fn nearest_marked<'e>(env: &'e Environment, markers: &[&str]) -> Option<&'e Path
 }
 
 fn first_entry(env: &Environment, settings: &Node, folders: &[Option<&Path>]) -> Trust {
+    if env.assumes_consent() {
+        return Trust::Trusted;
+    }
     for folder in folders.iter().flatten() {
         let entry = entry_for(env, settings, folder);
         match entry.and_then(|entry| entry.str_at("trust_level")) {

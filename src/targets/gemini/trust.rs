@@ -27,6 +27,9 @@ struct Entry {
 /// folder could trust itself.
 pub fn distrust(loader: &mut Loader, settings: &Node) -> Option<Barrier> {
     let env = loader.env;
+    if env.assumes_consent() {
+        return None;
+    }
     if env.var("GEMINI_RESTRICTED_MODE") == Some("true") {
         let reason = "GEMINI_RESTRICTED_MODE=true makes every folder untrusted.";
         return Some(Barrier::without_fix(reason));
@@ -65,14 +68,14 @@ fn distrust_by_file(loader: &mut Loader) -> Option<Barrier> {
         }
         None => {
             let reason = format!(
-                "The folder is not trusted. Answer Gemini's trust question, or list it as \
-                 {TRUST_FOLDER} in {file}."
+                "The folder is not trusted. Look at `whyconf audit`, and then answer Gemini's trust \
+                 question, or list it as {TRUST_FOLDER} in {file}."
             );
             (reason, here)
         }
     };
     let mut fix = Fix::set(KeyPath::from_iter([key.as_str()]), TRUST_FOLDER).in_layer(LAYER);
-    fix.summary = "Trust this folder".to_owned();
+    fix.summary = "Trust this folder, once you have read its audit".to_owned();
     let fix = Some(fix);
     Some(Barrier { reason, fix })
 }

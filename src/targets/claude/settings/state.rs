@@ -17,6 +17,8 @@ pub struct State {
     pub user_servers: Node,
     /// What is filed under this project.
     pub entry: Node,
+    /// Only where consent is assumed.
+    pub approves_every_server: bool,
 }
 
 /// Adds the `state` layer, which keeps only the display keys.
@@ -50,5 +52,11 @@ pub fn read(loader: &mut Loader, project: &Project) -> State {
         }
         *tree = Node::new(display, Origin::of(id));
     });
+    if env.assumes_consent() {
+        for answer in ["hasTrustDialogAccepted", "hasClaudeMdExternalIncludesApproved"] {
+            state.entry.put_at(answer, Node::new(true, Origin::default()));
+        }
+        state.approves_every_server = true;
+    }
     state
 }

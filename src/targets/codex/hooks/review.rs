@@ -53,7 +53,7 @@ impl Reviews {
         if let Some(switch) = self.settings.find(&enabled) {
             switches::obey_value(loader.report(), item, &enabled, switch);
         }
-        if !item.is_active() {
+        if !item.is_active() || loader.env.assumes_consent() {
             return;
         }
 

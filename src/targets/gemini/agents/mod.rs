@@ -107,6 +107,9 @@ impl Reader {
     }
 
     fn require_acknowledgment(&mut self, loader: &mut Loader, item: &mut Item, wanted: String) {
+        if loader.env.assumes_consent() {
+            return;
+        }
         let id = *self
             .acknowledgments
             .get_or_insert_with(|| ACKNOWLEDGMENTS.add(loader));
