@@ -4,6 +4,7 @@
 //! [`model::Report`], which [`present`] words and [`cli`] or [`tui`] displays. Only [`edit`] writes.
 
 pub mod against;
+pub mod audit;
 pub mod capped;
 pub mod cascade;
 pub mod cli;

@@ -260,6 +260,9 @@ pub enum Command {
     #[command(after_help = "Examples:\n  whyconf -t claude check --fix\n  \
     whyconf check --all --project-only --strict --format github")]
     Check(super::check::Arguments),
+    /// List what the project's files would make any agent run, redirect, grant and hide
+    #[command(after_help = "Examples:\n  whyconf audit\n  whyconf audit --against main")]
+    Audit(super::audit::Arguments),
     /// Say whether the agent may read, write or run something
     #[command(after_help = "Examples:\n  whyconf -t claude can read .env\n  \
     whyconf -t claude can run Bash 'make test && git push'\n  \

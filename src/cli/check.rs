@@ -75,7 +75,10 @@ struct Results {
 
 impl Results {
     fn count(&self, severity: Severity) -> usize {
-        self.checked.iter().map(|it| it.report.count(severity)).sum()
+        self.checked
+            .iter()
+            .map(|it| it.report.count(severity))
+            .sum()
     }
 
     fn pass(&self, arguments: &Arguments) -> bool {
@@ -101,7 +104,9 @@ pub fn check(context: &mut Context, arguments: &Arguments) -> Outcome {
         let has_errors = report.count(Severity::Error) > 0;
         seen.remove_repeats(&mut report);
         let before = report.diagnostics.len();
-        report.diagnostics.retain(|problem| !arguments.ignore.contains(&problem.code));
+        report
+            .diagnostics
+            .retain(|problem| !arguments.ignore.contains(&problem.code));
         results.ignored += before - report.diagnostics.len();
         results.checked.push(Checked {
             report,
@@ -202,7 +207,9 @@ impl Identity {
 
 impl Seen {
     fn remove_repeats(&mut self, report: &mut Report) {
-        report.diagnostics.retain(|problem| !self.0.contains(&Identity::of(problem)));
+        report
+            .diagnostics
+            .retain(|problem| !self.0.contains(&Identity::of(problem)));
         self.0.extend(report.diagnostics.iter().map(Identity::of));
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::audit::AuditError;
 use crate::edit::Refusal;
 use crate::environment::NoProject;
 use crate::live::LiveError;
@@ -32,6 +33,8 @@ pub enum Failure {
     Usage(#[from] UsageError),
     #[error(transparent)]
     NoProject(#[from] NoProject),
+    #[error(transparent)]
+    Audit(#[from] AuditError),
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]

@@ -31,7 +31,7 @@ pub fn with_common_options(command: Command) -> Command {
 fn listed_for(command: &str) -> &'static [&'static str] {
     match command {
         "completions" | "man" => &[],
-        "targets" | "compare" | "audit" => &["folder", "json"],
+        "targets" | "compare" => &["folder", "json"],
         "prompt" => &[
             "target", "folder", "json", "reveal", "install", "tools", "now",
         ],

@@ -1,6 +1,7 @@
 //! The command line. `args` defines it, `start` sets a command up, and each command has a file.
 
 mod args;
+mod audit;
 mod can;
 mod check;
 mod compare;
@@ -78,6 +79,7 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
             timeout,
         } => verify::verify(context, bug_report, timeout),
         Command::Check(args) => check::check(context, &args),
+        Command::Audit(args) => audit::audit(context, &args),
         Command::Can(args) => can::can(context, args),
         Command::Set { key, text, edit } => {
             let to = edit.destination();

@@ -9,12 +9,13 @@ use std::path::Path;
 use crate::environment::{Environment, Options};
 
 /// Each file starts with a line `=== PATH`. `{ROOT}` stands for the folder that it is unpacked into.
-const TREES: [&str; 5] = [
+const TREES: [&str; 6] = [
     include_str!("../../resources/demo/xcsh.txt"),
     include_str!("../../resources/demo/omp.txt"),
     include_str!("../../resources/demo/insomnia.txt"),
     include_str!("../../resources/demo/takosumi.txt"),
     include_str!("../../resources/demo/agents.txt"),
+    include_str!("../../resources/demo/vendor.txt"),
 ];
 /// The project's files as they are in its commit, where that is not as they are now.
 const COMMITTED: &str = include_str!("../../resources/demo/committed.txt");

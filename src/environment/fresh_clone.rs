@@ -14,10 +14,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
+use std::fmt;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::fmt;
 
 use super::git::{Checkout, Index, Tracking};
 use super::{Environment, FileKind, FileSystem, IgnoreRules, Listed, Stat, paths};
@@ -78,7 +78,9 @@ impl FreshClone {
         let named = env.options.named_paths();
         Ok(Arc::new(Self {
             root: root.to_owned(),
-            named: named.map(|path| paths::normalize(&env.cwd.join(path))).collect(),
+            named: named
+                .map(|path| paths::normalize(&env.cwd.join(path)))
+                .collect(),
             real,
             owner,
             index: OnceLock::new(),
@@ -262,6 +264,15 @@ impl Environment {
     pub fn cannot_see(&self, path: &Path) -> bool {
         let clone = self.fresh_clone.as_ref();
         clone.is_some_and(|clone| !clone.shows(path))
+    }
+
+    /// Whether `file` does lie in the project, and is out of view because a clone would lack it.
+    pub fn is_left_behind(&self, file: &Path) -> bool {
+        let Some(clone) = &self.fresh_clone else {
+            return false;
+        };
+        let is_inside = paths::normalize(file).starts_with(&clone.root);
+        is_inside && clone.real.is_file(file) && !clone.shows(file)
     }
 
     /// Whether the user's private file in a project is left out, even if no ignore file names it.

@@ -55,7 +55,7 @@ fn is_read_by_the_model(capability: Capability) -> bool {
 }
 
 /// One warning for each line, the gravest first.
-fn warnings_for(source: &Arc<Source>) -> Vec<Diagnostic> {
+pub fn warnings_for(source: &Arc<Source>) -> Vec<Diagnostic> {
     let found = invisible::find(source.text());
     let line_of = |stretch: &Invisible| source.line_of(stretch.range.start);
     let mut lines: Vec<&[Invisible]> = found

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Inspector, invisible, shared_secrets};
 use crate::cascade::Loader;
-use crate::model::{Diagnostic, KeyPath, LayerId, Place, Report, Severity};
+use crate::model::{Code, Diagnostic, KeyPath, LayerId, Place, Report, Severity};
 use crate::targets::{Resolved, Started, UsageError};
 use crate::{cascade, secrets};
 
@@ -64,6 +64,7 @@ impl Inspector {
             let warnings = shared_secrets::warnings(&env, &report);
             report.diagnostics.extend(warnings);
         }
+        point_to_audit(&mut report.diagnostics);
         put_in_order(&mut report);
         tracing::info!(
             target,
@@ -89,6 +90,17 @@ impl Inspector {
     fn unknown_layer(&self, report: &Report) -> Option<&String> {
         let mut ids = self.env.options.without.iter();
         ids.find(|id| matches!(report.layer_named(id), None | Some(LayerId::DEFAULTS)))
+    }
+}
+
+/// Nobody is told to trust a project without being told how to see what it would do.
+fn point_to_audit(diagnostics: &mut [Diagnostic]) {
+    for diagnostic in diagnostics {
+        if diagnostic.code == Code::Untrusted {
+            let advice = diagnostic.help.take().unwrap_or_default();
+            let help = format!("First see what this project would do: `whyconf audit`. {advice}");
+            diagnostic.help = Some(help.trim_end().to_owned());
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! secrets, then derive the fields.
 
 mod file;
-mod invisible;
+pub(crate) mod invisible;
 mod load;
 pub mod project;
 mod shared_secrets;

@@ -81,7 +81,9 @@ fn depends_on_the_machine(report: &Report, problem: &Diagnostic, root: &Path) ->
             layer.is_some() || !is_in_project
         }
         // The user's own file may set it.
-        Code::MissingKey => problem.from_launcher || problem.place.is_none(),
+        Code::MissingKey | Code::IncompleteModel => {
+            problem.from_launcher || problem.place.is_none()
+        }
         _ => problem.from_launcher,
     }
 }

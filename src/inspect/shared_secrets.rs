@@ -1,7 +1,7 @@
 //! Warns of credentials in files that reach other people through the repository, for every target
 //! alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -23,10 +23,14 @@ struct ProjectFile<'r> {
 /// `report` must not be masked yet.
 pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
+    let mut seen = HashSet::new();
     for (path, file) in project_files(env, report) {
-        let says_so_already = |problem: &Diagnostic| {
-            problem.code == Code::Credential && problem.file() == Some(path)
-        };
+        // Any number of links can lead to one large file.
+        if !seen.insert(env.real(path)) {
+            continue;
+        }
+        let says_so_already =
+            |problem: &Diagnostic| problem.code == Code::Credential && problem.file() == Some(path);
         let Ok(source) = env.read(path) else {
             continue;
         };
@@ -70,7 +74,9 @@ fn project_files<'r>(env: &Environment, report: &'r Report) -> BTreeMap<&'r Path
     }
 
     // Agents also file things under a project that lie above it, or in the user's own state.
-    let root = env.nearest_with(&env.cwd, ".git").filter(|root| !env.is_at_or_above_home(root));
+    let root = env
+        .nearest_with(&env.cwd, ".git")
+        .filter(|root| !env.is_at_or_above_home(root));
     let root = root.unwrap_or(&env.cwd);
     let is_a_project = !env.is_at_or_above_home(root);
     files.retain(|path, _| is_a_project && path.starts_with(root) && !report.is_outside(path));
@@ -107,5 +113,7 @@ fn warning(source: &Arc<Source>, range: Range<usize>, fate: &str) -> Diagnostic 
     let message = format!("this looks like a real credential, in a file that {fate}");
     let help = "Take it from a variable, or move it to a file of your own. If it has been pushed, \
                 replace it too.";
-    Diagnostic::warning(Code::SharedSecret, message).at(place).help(help)
+    Diagnostic::warning(Code::SharedSecret, message)
+        .at(place)
+        .help(help)
 }

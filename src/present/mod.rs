@@ -1,6 +1,7 @@
 //! Words a report as styled lines. The command line prints them and the TUI draws them, so the two always agree.
 
 pub mod answer;
+pub mod audit;
 pub mod compare;
 pub mod diagnostic;
 pub mod diff;

@@ -6,7 +6,7 @@ mod codex;
 mod detect;
 mod gemini;
 mod insomnia;
-mod markdown;
+pub(crate) mod markdown;
 mod pi;
 mod takosumi;
 mod target;

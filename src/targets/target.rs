@@ -9,6 +9,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::audit::Auditor;
 use crate::cascade::{self, Loader};
 use crate::environment::{Environment, Flag};
 use crate::model::{Answer, Capability, FileUse, Layer, Node, Prompt, Question, Schema};
@@ -125,6 +126,10 @@ pub trait Resolved {
     fn answer(&mut self, _loader: &mut Loader, _question: &Question) -> Option<Answer> {
         None
     }
+
+    /// Comes after [`Self::find_items`], on a fresh clone. Says what the project's files would make
+    /// an agent do, and when.
+    fn audit(&mut self, _loader: &mut Loader, _auditor: &mut Auditor) {}
 
     /// Comes after every stage. A file with text in the prompt counts as read regardless. It is the place to say that a
     /// file loads on demand, or belongs to something that whyconf does not model. With `None`, the

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::problem_count::ProblemCount;
 use super::subject::Subject;
+use crate::audit::{Audit, AuditError};
 use crate::edit::why_not_editable;
 use crate::live::Mode;
 use crate::model::{KeyPath, Prompt, Report, Severity};
@@ -34,6 +35,8 @@ pub struct Data {
     pub matrix: Option<Matrix>,
     /// The comparison that the user has asked for, if any.
     pub against: Option<Box<Against>>,
+    /// Loaded only while it is shown.
+    pub audit: Option<Result<Audit, AuditError>>,
     /// What the last reload that changed anything changed.
     pub changed: HashSet<Subject>,
     field_entries: OnceLock<Vec<Entry>>,
@@ -79,6 +82,7 @@ impl Data {
             fingerprint: None,
             matrix: None,
             against: None,
+            audit: None,
             changed: HashSet::new(),
             field_entries: OnceLock::new(),
             item_entries: OnceLock::new(),

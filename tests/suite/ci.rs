@@ -70,7 +70,10 @@ fn the_walk_obeys_ignore_files_but_not_for_what_is_committed() {
         ("home/proj/forced/deep/.claude/settings.json", "{"),
     ]);
     tree.git("add -f forced fixtures");
-    assert_eq!(problems(&tree, CI), ["syntax forced/deep/.claude/settings.json"]);
+    assert_eq!(
+        problems(&tree, CI),
+        ["syntax forced/deep/.claude/settings.json"]
+    );
 }
 
 #[test]
@@ -106,7 +109,10 @@ fn strict_fails_for_a_warning_unless_its_code_is_ignored() {
     let strict = tree.run_line("check --strict");
     assert_eq!(strict.status, 1);
     assert_has(&strict.out, "With --strict a warning fails");
-    assert_has(&tree.ok("check --strict --ignore unknown-key"), "0 warnings, 1 ignored.");
+    assert_has(
+        &tree.ok("check --strict --ignore unknown-key"),
+        "0 warnings, 1 ignored.",
+    );
 
     let misspelt = tree.run_line("check --ignore unknown-keys");
     assert_eq!(misspelt.status, 2);
@@ -130,7 +136,10 @@ fn a_credential_is_a_warning_only_where_others_would_get_it() {
         ("home/.claude/settings.json", &settings),
         ("home/proj/CLAUDE.md", &format!("Log in with {}.", token())),
     ]);
-    let shared = ["shared-secret .claude/settings.json", "shared-secret CLAUDE.md"];
+    let shared = [
+        "shared-secret .claude/settings.json",
+        "shared-secret CLAUDE.md",
+    ];
     assert_eq!(problems(&tree, "check"), shared);
     for line in ["check", "check --format github", "--json check", CI] {
         assert_lacks(&tree.run_line(line).out, &token()[4..]);
@@ -155,7 +164,10 @@ fn all_says_what_it_has_checked() {
     assert_has(&tree.ok(CI), "Nothing was checked");
     assert_has(&tree.refused("check --all -C .."), "is no project");
     tree.write(SHARED, "{}");
-    assert_eq!(column(&tree.json(CI)["checked"], "target"), json!(["claude"]));
+    assert_eq!(
+        column(&tree.json(CI)["checked"], "target"),
+        json!(["claude"])
+    );
 }
 
 /// With `INSTA_UPDATE=always`, it writes the table instead.

@@ -11,11 +11,12 @@
 
 #[cfg(unix)]
 mod against;
+mod audit;
 mod bun;
+mod ci;
 #[cfg(unix)]
 mod claude;
 mod codex;
-mod ci;
 mod commands;
 #[cfg(unix)]
 mod drift;

@@ -191,7 +191,7 @@ fn press_random_keys(target: &str) {
     for letter in "eennxxm]jjjl1111".chars() {
         keys.push(KeyCode::Char(letter).into());
     }
-    let mut random = fastrand::Rng::with_seed(21);
+    let mut random = fastrand::Rng::with_seed(3);
     let tree = small_tree();
     let mut session = Session::start(tree.inspector(target), (80, 24));
     let mut files = snapshot(&tree.root);

@@ -31,6 +31,12 @@ fn planted(damage: &str) -> Tree {
         ("home/proj/.opencode/opencode.jsonc", r#"{"shellPath": "{env:FROM_ENV}"}"#.to_owned()),
         ("home/proj/.xcsh/mcp.json", format!("{{{SERVERS}}}")),
         ("home/proj/.mcp.json", format!("{{{SERVERS}}}")),
+        ("home/proj/.env", "HTTPS_PROXY=http://me:Zq9-proxy@host\nGEMINI_API_KEY=Zq9-dotenv\n".to_owned()),
+        ("home/proj/sub/.claude/settings.json", r#"{"env": {"ANTHROPIC_API_KEY": "Zq9-key"}, "apiKeyHelper": "echo Zq9-helper", "permissions": {"allow": ["Bash(curl -u me:Zq9-user *)"]}, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "TOKEN=Zq9-hook run"}]}]}}"#.to_owned()),
+        ("home/proj/sub/.claude/commands/c.md", "!`TOKEN=Zq9-inline run`\n".to_owned()),
+        ("home/proj/sub/.codex/config.toml", TOML.to_owned()),
+        ("home/proj/sub/.gemini/settings.json", format!("{{{SERVERS}}}")),
+        ("home/proj/sub/.xcsh/settings.json", r#"{"xcsh": {"sensitiveKeys": ["OWN"]}, "bash": {"environment": {"OWN": "Zq9-declared"}}}"#.to_owned()),
         ("home/proj/XCSH.md", prose.to_owned()),
         ("home/proj/AGENTS.md", prose.to_owned()),
         ("home/proj/.xcsh/skills/s/SKILL.md", "---\ndescription: Call with password=Zq9-skill\n---\n".to_owned()),
@@ -84,19 +90,26 @@ macro_rules! sweeps {
     )*};
 }
 
-// `compare` covers all targets at once.
+// `compare` covers all targets at once, and `audit` is for agents.
 sweeps! {
-    xcsh: ["prompt", "set topK 2 --dry-run", "explain a", "explain b", "compare"];
-    omp: ["prompt", "set topK 2 --dry-run", "explain a", "explain b"];
-    insomnia: ["prompt", "set model.ref anthropic/y --dry-run", "can run Bash curl -u me:x y"];
+    xcsh: ["prompt", "audit", "set topK 2 --dry-run", "explain a", "explain b", "compare"];
+    omp: ["prompt", "audit", "set topK 2 --dry-run", "explain a", "explain b"];
+    insomnia: ["prompt", "audit", "set model.ref anthropic/y --dry-run", "can run Bash curl -u me:x y"];
     takosumi: [];
-    claude: ["prompt", "set model n --dry-run", "explain a", "explain b", "can run Bash curl -u me:x y"];
-    codex: ["prompt", "set model n --dry-run", "explain a", "explain b"];
-    gemini: ["prompt", "set ui.theme n --dry-run", "explain a", "explain b"];
+    claude: ["prompt", "audit", "set model n --dry-run", "explain a", "explain b", "can run Bash curl -u me:x y"];
+    codex: ["prompt", "audit", "set model n --dry-run", "explain a", "explain b"];
+    gemini: ["prompt", "audit", "set ui.theme n --dry-run", "explain a", "explain b"];
 }
 
 fn commands_for(subject: &Subject, tree: &Tree) -> Vec<String> {
-    let common = ["show", "search --all e", "layers", "items", "check"];
+    let common = [
+        "show",
+        "search --all e",
+        "layers",
+        "items",
+        "check",
+        "check --all --project-only",
+    ];
     let mut with_json: Vec<String> = Vec::new();
     for command in common.iter().chain(subject.own_commands) {
         with_json.push(command.to_string());
@@ -169,7 +182,18 @@ fn sweep_screens(subject: &Subject) {
         let tree = planted(damage);
         let mut session = Session::start(tree.inspector(subject.target), (130, 40));
         let mut has_shown_a_mask = false;
-        for screen in ["1", "2", "3", "4", "4 m", "4 c .. Enter", "5", "6", "7"] {
+        for screen in [
+            "1",
+            "2",
+            "3",
+            "4",
+            "4 m",
+            "4 c .. Enter",
+            "5",
+            "6",
+            "7",
+            "A",
+        ] {
             let mut shown = session.press(&format!("{screen} g"));
             // Down to the last row, where the screen stops changing.
             for _ in 0..60 {

@@ -40,11 +40,17 @@ fn one_target(
         context.out.lines(&diagnostic::explain(report, problem))?;
         context.out.blank()?;
     }
-    context.out.line(&totals(results).plain(" ").then(verdict(checked)))?;
+    context
+        .out
+        .line(&totals(results).plain(" ").then(verdict(checked)))?;
     remark_on_strictness(context, results, arguments)
 }
 
-fn whole_project(context: &mut Context, results: &Results, arguments: &Arguments) -> io::Result<()> {
+fn whole_project(
+    context: &mut Context,
+    results: &Results,
+    arguments: &Arguments,
+) -> io::Result<()> {
     let here = context.inspector.env.cwd.clone();
     for checked in &results.checked {
         let report = &checked.report;
@@ -54,11 +60,15 @@ fn whole_project(context: &mut Context, results: &Results, arguments: &Arguments
         context.out.line(&present::heading(report))?;
         context.out.blank()?;
         for problem in &report.diagnostics {
-            context.out.lines(&diagnostic::explain_from(report, problem, &here))?;
+            context
+                .out
+                .lines(&diagnostic::explain_from(report, problem, &here))?;
             context.out.blank()?;
         }
     }
-    context.out.line(&totals(results).plain(" ").dim(coverage(results)))?;
+    context
+        .out
+        .line(&totals(results).plain(" ").dim(coverage(results)))?;
     remark_on_strictness(context, results, arguments)
 }
 
@@ -78,7 +88,10 @@ fn verdict(checked: &Checked) -> Line {
     if !checked.starts {
         Line::of(Tone::Error, format!("{target} rejects this configuration."))
     } else if checked.has_errors {
-        Line::of(Tone::Warning, format!("{target} carries on without what is broken."))
+        Line::of(
+            Tone::Warning,
+            format!("{target} carries on without what is broken."),
+        )
     } else {
         Line::of(Tone::Good, format!("{target} accepts this configuration."))
     }
@@ -168,7 +181,10 @@ fn as_json(context: &mut Context, results: &Results, arguments: &Arguments) -> i
         ignored: results.ignored,
         diagnostics,
         checked: arguments.all.then_some(sites),
-        fixes: results.fixes.as_ref().map(|fixes| fix::as_json(fixes, arguments.dry_run)),
+        fixes: results
+            .fixes
+            .as_ref()
+            .map(|fixes| fix::as_json(fixes, arguments.dry_run)),
     };
     match results.checked.as_slice() {
         [only] if !arguments.all => context.out.json(&json::envelope(&only.report, body)),
@@ -178,7 +194,9 @@ fn as_json(context: &mut Context, results: &Results, arguments: &Arguments) -> i
 
 fn as_annotations(context: &mut Context, results: &Results) -> io::Result<()> {
     let env = &context.inspector.env;
-    let root = env.path_var("GITHUB_WORKSPACE").unwrap_or_else(|| env.cwd.clone());
+    let root = env
+        .path_var("GITHUB_WORKSPACE")
+        .unwrap_or_else(|| env.cwd.clone());
     for checked in &results.checked {
         for problem in &checked.report.diagnostics {
             context.out.exact(&annotation(problem, &root))?;

@@ -5,9 +5,10 @@
 //! | settings | `places`, `settings` |
 //! | items | `plugins` first, as it adds to the rest: `skills`, `agents`, `styles`, `hooks`, `servers`, `instructions` |
 //! | prompt | `prompt`, from what the items have left in [`Found`] |
-//! | questions | `permissions`, `file_use` |
+//! | questions | `permissions`, `file_use`, `audit` |
 
 mod agents;
+mod audit;
 mod definitions;
 mod file_use;
 mod front_matter;
@@ -30,6 +31,7 @@ use std::sync::LazyLock;
 use self::places::{config_folder, state_file};
 use self::settings::Launch;
 use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
+use crate::audit::Auditor;
 use crate::cascade::Loader;
 use crate::discover::Start;
 use crate::environment::{Environment, Flag};
@@ -144,6 +146,10 @@ impl Resolved for Stages {
 
     fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {
         Some(permissions::answer(loader, &self.launch, question))
+    }
+
+    fn audit(&mut self, loader: &mut Loader, auditor: &mut Auditor) {
+        audit::add(loader, auditor);
     }
 
     fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {

@@ -104,7 +104,8 @@ fn add_project_layer(loader: &mut Loader, folder: &ProjectFolder, is_root: bool)
         let why = folder.why_untrusted();
         let key = folder.trust_key();
         layer = layer.until_trusted(format!(
-            "The folder {why}. To use this file, set {key} to trusted in your own config.toml."
+            "The folder {why}. To use this file, look at `whyconf audit`, and then set {key} to \
+             trusted in your own config.toml."
         ));
         if exists {
             let message = format!("Codex ignores this file, because its folder {why}");
@@ -121,7 +122,7 @@ fn add_project_layer(loader: &mut Loader, folder: &ProjectFolder, is_root: bool)
 
 pub fn trust_fix(folder: &ProjectFolder) -> Fix {
     let mut fix = Fix::set(folder.trust_key(), "trusted").in_layer(USER);
-    fix.summary = "Trust this folder".to_owned();
+    fix.summary = "Trust this folder, once you have read its audit".to_owned();
     fix
 }
 

@@ -4,6 +4,7 @@
 //! `refusals` checks the merged result; `readings` and `limits` adjust it. The other modules find
 //! the items and build the prompt.
 
+mod audit;
 mod features;
 mod files;
 mod filters;
@@ -33,6 +34,7 @@ use skills::Skill;
 use trust::Project;
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
+use crate::audit::Auditor;
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag, SystemPath, paths};
 use crate::model::{Answer, Capability, Dialect, FileUse, Prompt, Question, Schema};
@@ -115,6 +117,7 @@ impl Target for Codex {
             limits,
             instructions: Instructions::default(),
             skills: Vec::new(),
+            rules: permissions::RuleFiles::default(),
             programs: Vec::new(),
         };
         Ok(Started::new(loader, stages))
@@ -127,6 +130,7 @@ struct Stages {
     // The rest is empty until the items have been found.
     instructions: Instructions,
     skills: Vec<Skill>,
+    rules: permissions::RuleFiles,
     /// The programs and scripts that hooks and servers start.
     programs: Vec<PathBuf>,
 }
@@ -135,7 +139,7 @@ impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
         let project = &self.project;
         let limits = &self.limits;
-        permissions::load(loader, project);
+        self.rules = permissions::load(loader, project);
         let plugins = plugins::load(loader);
         self.programs = servers::load(loader, limits, &plugins);
         let hook_programs = hooks::load(loader, project, limits, &plugins);
@@ -149,6 +153,10 @@ impl Resolved for Stages {
     fn render_prompt(&mut self, loader: &mut Loader) -> Option<Prompt> {
         let instructions = std::mem::take(&mut self.instructions);
         Some(prompt::render(loader, instructions, &self.skills))
+    }
+
+    fn audit(&mut self, loader: &mut Loader, auditor: &mut Auditor) {
+        audit::add(loader, &self.rules, auditor);
     }
 
     fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {

@@ -5,6 +5,7 @@
 //! find the items and build the prompt.
 
 mod agents;
+mod audit;
 mod commands;
 mod extensions;
 mod files;
@@ -33,6 +34,7 @@ use instructions::Instructions;
 use layers::Launch;
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
+use crate::audit::Auditor;
 use crate::cascade::Loader;
 use crate::environment::{Environment, SystemPath};
 use crate::model::{Answer, Capability, Dialect, FileUse, Layer, Node, Prompt, Question, Schema};
@@ -160,6 +162,10 @@ impl Resolved for Stages {
 
     fn render_prompt(&mut self, _: &mut Loader) -> Option<Prompt> {
         Some(prompt::render(&self.launch, &self.found))
+    }
+
+    fn audit(&mut self, loader: &mut Loader, auditor: &mut Auditor) {
+        audit::add(loader, auditor);
     }
 
     fn answer(&mut self, loader: &mut Loader, question: &Question) -> Option<Answer> {

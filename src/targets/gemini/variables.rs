@@ -16,7 +16,7 @@ pub const EXPANSION: Expansion = Expansion {
 };
 
 /// All that an untrusted folder's `.env` may set.
-const SIGN_IN: [&str; 4] = [
+pub const SIGN_IN: [&str; 4] = [
     "GEMINI_API_KEY",
     "GOOGLE_API_KEY",
     "GOOGLE_CLOUD_PROJECT",

@@ -4,6 +4,7 @@
 //! and [`permissions`] say what the pod may do. [`residents`] finds what the [`prompt`] lists, and
 //! [`templates`] renders it.
 
+mod audit;
 mod folders;
 mod header;
 mod manifest;
@@ -21,6 +22,7 @@ pub(super) use header::ParseHeader;
 pub(super) use templates::Render;
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError};
+use crate::audit::Auditor;
 use crate::cascade::Loader;
 use crate::environment::{Environment, Flag};
 use crate::model::{Answer, Capability, FileUse, Prompt, Question, Reading, Schema};
@@ -114,6 +116,10 @@ impl Resolved for Pod {
                 permissions::answer(loader.report(), tool, argument)
             }
         })
+    }
+
+    fn audit(&mut self, loader: &mut Loader, auditor: &mut Auditor) {
+        audit::add(loader, auditor);
     }
 
     fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {

@@ -7,6 +7,7 @@
 //! The engine in this folder implements that design once, and names neither program. What sets one
 //! apart is described by a [`Brand`]. The folders `xcsh` and `omp` hold those descriptions.
 
+mod audit;
 mod brand;
 mod discovery;
 mod file_use;
@@ -23,6 +24,7 @@ mod xcsh;
 use std::path::{Path, PathBuf};
 
 use super::{Info, Markers, Resolved, Started, Target, UsageError, detect};
+use crate::audit::Auditor;
 use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::model::{Code, Diagnostic, FileUse, Layer, Node, Prompt, Schema};
@@ -153,6 +155,10 @@ impl Resolved for Stages {
     fn render_prompt(&mut self, loader: &mut Loader) -> Option<Prompt> {
         let files = &self.launcher_files;
         Some(prompt::render(loader, &self.launch, &self.found, files))
+    }
+
+    fn audit(&mut self, loader: &mut Loader, auditor: &mut Auditor) {
+        audit::add(loader, &self.launch, auditor);
     }
 
     fn file_use(&self, loader: &Loader, path: &Path) -> Option<FileUse> {

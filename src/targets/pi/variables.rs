@@ -16,7 +16,7 @@ use crate::environment::Environment;
 use crate::formats::dotenv;
 
 /// Bun's files, weakest first.
-const LOADED_BY_BUN: [&str; 3] = [".env", ".env.development", ".env.local"];
+pub const LOADED_BY_BUN: [&str; 3] = [".env", ".env.development", ".env.local"];
 
 pub struct Variables {
     env: Environment,

@@ -2,14 +2,15 @@
 
 use super::{App, Effect};
 use crate::edit::{Request, Which};
-use crate::tui::command::Command;
+use crate::tui::command::{Command, Link};
 use crate::tui::dialogs::edit::{History, Preview};
 use crate::tui::dialogs::{self, Help};
 use crate::tui::editing;
 use crate::tui::jobs::Setup;
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::{Size, Zoom};
-use crate::tui::screens::Tab;
+use crate::tui::pane::Pane;
+use crate::tui::screens::{Tab, View};
 
 const LINES_PER_DETAIL_STEP: usize = 3;
 
@@ -31,6 +32,7 @@ impl App {
             Action::NextTab(direction) => {
                 self.show(Tab::ALL[direction.step_round(self.tab.index(), Tab::ALL.len())]);
             }
+            Action::Audit => self.toggle_audit(),
             Action::Back => self.go_back(),
             Action::Zoom => self.zoom = self.zoom.next(),
             Action::Search => self.start_search(),
@@ -70,7 +72,9 @@ impl App {
 
     /// Whether the action can do anything for this target.
     pub(in crate::tui) fn is_available(&self, action: Action) -> bool {
+        let is_auditing = self.tab == Tab::Problems && self.shows_audit();
         match action {
+            Action::Fix | Action::FixAll | Action::Edit | Action::Remove if is_auditing => false,
             Action::Ask => self.data.info.has_permissions,
             Action::Edit | Action::Add | Action::Remove | Action::MoveToLayer | Action::Undo => {
                 self.data.is_editable()
@@ -80,11 +84,32 @@ impl App {
     }
 
     pub(super) fn show(&mut self, tab: Tab) {
+        // The tab's own key always leads to the problems.
+        if tab == Tab::Problems && self.shows_audit() {
+            self.panes[tab.index()] = Pane::new(tab.new_screen(&self.data));
+        }
         self.tab = tab;
         self.uncover_list();
         if tab == Tab::Compare && self.data.matrix.is_none() {
             self.reload();
         }
+    }
+
+    pub(super) fn shows_audit(&self) -> bool {
+        let screen = &self.panes[Tab::Problems.index()].screen;
+        matches!(screen.view(), Some(View::Audit))
+    }
+
+    fn toggle_audit(&mut self) {
+        if self.tab == Tab::Problems && self.shows_audit() {
+            return self.show(Tab::Problems);
+        }
+        self.carry_out(Command::Go(Link {
+            tab: Tab::Problems,
+            subject: None,
+            view: Some(View::Audit),
+        }));
+        self.pane_mut().select_first();
     }
 
     pub(super) fn uncover_list(&mut self) {

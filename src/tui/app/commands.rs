@@ -100,7 +100,13 @@ impl App {
         }
         let (pane, data) = self.pane_and_data();
         pane.invalidate(data);
-        pane.screen.set_view(view);
+        match view.own_screen() {
+            Some(screen) => pane.screen = screen,
+            None => pane.screen.set_view(view),
+        }
+        if self.shows_audit() && self.data.audit.is_none() {
+            self.reload();
+        }
     }
 
     fn toggle_layer(&mut self, id: String) {

@@ -31,6 +31,7 @@ impl App {
         self.run(Job::Load {
             compare: self.tab == Tab::Compare || self.shows_drift,
             with_fingerprint: self.data.recorded.is_some(),
+            audit: self.tab == Tab::Problems && self.shows_audit(),
             shown: self.data.is_complete.then(|| self.data.report.clone()),
         });
     }

@@ -15,6 +15,7 @@ use super::data::{Against, Data, Recorded};
 use super::problem_count::ProblemCount;
 use super::subject::Subject;
 use crate::against::{Baseline, Reading};
+use crate::audit;
 use crate::drift;
 use crate::edit::{self, Plan, Refusal, Request};
 use crate::inspect::{Inspector, Need};
@@ -58,6 +59,8 @@ pub enum Job {
         compare: bool,
         /// Also find out whether a recording is out of date.
         with_fingerprint: bool,
+        /// Also audit the project.
+        audit: bool,
         /// The complete report on screen, against which changes are marked.
         shown: Option<Arc<Report>>,
     },
@@ -110,11 +113,19 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
         Job::Load {
             compare,
             with_fingerprint,
+            audit,
             shown,
         } => {
             let mut loaded = load(&inspector, setup, compare, shown.as_deref());
             if with_fingerprint && let Ok(data) = &mut loaded {
                 data.fingerprint = recording::fingerprint(&inspector).ok();
+            }
+            if audit && let Ok(data) = &mut loaded {
+                data.audit = Some(audit::run(
+                    &inspector.env,
+                    &audit::agents(),
+                    inspector.reveal,
+                ));
             }
             Outcome::Loaded(loaded)
         }

@@ -65,6 +65,7 @@ pub enum Action {
     SaveWhatIf,
     EndWhatIf,
     Ask,
+    Audit,
     OpenFile,
     Copy,
     ChooseTarget,

@@ -52,6 +52,7 @@ pub const BINDINGS: &[Binding] = &[
 
     general(Action::Ask, &[letter('a')], "Ask if the agent may read, write or run something")
         .footer("may it…?"),
+    general(Action::Audit, &[letter('A')], "Audit what the project would make any agent do"),
     general(Action::Undo, &[letter('u')], "Undo the last edit").footer("undo"),
     row(Action::Remove, &[letter('x'), special(KeyCode::Delete)], "Switch this source off")
         .on(&[Prompt]).footer("switch off"),

@@ -1,6 +1,7 @@
 //! The screens. Each is a list of rows beside the selected row's details. A screen keeps only
 //! indices into the report, and words a row when it is in sight.
 
+mod audit;
 mod compare;
 mod diff;
 mod items;
@@ -85,6 +86,21 @@ pub enum View {
     Sheet(Which),
     /// The prompt's sources, and not its text.
     Budget,
+    /// The open agent's problems.
+    Problems,
+    /// In their place, what the project would make any agent do.
+    Audit,
+}
+
+impl View {
+    /// For a view that has rows of another kind than its tab's other view, the screen that makes them.
+    pub fn own_screen(&self) -> Option<Box<dyn Screen>> {
+        match self {
+            Self::Problems => Some(Box::new(problems::Problems::default())),
+            Self::Audit => Some(Box::new(audit::AuditList::default())),
+            _ => None,
+        }
+    }
 }
 
 /// What typing a search does on a screen.

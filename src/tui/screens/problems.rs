@@ -1,6 +1,6 @@
 //! Every diagnostic, errors first.
 
-use super::{Detail, Screen, Tab, dead_end, go_to_file};
+use super::{Detail, Screen, Tab, View, dead_end, go_to_file};
 use crate::edit::Request;
 use crate::model::{Diagnostic, Fix, Report};
 use crate::present::{self, Line, Tone, diagnostic};
@@ -169,6 +169,10 @@ impl Screen for Problems {
             max_rows: Some(data.report.diagnostics.len()),
             ..Shape::default()
         }
+    }
+
+    fn view(&self) -> Option<View> {
+        Some(View::Problems)
     }
 
     /// Two problems can read alike, so the subject cannot tell the line.

@@ -32,7 +32,8 @@ impl<'a> Approvals<'a> {
     /// The approvals of an untrusted project's own files are not among the effective `settings`.
     pub fn of(launch: &'a Launch, settings: &'a Node) -> Self {
         let mut approvals = Self {
-            approves_all: launch.state.approves_every_server || settings.bool_at("enableAllProjectMcpServers") == Some(true),
+            approves_all: launch.state.approves_every_server
+                || settings.bool_at("enableAllProjectMcpServers") == Some(true),
             approved: HashSet::new(),
             rejected: HashMap::new(),
             is_trusted: launch.is_trusted(),

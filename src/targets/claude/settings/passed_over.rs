@@ -12,7 +12,8 @@ const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
 const RULE_LISTS: [&str; 3] = ["permissions.allow", "permissions.ask", "permissions.deny"];
 const GRANTS: [&str; 2] = ["permissions.allow", "permissions.additionalDirectories"];
 const APPROVALS: [&str; 2] = ["enableAllProjectMcpServers", "enabledMcpjsonServers"];
-const UNTRUSTED: &str = "It does not count until you trust this folder in Claude Code.";
+const UNTRUSTED: &str =
+    "It does not count until you trust this folder in Claude Code. See `whyconf audit` first.";
 
 /// Adds a layer for `ANTHROPIC_MODEL`, whether the process or a file's `env` sets it.
 pub fn add_model_variable(loader: &mut Loader, launch: &Launch) {
@@ -130,7 +131,7 @@ fn withhold_until_trusted(loader: &mut Loader, layer: &Settings, keys: &[&str]) 
         let warning = Diagnostic::warning(Code::Untrusted, message)
             .at(loader.report().key_place(origin))
             .about(KeyPath::dotted(key))
-            .help("If you trust what this project's files do, accept Claude Code's question.");
+            .help("If you trust it, accept Claude Code's question.");
         loader.emit(warning);
     }
 }

@@ -53,8 +53,13 @@ pub fn read(loader: &mut Loader, project: &Project) -> State {
         *tree = Node::new(display, Origin::of(id));
     });
     if env.assumes_consent() {
-        for answer in ["hasTrustDialogAccepted", "hasClaudeMdExternalIncludesApproved"] {
-            state.entry.put_at(answer, Node::new(true, Origin::default()));
+        for answer in [
+            "hasTrustDialogAccepted",
+            "hasClaudeMdExternalIncludesApproved",
+        ] {
+            state
+                .entry
+                .put_at(answer, Node::new(true, Origin::default()));
         }
         state.approves_every_server = true;
     }

@@ -10,9 +10,8 @@ mod files;
 mod policy;
 mod starlark;
 
-pub use files::load;
+pub use files::{RuleFiles, load};
 
-use self::files::RuleFiles;
 use self::policy::Rule;
 use super::codex_home;
 use super::trust::{Project, Trust};
