@@ -31,6 +31,7 @@ mod insomnia;
 mod invisible;
 mod json;
 mod layer_edits;
+mod list_properties;
 #[cfg(unix)]
 mod live;
 #[cfg(unix)]
