@@ -60,6 +60,9 @@ fn is_right_to_left(c: char) -> bool {
 /// The stretches of invisible characters in `text` that have no honest use where they stand, in order.
 pub fn find(text: &str) -> Vec<Invisible> {
     let mut found = Vec::new();
+    if text.is_ascii() {
+        return found;
+    }
     let mut line_start = 0;
     for line in text.split_inclusive('\n') {
         if !line.is_ascii() {

@@ -14,6 +14,9 @@ use super::values::{could_be_secret, is_secret_setting, is_secret_variable};
 /// towards silence, so that it can be the ground for a warning. It wants both a machine-made look and a second sign: a
 /// vendor's prefix, a secret name, or a place such as a URL's password.
 pub fn likely_credentials(name: &str, text: &str) -> Vec<Range<usize>> {
+    if !has_machine_made_run(text) {
+        return Vec::new();
+    }
     let meaning = names::meaning(name);
     let mut found = text::announced_secrets(text);
     let is_one_value = text.split_whitespace().count() <= 2 && !is_url(text);
@@ -33,7 +36,24 @@ fn looks_real(secret: &str) -> bool {
     let is_sample = signs_of_a_sample
         .iter()
         .any(|sign| lowercase.contains(sign));
-    is_opaque(secret) && could_be_secret(secret) && !is_sample
+    has_machine_made_run(secret) && is_opaque(secret) && could_be_secret(secret) && !is_sample
+}
+
+/// Whether some run of letters and digits is unlike any word. A text has one if any part of it does,
+/// so a single quick pass rules most files out.
+fn has_machine_made_run(text: &str) -> bool {
+    for run in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+        if run.len() < 8 {
+            continue;
+        }
+        let is_case_change =
+            |pair: &&[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        let changes_of_case = run.windows(2).filter(is_case_change).count();
+        if run.len() >= 16 || run.iter().any(u8::is_ascii_digit) || changes_of_case >= 2 {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether `text` must be masked as a whole, now that the variable `name` has put its value at `inserted`.

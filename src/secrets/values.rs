@@ -86,10 +86,8 @@ fn speaks_of_secret(value: &str) -> bool {
 
 /// Whether `value` has the look of a token or of a password, as opposed to a word, number, path, address or model.
 pub fn could_be_secret(value: &str) -> bool {
-    if is_stand_in(value) || is_path(value) {
-        return false;
-    }
-    is_app_password(value) || value.split_whitespace().any(word_could_be_secret)
+    let has_the_look = is_app_password(value) || value.split_whitespace().any(word_could_be_secret);
+    has_the_look && !is_stand_in(value) && !is_path(value)
 }
 
 /// Google and WordPress hand these out in groups of four characters.
@@ -145,7 +143,7 @@ fn mixes_like_a_password(word: &str) -> bool {
         runs(word).count() >= 4 && runs(word).filter(|run| is_mixed(run)).count() >= 2;
     let is_one_run = runs(word).count() == 1 && !word.starts_with('#');
     let is_numbered_secret =
-        speaks_of_secret(word) && word.bytes().filter(u8::is_ascii_digit).count() >= 3;
+        word.bytes().filter(u8::is_ascii_digit).count() >= 3 && speaks_of_secret(word);
     is_one_run || is_licence_key || has_both_cases(word) || is_numbered_secret
 }
 

@@ -21,7 +21,11 @@ use crate::secrets::values::{
 use crate::secrets::words::{has_lowercase, has_uppercase};
 
 fn is_word_byte(byte: u8) -> bool {
-    !byte.is_ascii_whitespace() && !is_quote(byte) && !b"(),[];|&=\\".contains(&byte)
+    let is_syntax = matches!(
+        byte,
+        b'(' | b')' | b',' | b'[' | b']' | b';' | b'|' | b'&' | b'=' | b'\\'
+    );
+    !byte.is_ascii_whitespace() && !is_quote(byte) && !is_syntax
 }
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
@@ -56,6 +60,10 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Takes in what stands between two words.
     fn gap(&mut self, gap: &str) {
+        // Outside a command there is nothing to end, and that is where most of a text stands.
+        if self.program.is_unknown() && self.echoed.is_none() {
+            return;
+        }
         let ends_line = gap.contains('\n') && !gap.contains(['\\', ',', '[']);
         // The `&` in a URL has no blank beside it.
         let ends_command = gap.contains([';', '|', '&']) && gap.contains(' ');
@@ -121,7 +129,7 @@ impl Reader<'_> {
             }
         }
         if matches!(flag, "-u" | "--user" | "--auth" | "--creds") {
-            if flag == "-u" && self.program.flags.is_empty() && !self.program.takes_bare_secrets {
+            if flag == "-u" && self.program.is_unknown() {
                 self.program = Program::WITH_USER;
             }
             // Other programs have other uses for `-u a:b`, so the look decides.

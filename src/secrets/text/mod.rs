@@ -60,6 +60,10 @@ pub fn announced_secrets(text: &str) -> Vec<Range<usize>> {
 }
 
 fn find_by_place(text: &str, style: Style, found: &mut Vec<Range<usize>>) {
+    // Most values are one word, which has no neighbour to give it away.
+    if text.bytes().all(tokens::is_token_byte) {
+        return;
+    }
     assignments::find(text, style, found);
     commands::find(text, found);
     urls::find(text, found);

@@ -20,7 +20,11 @@ const WORDS_NEARBY: &[&str] = &[
 const ACCOUNTS: &[&str] = &["admin", "administrator", "root"];
 
 fn is_password_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"!@#$%^&*_-".contains(&byte)
+    let is_sign = matches!(
+        byte,
+        b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'_' | b'-'
+    );
+    byte.is_ascii_alphanumeric() || is_sign
 }
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
@@ -46,7 +50,7 @@ fn is_password(text: &str, range: &Range<usize>) -> bool {
         return false;
     }
     let is_suspect =
-        meets_password_rules(word) || is_chosen_by_a_person(word) && is_announced(text, range);
+        meets_password_rules(word) || is_announced(text, range) && is_chosen_by_a_person(word);
     is_suspect && could_be_secret(word) && !is_code(word)
 }
 
@@ -74,15 +78,18 @@ fn is_chosen_by_a_person(word: &str) -> bool {
 
 /// Whether the line speaks of a password close by, or the word follows an account as in `admin / ...`.
 fn is_announced(text: &str, range: &Range<usize>) -> bool {
+    if range.len() == text.len() {
+        return false;
+    }
     let before = text_before(text, range.start, 28);
     let before = before.rsplit('\n').next().unwrap_or(before);
     let after = rest(text, range.end);
     let after = &after[..after.floor_char_boundary(20)];
     let after = &after[..line_end(after, 0)];
     let word_before = runs(before).next_back().unwrap_or_default();
-    let is_named_otherwise = names::meaning(word_before) == names::Meaning::Harmless;
+    let is_named_otherwise = || names::meaning(word_before) == names::Meaning::Harmless;
     // In a command such as `--password x shop2`, each flag has its own argument.
-    let is_in_command = before.contains(" -") || before.contains('=') || after.contains(" -");
+    let is_in_command = || before.contains(" -") || before.contains('=') || after.contains(" -");
     let is_spoken_of = has_word(before, WORDS_NEARBY) || has_word(after, WORDS_NEARBY);
 
     let divider = before
@@ -90,5 +97,5 @@ fn is_announced(text: &str, range: &Range<usize>) -> bool {
         .next()
         .unwrap_or_default();
     let follows_an_account = is_among(word_before, ACCOUNTS) && divider.contains(['/', ':', ',']);
-    follows_an_account || is_spoken_of && !is_named_otherwise && !is_in_command
+    follows_an_account || is_spoken_of && !is_named_otherwise() && !is_in_command()
 }

@@ -37,11 +37,16 @@ impl Program {
         }
     }
 
+    pub fn is_unknown(self) -> bool {
+        self.flags.is_empty() && !self.takes_bare_secrets
+    }
+
     /// The program or subcommand that `word` names, if it matters for what follows.
     pub fn named(word: &str) -> Option<Self> {
         use Holds::{Cookies, JoinedPassword, Login, Password};
-        let name = word.rsplit('/').next().unwrap_or(word);
-        let flags: &[(&str, Holds)] = match name.trim_end_matches(".exe") {
+        let last_slash = word.bytes().rposition(|byte| byte == b'/');
+        let name = &word[last_slash.map_or(0, |slash| slash + 1)..];
+        let flags: &[(&str, Holds)] = match name.strip_suffix(".exe").unwrap_or(name) {
             "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mysqlsh" | "mariadb"
             | "mariadb-dump" | "7z" | "7za" | "rar" | "unrar" => &[("-p", JoinedPassword)],
             "sshpass" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport"

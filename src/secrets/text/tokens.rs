@@ -39,7 +39,7 @@ const SITES_WITH_PUBLIC_IDS: &[&str] = &[
     "shields.io", "rust-lang.org",
 ];
 
-fn is_token_byte(byte: u8) -> bool {
+pub fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'+' | b'/' | b'.' | b'~')
 }
 

@@ -29,10 +29,7 @@ pub fn is_vendor_token(token: &str) -> bool {
     if is_aws_key_id(token) || is_json_web_token(token) {
         return true;
     }
-    let tail = SECRET_PREFIXES
-        .iter()
-        .find_map(|prefix| token.strip_prefix(prefix));
-    let Some(tail) = tail else {
+    let Some(tail) = after_secret_prefix(token) else {
         return false;
     };
     let is_jumbled = |run: &str| {
@@ -41,6 +38,15 @@ pub fn is_vendor_token(token: &str) -> bool {
             || run.len() >= 3 && has_digit(run) && has_uppercase(run)
     };
     tail.len() >= 8 && (is_opaque(tail) || runs(tail).any(is_jumbled)) && !is_stand_in(token)
+}
+
+fn after_secret_prefix(token: &str) -> Option<&str> {
+    // Comparing the first two letters alone rules out nearly all of the prefixes.
+    let start = token.as_bytes().first_chunk::<2>();
+    let mut prefixes = SECRET_PREFIXES.iter();
+    let prefix = prefixes
+        .find(|prefix| prefix.as_bytes().first_chunk() == start && token.starts_with(*prefix))?;
+    token.strip_prefix(prefix)
 }
 
 fn is_dated(run: &str) -> bool {
