@@ -31,29 +31,33 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// Only the command in use gets the common options. Clap's global options would be copied into
-    /// every command, which takes a sixth of a `get`. They also forget a `--set` before the command
-    /// if another follows it.
+    /// Every command with all its options, for help, completions and the man page.
     pub fn definition() -> clap::Command {
-        Self::command()
-            .args_override_self(true)
-            .mut_subcommands(|command| command.defer(help::with_common_options))
+        Self::without_common_options().mut_subcommands(help::with_common_options)
     }
 
-    pub(super) fn matches(
-        definition: clap::Command,
-        mut words: Vec<OsString>,
-    ) -> Result<clap::ArgMatches, clap::Error> {
-        // `whyconf -t codex get model` becomes `whyconf get -t codex model`, so that every option
-        // is the command's own.
-        if let Some(position) = position_of_command(&words) {
-            words[1..=position].rotate_right(1);
+    /// Clap's global options would be copied into every command, which takes a sixth of a `get`.
+    /// They also forget a `--set` before the command if another follows it.
+    fn without_common_options() -> clap::Command {
+        Self::command().args_override_self(true)
+    }
+
+    /// Gives as much of the definition as `words` need. It also moves the command to their front:
+    /// `whyconf -t codex get model` becomes `whyconf get -t codex model`, so that every option is
+    /// the command's own.
+    pub(super) fn definition_for(words: &mut [OsString]) -> clap::Command {
+        match find_command(words) {
+            Some((position, name)) => {
+                words[1..=position].rotate_right(1);
+                Self::without_common_options().mut_subcommand(name, help::with_common_options)
+            }
+            None if words.iter().any(|word| word == "help") => Self::definition(),
+            None => Self::without_common_options(),
         }
-        definition.try_get_matches_from(words)
     }
 
-    pub fn read(words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let matches = Self::matches(Self::definition(), words)?;
+    pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let matches = Self::definition_for(&mut words).try_get_matches_from(words)?;
         let Some((_, own)) = matches.subcommand() else {
             return Ok(Self {
                 command: None,
@@ -67,9 +71,9 @@ impl Cli {
     }
 }
 
-/// Finds the command's name with a parser that knows only the common options, and so can tell it
+/// Finds the command's position and name with a parser that knows only the common options, and so can tell it
 /// from an option's value.
-fn position_of_command(words: &[OsString]) -> Option<usize> {
+fn find_command(words: &[OsString]) -> Option<(usize, String)> {
     let finder = Common::augment_args(clap::Command::new(""))
         .args_override_self(true)
         .allow_external_subcommands(true);
@@ -79,7 +83,7 @@ fn position_of_command(words: &[OsString]) -> Option<usize> {
         return None;
     }
     let words_after = rest.get_raw("").map_or(0, |rest| rest.len());
-    Some(words.len() - words_after - 1)
+    Some((words.len() - words_after - 1, name.to_owned()))
 }
 
 #[derive(Args)]
@@ -204,6 +208,7 @@ pub struct PromptArgs {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List every effective value and its origin
     #[command(

@@ -164,7 +164,7 @@ fn replaced_value(drafts: &Drafts, layer: LayerId, key: &KeyPath) -> Option<Node
         let value = written.unwrap_or_else(|| value.kept());
         return Some(value.with_origin(Origin::default()));
     }
-    report.schema.setting(key)?.assumed.clone()
+    report.schema.setting(key)?.assumed.as_deref().cloned()
 }
 
 fn store(

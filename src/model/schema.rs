@@ -1,7 +1,5 @@
 //! The keys that a target knows, as a tree that can be walked beside a tree of values.
 
-use std::collections::BTreeMap;
-
 use super::{KeyPath, Kind, Node, Origin, Rule, Setting};
 use crate::search;
 
@@ -13,25 +11,40 @@ const ANY: &str = "*";
 pub struct SchemaNode {
     /// `None` for a key that only groups others.
     pub setting: Option<Box<Setting>>,
-    children: BTreeMap<&'static str, SchemaNode>,
+    /// In the byte order of their names.
+    children: Vec<(&'static str, SchemaNode)>,
 }
 
 impl SchemaNode {
     /// The node of a member or element, by its name or else through `*`.
     pub fn child(&self, name: &str) -> Option<&Self> {
-        self.children.get(name).or_else(|| self.children.get(ANY))
+        let index = self.position(name).or_else(|_| self.position(ANY)).ok()?;
+        Some(&self.children[index].1)
+    }
+
+    /// Where the child of this name is, or else where it would belong.
+    fn position(&self, name: &str) -> Result<usize, usize> {
+        self.children.binary_search_by_key(&name, |(own, _)| own)
+    }
+
+    fn child_or_new(&mut self, name: &'static str) -> &mut Self {
+        let index = self.position(name).unwrap_or_else(|index| {
+            self.children.insert(index, (name, Self::default()));
+            index
+        });
+        &mut self.children[index].1
     }
 
     /// Whether `name` is spelled out here, rather than covered by `*`.
     pub fn names(&self, name: &str) -> bool {
-        self.children.contains_key(name)
+        self.position(name).is_ok()
     }
 
     /// The children but for `*`.
     pub fn named_children(&self) -> impl Iterator<Item = (&'static str, &Self)> {
         self.children
             .iter()
-            .filter(|(name, _)| **name != ANY)
+            .filter(|(name, _)| *name != ANY)
             .map(|(name, child)| (*name, child))
     }
 
@@ -79,13 +92,16 @@ impl SchemaNode {
 
     fn collect_settings<'a>(&'a self, settings: &mut Vec<&'a Setting>) {
         settings.extend(self.setting.as_deref());
-        for child in self.children.values() {
+        for (_, child) in &self.children {
             child.collect_settings(settings);
         }
     }
 
     fn defaults(&self) -> Option<Node> {
-        let mut node = self.setting.as_ref().and_then(|row| row.default.clone());
+        let mut node = self
+            .setting
+            .as_ref()
+            .and_then(|row| row.default.as_deref().cloned());
         for (name, child) in self.named_children() {
             let Some(default) = child.defaults() else {
                 continue;
@@ -173,7 +189,7 @@ impl Schema {
             }
             let mut node = &mut schema.root;
             for name in row.key.split('.') {
-                node = node.children.entry(name).or_default();
+                node = node.child_or_new(name);
             }
             node.setting = Some(row);
         }

@@ -103,9 +103,9 @@ pub struct Setting {
     pub min: Option<i64>,
     pub max: Option<u64>,
     /// Part of the lowest layer.
-    pub default: Option<Node>,
+    pub default: Option<Box<Node>>,
     /// What the target assumes when the key is unset, without listing it among its values.
-    pub assumed: Option<Node>,
+    pub assumed: Option<Box<Node>>,
     pub merge: Option<Rule>,
     pub exception: Option<Exception>,
     pub on_invalid: Option<OnInvalid>,

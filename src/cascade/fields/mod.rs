@@ -272,7 +272,7 @@ impl<'a> Walk<'a> {
         let setting = setting?;
         match self.report.assumed.find(&self.key) {
             Some(node) if !node.is_table() => Some(node),
-            _ => setting.assumed.as_ref(),
+            _ => setting.assumed.as_deref(),
         }
     }
 

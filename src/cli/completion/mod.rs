@@ -65,8 +65,9 @@ pub fn read(arguments: &[OsString], home: Option<&OsString>) -> Option<Cli> {
     let (mut words, cursor) = line::split(text(1)?)?;
     words.push(format!("{}{MARKER}", cursor.option));
 
-    let words = words.into_iter().map(OsString::from).collect();
-    let matches = Cli::matches(Cli::definition().ignore_errors(true), words).ok()?;
+    let mut words: Vec<OsString> = words.into_iter().map(OsString::from).collect();
+    let definition = Cli::definition_for(&mut words).ignore_errors(true);
+    let matches = definition.try_get_matches_from(words).ok()?;
     let (command, own) = matches.subcommand().unwrap_or(("", &matches));
     let raw = |id: &str| own.try_get_raw(id).ok().flatten().into_iter().flatten();
     // A group of arguments holds their ids and not their values, so none is found here.

@@ -18,7 +18,7 @@ pub fn key(name: &str) -> KeyPath {
 
 pub fn is_on(settings: &Node, name: &str) -> bool {
     let key = key(name);
-    let unset = SCHEMA.setting(&key).and_then(|row| row.assumed.as_ref());
+    let unset = SCHEMA.setting(&key).and_then(|row| row.assumed.as_deref());
     settings.find(&key).or(unset).and_then(Node::as_bool) == Some(true)
 }
 

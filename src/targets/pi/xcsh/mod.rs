@@ -158,7 +158,7 @@ static V19_SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::new(rows_of("19")
 static MANUAL_SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     Schema::new(rows_of("manual").map(|mut row| {
         if row.key == "disabledProviders" {
-            row.default = Some(Node::new(Vec::new(), Origin::default()));
+            row.default = Some(Box::new(Node::new(Vec::new(), Origin::default())));
         }
         row
     }))

@@ -249,7 +249,7 @@ fn choices(report: &Report, key: &KeyPath, setting: &Setting) -> Choices<&'stati
             "in your global file",
         ),
         (
-            setting.default.as_ref().or(setting.assumed.as_ref()),
+            setting.default.as_deref().or(setting.assumed.as_deref()),
             "default",
         ),
     ];
