@@ -17,6 +17,7 @@ pub mod formats;
 pub mod inspect;
 pub mod live;
 pub mod model;
+mod parallel;
 pub mod present;
 pub mod search;
 pub mod secrets;

@@ -13,6 +13,8 @@ pub use reading::Reading;
 
 use crate::environment::{Environment, ReadError, Revision, RevisionError};
 use crate::inspect::Inspector;
+use crate::model::Report;
+use crate::parallel;
 use crate::present::diff::{Sheet, Wanted};
 use crate::present::snapshot::Snapshot;
 use crate::targets::{self, Target, UsageError};
@@ -84,55 +86,62 @@ impl Baseline {
         }
     }
 
-    /// `now` is what `inspector` has read. A what-if counts only for that side.
+    /// Gives the present report too. A what-if counts only for that side.
     pub fn compare(
         self,
         inspector: &Inspector,
-        now: &Reading,
         wanted: Wanted,
-    ) -> Result<Sheet, AgainstError> {
+    ) -> Result<(Report, Sheet), AgainstError> {
         let real = inspector.without_what_if();
-        let report = &now.report;
-        let now_snapshot = now.snapshot();
-        let comparison = |left: &Snapshot, titles: [String; 2]| {
+        let read_now = || Reading::of(inspector);
+        let sheet_of = |left: &Snapshot, now: &Reading, titles: [String; 2]| {
             let comparison = Comparison {
-                report,
-                snapshots: [left, &now_snapshot],
+                report: &now.report,
+                snapshots: [left, &now.snapshot()],
                 titles,
             };
             comparison.sheet(wanted)
         };
         match self {
             Self::Revision { name, revision } => {
-                let then = revision.read(&real.env, |env| {
-                    if !env.is_dir(&env.cwd) {
-                        return Err(AgainstError::FolderIsNewer);
-                    }
-                    Ok(Reading::of(&real.with_env(env))?)
-                })??;
+                let (now, then) = parallel::both(read_now, || read_at(&revision, &real));
+                let now = now?;
                 let title = format!("{name} ({})", revision.short_id);
-                let mut sheet = comparison(&then.snapshot(), [title, "now".to_owned()]);
-                sheet.notes.extend(wording::unversioned(report, &revision));
-                Ok(sheet)
+                let mut sheet = sheet_of(&then?.snapshot(), &now, [title, "now".to_owned()]);
+                sheet
+                    .notes
+                    .extend(wording::unversioned(&now.report, &revision));
+                Ok((now.report, sheet))
             }
             Self::Folder(folder) => {
-                let titles = [&folder, &real.env.cwd].map(|path| report.short_from_home(path));
-                let there = Reading::of(&real.with_env(real.env.in_folder(folder)))?;
-                Ok(comparison(&there.snapshot(), titles))
+                let elsewhere = real.with_env(real.env.in_folder(folder.clone()));
+                let (now, there) = parallel::both(read_now, || Reading::of(&elsewhere));
+                let now = now?;
+                let titles = [&folder, &real.env.cwd].map(|path| now.report.short_from_home(path));
+                let sheet = sheet_of(&there?.snapshot(), &now, titles);
+                Ok((now.report, sheet))
             }
             Self::Saved(file, mut snapshot) => {
+                let now = read_now()?;
                 saved::mask(&real, &mut snapshot)?;
-                if snapshot.target != report.target {
+                if snapshot.target != now.report.target {
                     return Err(AgainstError::OtherTarget {
                         saved: snapshot.target.into_owned(),
-                        target: report.target,
+                        target: now.report.target,
                     });
                 }
-                Ok(comparison(
-                    &snapshot,
-                    [report.short(&file), "now".to_owned()],
-                ))
+                let sheet = sheet_of(&snapshot, &now, [now.report.short(&file), "now".to_owned()]);
+                Ok((now.report, sheet))
             }
         }
     }
+}
+
+fn read_at(revision: &Revision, inspector: &Inspector) -> Result<Reading, AgainstError> {
+    revision.read(&inspector.env, |env| {
+        if !env.is_dir(&env.cwd) {
+            return Err(AgainstError::FolderIsNewer);
+        }
+        Ok(Reading::of(&inspector.with_env(env))?)
+    })?
 }

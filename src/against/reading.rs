@@ -77,7 +77,7 @@ fn item_files(loader: &Loader) -> Vec<Arc<Source>> {
         let item = &report.items[index];
         if is_read_later(item)
             && let Some(file) = &item.file
-            && let Ok(source) = loader.env.read(file)
+            && let Ok(source) = loader.env.read_again(file)
         {
             sources.push(source);
         }

@@ -82,8 +82,8 @@ impl Auditor {
             if kinds.contains(&item.capability)
                 && let Some(file) = &item.file
                 && file.starts_with(&self.root)
-                && seen.insert((loader.env.real(file), item.capability, item.state))
-                && let Ok(source) = loader.env.read(file)
+                && seen.insert((loader.env.file_key(file), item.capability, item.state))
+                && let Ok(source) = loader.env.read_again(file)
             {
                 documents.push((item.clone(), source));
             }

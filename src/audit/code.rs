@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::finding::{Draft, Kind};
 use crate::environment::Environment;
@@ -15,12 +16,12 @@ pub fn hash_of(value: impl Hash) -> u64 {
 
 /// A hash for each file, by its real path, so that none is read twice.
 #[derive(Default)]
-pub struct Digests(HashMap<PathBuf, u64>);
+pub struct Digests(Mutex<HashMap<PathBuf, u64>>);
 
 impl Digests {
     /// Stands for the content of a file that is itself code, or of the files that a command names
     /// when it is run in `folder`.
-    pub fn of(&mut self, env: &Environment, folder: &Path, draft: &Draft) -> u64 {
+    pub fn of(&self, env: &Environment, folder: &Path, draft: &Draft) -> u64 {
         if !matches!(draft.kind, Kind::Runs | Kind::Redirects) {
             return 0;
         }
@@ -41,11 +42,12 @@ impl Digests {
         hash_of(digests)
     }
 
-    fn of_file(&mut self, env: &Environment, file: &Path) -> Option<u64> {
+    fn of_file(&self, env: &Environment, file: &Path) -> Option<u64> {
         if !env.is_file(file) {
             return None;
         }
         let read = || hash_of(env.read_bytes(file).ok());
-        Some(*self.0.entry(env.real(file)).or_insert_with(read))
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(*known.entry(env.real(file)).or_insert_with(read))
     }
 }

@@ -1,6 +1,6 @@
 //! What an agent reads and a reviewer does not see: invisible text, and files behind links.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Auditor;
@@ -12,9 +12,16 @@ use crate::model::Report;
 /// Goes through all that the target has looked at, so it needs to know nothing about the target.
 pub fn add(auditor: &mut Auditor, env: &Environment, report: &Report, footprint: &Footprint) {
     let boundary = Boundary::around(env);
-    let looked_at = footprint.paths.iter().chain(&footprint.folders);
-    let looked_at = looked_at.chain(&footprint.read);
-    let links: BTreeSet<PathBuf> = looked_at.filter_map(|it| boundary.link_out(it)).collect();
+    // Every file that was read is among the paths.
+    let looked_at = in_order(footprint.paths.iter().chain(&footprint.folders));
+    let mut links = BTreeSet::new();
+    let mut behind_links = HashSet::new();
+    for &path in &looked_at {
+        if let Some(link) = boundary.link_out(path) {
+            links.insert(link);
+            behind_links.insert(path);
+        }
+    }
     for link in links {
         let leads_to = report.short_from_home(&env.destination(&link));
         let subject = format!("a link out of the project, to {leads_to}");
@@ -22,7 +29,7 @@ pub fn add(auditor: &mut Auditor, env: &Environment, report: &Report, footprint:
         auditor.add(draft.noted("The agent takes whatever is there for a file of the project."));
     }
 
-    for file in BTreeSet::from_iter(&footprint.paths) {
+    for file in in_order(&footprint.paths) {
         if env.is_left_behind(file) {
             auditor.not_modelled(
                 file,
@@ -31,11 +38,11 @@ pub fn add(auditor: &mut Auditor, env: &Environment, report: &Report, footprint:
         }
     }
 
-    let mut seen = BTreeSet::new();
-    for file in BTreeSet::from_iter(&footprint.read) {
+    let mut seen = HashSet::new();
+    for file in in_order(&footprint.read) {
         if !is_gits(file)
-            && boundary.link_out(file).is_none()
-            && seen.insert(env.real(file))
+            && !behind_links.contains(file)
+            && seen.insert(env.file_key(file))
             && let Ok(source) = env.read(file)
         {
             for warning in invisible::warnings_for(&source) {
@@ -45,6 +52,12 @@ pub fn add(auditor: &mut Auditor, env: &Environment, report: &Report, footprint:
             }
         }
     }
+}
+
+fn in_order<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> Vec<&'p PathBuf> {
+    let mut paths = Vec::from_iter(paths);
+    paths.sort_unstable_by_key(|path| path.as_os_str());
+    paths
 }
 
 /// Git's files are read to find others. Their text reaches no model.

@@ -24,6 +24,7 @@ use self::code::{Digests, hash_of};
 use crate::environment::{Edition, Environment, Flag, FreshClone, NoProject, Options, Owner};
 use crate::inspect::{Inspector, Need, project};
 use crate::model::{Code, Home, MASK, Node, Origin, Report, Severity};
+use crate::parallel;
 use crate::secrets::{self, Masker};
 use crate::targets::{self, Target, UsageError};
 
@@ -99,20 +100,26 @@ pub fn run_also_in(
         idle: Vec::new(),
         gaps: Vec::new(),
     };
-    let mut digests = Digests::default();
+    let mut inspectors = Vec::new();
     for folder in folders {
         for &target in agents {
             for edition in editions(target, chosen_edition) {
                 let mut env = clone.in_folder(folder.clone()).recording();
                 env.options.edition = edition;
-                let inspector = Inspector {
+                inspectors.push(Inspector {
                     target,
                     env,
                     reveal,
-                };
-                audit.ask(&inspector, &clone, &mut digests)?;
+                });
             }
         }
+    }
+    let digests = Digests::default();
+    for answer in parallel::map(&inspectors, |agent| audit.ask(agent, &clone, &digests)) {
+        let answer = answer?;
+        audit.findings.extend(answer.findings);
+        audit.idle.extend(answer.idle);
+        audit.gaps.extend(answer.gaps);
     }
     audit.put_in_order();
     Ok(audit)
@@ -129,14 +136,23 @@ fn editions(target: &dyn Target, chosen: Option<Edition>) -> Vec<Option<Edition>
     }
 }
 
+/// One agent's share of an [`Audit`], for one folder.
+#[derive(Default)]
+struct Answer {
+    findings: Vec<Finding>,
+    idle: Vec<Finding>,
+    gaps: Vec<Gap>,
+}
+
 impl Audit {
-    /// Adds what one agent would do in one folder. `clone` is the same environment, at the root.
+    /// What one agent would do in one folder. `clone` is the same environment, at the root.
     fn ask(
-        &mut self,
+        &self,
         inspector: &Inspector,
         clone: &Environment,
-        digests: &mut Digests,
-    ) -> Result<(), UsageError> {
+        digests: &Digests,
+    ) -> Result<Answer, UsageError> {
+        let mut answer = Answer::default();
         let mut auditor = Auditor::new(&self.root);
         let (mut report, ()) = inspector.load(Need::Items, |resolved, loader| {
             resolved.audit(loader, &mut auditor);
@@ -155,9 +171,9 @@ impl Audit {
                 None => draft.text(),
             };
             let list = if draft.is_idle {
-                &mut self.idle
+                &mut answer.idle
             } else {
-                &mut self.findings
+                &mut answer.findings
             };
             list.push(Finding {
                 agent,
@@ -180,9 +196,9 @@ impl Audit {
             if let Some(masker) = &masker {
                 masker.text(&mut gap.text);
             }
-            self.gaps.push(gap);
+            answer.gaps.push(gap);
         }
-        Ok(())
+        Ok(answer)
     }
 
     fn put_in_order(&mut self) {

@@ -5,8 +5,9 @@
 //! says [`Loader::named_by`] wherever it follows an import or a setting. Settings of the type `path`
 //! are noted for it.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
 
 use super::Loader;
 use crate::environment::{Boundary, paths};
@@ -111,7 +112,7 @@ impl Loader<'_> {
     fn ways_out<'p>(&self, files: &'p [PathBuf]) -> Vec<WayOut<'p>> {
         let boundary = Boundary::around(self.env);
         let references = &self.references;
-        let mut by_named: HashMap<&Path, Vec<&Reference>> = HashMap::new();
+        let mut by_named: HashMap<&Path, Vec<&Reference>> = HashMap::default();
         for reference in references {
             by_named
                 .entry(&reference.named)
@@ -120,10 +121,10 @@ impl Loader<'_> {
         }
 
         let mut found = Vec::new();
-        let mut seen = HashSet::new();
-        let mut withheld = HashSet::new();
+        let mut seen = HashSet::default();
+        let mut withheld = HashSet::default();
         for path in files {
-            if !seen.insert(path) {
+            if !seen.insert(path.as_os_str()) {
                 continue;
             }
             let leads_out = |reference: &&&Reference| {

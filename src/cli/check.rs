@@ -3,6 +3,7 @@
 mod print;
 
 use std::collections::HashSet;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::{Context, Failure, Outcome, fix, usage};
@@ -10,6 +11,7 @@ use crate::edit::{self, SafeFixes};
 use crate::environment::{FreshClone, Owner};
 use crate::inspect::{Inspector, Need, project};
 use crate::model::{Code, Diagnostic, Report, Severity, Span};
+use crate::parallel;
 use crate::targets::{self, Target};
 
 #[derive(clap::Args)]
@@ -88,7 +90,8 @@ impl Results {
 }
 
 pub fn check(context: &mut Context, arguments: &Arguments) -> Outcome {
-    let mut results = Results::default();
+    // As a lasting report is, these are left for the end of the process to clear away.
+    let mut results = ManuallyDrop::new(Results::default());
     let mut inspector = context.inspector.clone();
     if arguments.fix {
         let applied = fix::apply(context, arguments.at.as_deref(), arguments.dry_run)?;
@@ -144,8 +147,9 @@ fn reports(
                            cannot go with --all";
             return Err(usage(message));
         }
-        for site in project::sites(&project, &chosen_targets(context)) {
-            reports.push(report_with_fixes(&inspector.at_site(&site))?);
+        let sites = project::sites(&project, &chosen_targets(context));
+        for report in parallel::map(&sites, |site| report_with_fixes(&inspector.at_site(site))) {
+            reports.push(report?);
         }
     } else {
         // The user's own files must not choose the target either.

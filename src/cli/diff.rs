@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::json::{self as form, Lazy};
 use super::{Context, Failure, Outcome, usage};
-use crate::against::{AgainstError, Baseline, Reading};
+use crate::against::{AgainstError, Baseline};
 use crate::inspect::Need;
 use crate::model::Report;
 use crate::present::Line;
@@ -235,9 +235,11 @@ fn against(context: &mut Context, name: &str, wanted: Wanted) -> Outcome {
     {
         context.inspector.target = target;
     }
-    let now = Reading::of(&context.inspector)?;
-    let sheet = baseline.compare(&context.inspector, &now, wanted);
-    let sheet = sheet.map_err(failure)?;
+    let (report, sheet) = match baseline.compare(&context.inspector, wanted) {
+        Ok(compared) => compared,
+        Err(AgainstError::Usage(error)) => return Err(error.into()),
+        Err(error) => return Err(failure(error)),
+    };
     if context.json {
         let body = Body {
             left: &sheet.titles[LEFT],
@@ -245,9 +247,9 @@ fn against(context: &mut Context, name: &str, wanted: Wanted) -> Outcome {
             rows: Lazy(sheet.entries.iter().map(entry_json)),
             notes: &sheet.notes,
         };
-        return Ok(context.out.json(&form::envelope(&now.report, body))?);
+        return Ok(context.out.json(&form::envelope(&report, body))?);
     }
-    context.heading(&now.report)?;
+    context.heading(&report)?;
     Ok(context.out.lines(&sheet.lines())?)
 }
 

@@ -68,6 +68,11 @@ impl SkillLayout {
             found: SkillScan::default(),
         };
         let entries = env.list(root);
+        let likely_files: Vec<PathBuf> = entries
+            .iter()
+            .map(|entry| entry.path.join(SKILL_FILE))
+            .collect();
+        env.read_ahead(&likely_files);
         scanner.check_top_files(root, &entries);
         scanner.visit_subfolders(&entries, 1);
         scanner.found

@@ -10,6 +10,7 @@ mod servers;
 
 use crate::against::Reading;
 use crate::inspect::Inspector;
+use crate::parallel;
 use crate::present::compare::Matrix;
 use crate::targets::{Target, UsageError, detect};
 
@@ -30,15 +31,17 @@ pub fn compare(inspector: &Inspector, named: &[&'static dyn Target]) -> Result<M
             }
         }
     }
-    let mut agents = Vec::new();
-    for target in targets {
+    let agents = parallel::map(&targets, |&target| {
         let inspector = inspector.switched_to(target);
-        agents.push(Agent {
+        Ok(Agent {
             id: target.info().id,
             reading: Reading::of_prompt(&inspector)?,
             inspector,
-        });
-    }
+        })
+    });
+    let agents = agents
+        .into_iter()
+        .collect::<Result<Vec<Agent>, UsageError>>()?;
 
     let mut in_order: Vec<&Agent> = agents.iter().collect();
     if named.is_empty() {

@@ -4,7 +4,7 @@
 //! shows to be untracked was made by the user. With no index to tell, a link counts as the
 //! stranger's.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,6 +20,9 @@ pub struct Boundary {
     env: Environment,
     /// The innermost first.
     roots: Vec<Root>,
+    /// The way to the last file that was asked about, as far as it has no link. The next file
+    /// mostly lies close by.
+    plain_way: RefCell<PathBuf>,
 }
 
 struct Root {
@@ -48,7 +51,11 @@ impl Boundary {
                 index: OnceCell::new(),
             });
         }
-        Self { env, roots }
+        Self {
+            env,
+            roots,
+            plain_way: RefCell::default(),
+        }
     }
 
     fn root_of(&self, path: &Path) -> Option<&Root> {
@@ -83,7 +90,7 @@ impl Boundary {
                 continue;
             }
             reached.push(name);
-            let Some(target) = self.env.read_link(&reached) else {
+            let Some(target) = self.read_link(&reached) else {
                 continue;
             };
             let is_in_project = reached.starts_with(&root.folder);
@@ -104,6 +111,19 @@ impl Boundary {
             }
         }
         None
+    }
+
+    /// `path` is a repository's root, and then names of which only the last may be a link.
+    fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        let mut plain_way = self.plain_way.borrow_mut();
+        if is_spelled_from(&plain_way, path) {
+            return None;
+        }
+        let target = self.env.read_link(path);
+        if target.is_none() {
+            path.clone_into(&mut plain_way);
+        }
+        target
     }
 
     /// The repository that `path` lies in by its spelling, and the names from there on.
@@ -130,5 +150,15 @@ impl Boundary {
             Err(_) => true,
         };
         is_spelled_outside && self.leads_out(root, named) && is_strangers()
+    }
+}
+
+/// As [`Path::starts_with`] for paths without `.` and doubled slashes, and many times quicker.
+fn is_spelled_from(path: &Path, start: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    match bytes.strip_prefix(start.as_os_str().as_encoded_bytes()) {
+        Some([next, ..]) => std::path::is_separator(char::from(*next)),
+        Some([]) => true,
+        None => false,
     }
 }

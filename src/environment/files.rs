@@ -3,10 +3,10 @@
 
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use super::Environment;
-use super::file_system::{self, FileKind, FileSystem, Listed, Stat};
+use super::file_system::{self, FileKind, FileSystem, Identity, Listed, Stat};
 use super::footprint::Use;
 use super::overlay::{Overlay, PendingFile};
 use crate::model::Source;
@@ -47,11 +47,19 @@ pub struct Entry {
     pub kind: FileKind,
 }
 
+/// Equal for all names of one file.
+#[derive(PartialEq, Eq, Hash)]
+pub enum FileKey {
+    Identity(Identity),
+    RealPath(PathBuf),
+}
+
 impl Environment {
     /// The same surroundings, on other files.
     pub fn with_files(&self, files: Arc<dyn FileSystem>) -> Self {
         Self {
             files,
+            reads: None,
             ..self.clone()
         }
     }
@@ -64,7 +72,15 @@ impl Environment {
     /// Describes what `path` leads to.
     pub fn stat(&self, path: &Path) -> io::Result<Stat> {
         self.record(path, Use::Looked);
-        self.files.stat(path)
+        let Some(mut reads) = self.reads() else {
+            return self.files.stat(path);
+        };
+        if let Some(stat) = reads.stat(path) {
+            return Ok(stat);
+        }
+        let stat = self.files.stat(path)?;
+        reads.keep_stat(path, stat);
+        Ok(stat)
     }
 
     pub fn exists(&self, path: &Path) -> bool {
@@ -117,6 +133,14 @@ impl Environment {
         }
     }
 
+    /// For telling whether a file has been met before, under whatever name.
+    pub fn file_key(&self, path: &Path) -> FileKey {
+        match self.stat(path).ok().and_then(|stat| stat.identity) {
+            Some(identity) => FileKey::Identity(identity),
+            None => FileKey::RealPath(self.real(path)),
+        }
+    }
+
     /// The nearest folder at or above `start` that holds an entry `name`.
     pub fn nearest_with<'a>(&self, start: &'a Path, name: &str) -> Option<&'a Path> {
         start
@@ -124,40 +148,81 @@ impl Environment {
             .find(|folder| self.exists(&folder.join(name)))
     }
 
-    /// Opens a regular file. Anything else is refused unopened, because opening a pipe blocks.
-    pub fn open(&self, path: &Path) -> Result<(Box<dyn Read + '_>, Stat), ReadError> {
+    /// Anything but a regular file is refused unopened, because opening a pipe blocks.
+    fn stat_of_regular_file(&self, path: &Path) -> Result<Stat, ReadError> {
         let stat = self.stat(path)?;
         match stat.kind {
-            FileKind::File => {}
-            FileKind::Folder => return Err(ReadError::Folder),
-            FileKind::Link | FileKind::Special => return Err(ReadError::Special),
+            FileKind::File => Ok(stat),
+            FileKind::Folder => Err(ReadError::Folder),
+            FileKind::Link | FileKind::Special => Err(ReadError::Special),
         }
-        let reader = self.files.open(path)?;
+    }
+
+    fn note_read(&self, path: &Path, stat: &Stat) {
         self.record(path, Use::Read);
+        if let Some(mut reads) = self.reads() {
+            reads.note_opened(path);
+        }
         tracing::debug!(?path, bytes = stat.len, "read");
+    }
+
+    /// Opens a regular file, of any size.
+    pub fn open(&self, path: &Path) -> Result<(Box<dyn Read + '_>, Stat), ReadError> {
+        let stat = self.stat_of_regular_file(path)?;
+        let reader = self.files.open(path)?;
+        self.note_read(path, &stat);
         Ok((reader, stat))
     }
 
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        let (reader, stat) = self.open(path)?;
+        let stat = self.stat_of_regular_file(path)?;
+        let mut ahead = None;
+        let mut refusal = None;
         if stat.len > MAX_FILE_BYTES {
-            return Err(ReadError::TooLarge);
-        }
-        if let Some(rereads) = &self.rereads {
-            let mut rereads = rereads.lock().unwrap_or_else(PoisonError::into_inner);
-            if !rereads.admit(path, &stat) {
-                return Err(ReadError::RepeatedTooOften);
+            refusal = Some(ReadError::TooLarge);
+        } else if let Some(mut reads) = self.reads() {
+            ahead = reads.take_ahead(path);
+            if !reads.admit(path, &stat) {
+                refusal = Some(ReadError::RepeatedTooOften);
             }
         }
+        if let Some(refusal) = refusal {
+            // The target knows no such limits, and reads it.
+            self.note_read(path, &stat);
+            return Err(refusal);
+        }
+        let bytes = match ahead {
+            Some(bytes) => bytes,
+            None => self.content_of(path, &stat)?,
+        };
+        self.note_read(path, &stat);
+        Ok(bytes)
+    }
+
+    pub(super) fn content_of(&self, path: &Path, stat: &Stat) -> io::Result<Vec<u8>> {
         // The spare byte lets the end be noticed without growing the buffer.
         let mut bytes = Vec::with_capacity(stat.len as usize + 1);
+        let reader = self.files.open(path)?;
         reader.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
     pub fn read(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
         let bytes = self.read_bytes(path)?;
-        Ok(Arc::new(Source::new(Some(path.to_owned()), bytes)))
+        let source = Arc::new(Source::new(Some(path.to_owned()), bytes));
+        if let Some(mut reads) = self.reads() {
+            reads.keep_source(path, &source);
+        }
+        Ok(source)
+    }
+
+    /// As [`Self::read`], for a second look at a file. It may give the very source of the first.
+    pub fn read_again(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        let kept = self.reads().and_then(|reads| reads.source(path));
+        match kept {
+            Some(source) => Ok(source),
+            None => self.read(path),
+        }
     }
 
     /// The bare names in a folder, in the file system's own order; none if it cannot be listed.

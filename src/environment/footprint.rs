@@ -1,9 +1,10 @@
 //! A record of what a load looked at. It tells live reload what to watch, and `explain` whether a
 //! file is read.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashSet;
 
 use super::Environment;
 
@@ -43,24 +44,6 @@ impl Environment {
         }
     }
 
-    /// Starts a list of the files that are read. Unlike a footprint it costs next to nothing, and
-    /// [`Self::unrecorded`] does not stop it. It also starts the bound on reading one file under
-    /// many names.
-    pub fn start_listing_reads(&mut self) {
-        self.reads = Some(Arc::default());
-        self.rereads = Some(Arc::default());
-    }
-
-    /// The files that have been read since [`Self::start_listing_reads`], in order.
-    pub fn files_read(&self) -> Vec<PathBuf> {
-        match &self.reads {
-            Some(reads) => {
-                std::mem::take(&mut reads.lock().unwrap_or_else(PoisonError::into_inner))
-            }
-            None => Vec::new(),
-        }
-    }
-
     /// What has been looked at since [`Self::recording`], or since this was last called.
     pub fn take_footprint(&self) -> Footprint {
         match &self.footprint {
@@ -77,10 +60,6 @@ impl Environment {
     }
 
     pub(super) fn record(&self, path: &Path, how: Use) {
-        if let (Use::Read, Some(reads)) = (how, &self.reads) {
-            let mut reads = reads.lock().unwrap_or_else(PoisonError::into_inner);
-            reads.push(path.to_owned());
-        }
         let Some(shared) = &self.footprint else {
             return;
         };
@@ -90,6 +69,8 @@ impl Environment {
             Use::Listed => &mut footprint.folders,
             Use::Read => &mut footprint.read,
         };
-        set.insert(path.to_owned());
+        if !set.contains(path) {
+            set.insert(path.to_owned());
+        }
     }
 }

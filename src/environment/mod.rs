@@ -13,7 +13,7 @@ mod options;
 mod overlay;
 pub mod paths;
 mod platform;
-mod rereads;
+mod reads;
 mod revision;
 
 use std::collections::HashMap;
@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex};
 pub use boundary::Boundary;
 pub use disk::Disk;
 pub use file_system::{FileKind, FileSystem, Identity, Listed, Stat, UnixPermissions, destination};
-pub use files::{Entry, MAX_FILE_BYTES, ReadError};
+pub use files::{Entry, FileKey, MAX_FILE_BYTES, ReadError};
 pub use footprint::Footprint;
 pub use fresh_clone::{FreshClone, NoProject, Owner};
 pub use ignore::IgnoreRules;
@@ -57,10 +57,8 @@ pub struct Environment {
     /// Set while `files` shows the project alone.
     fresh_clone: Option<Arc<FreshClone>>,
     footprint: Option<Arc<Mutex<Footprint>>>,
-    /// The files that one load has read, in order.
-    reads: Option<Arc<Mutex<Vec<PathBuf>>>>,
-    /// How much that load has read again under other names.
-    rereads: Option<Arc<Mutex<rereads::Rereads>>>,
+    /// Set during a load.
+    reads: Option<Arc<Mutex<reads::Reads>>>,
 }
 
 impl Environment {
@@ -79,7 +77,6 @@ impl Environment {
             fresh_clone: None,
             footprint: None,
             reads: None,
-            rereads: None,
         };
         env.home = env.find_home();
         env.real_home = env.real(&env.home);

@@ -1,8 +1,9 @@
 //! Warns of invisible text in the files whose words reach the model, for every target alike.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use crate::environment::Environment;
 use crate::formats::invisible::{self, Invisible, Kind};
@@ -15,7 +16,7 @@ const LONGEST_QUOTE: usize = 300;
 /// The warnings for all instruction files, skills, commands, agents and rules of `report`. Those that are not in use
 /// count too, since accepting one question may switch them on.
 pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
-    let mut files: BTreeSet<&Path> = BTreeSet::new();
+    let mut files: Vec<&Path> = Vec::new();
     for item in &report.items {
         if is_read_by_the_model(item.capability) {
             files.extend(item.file.as_deref());
@@ -27,10 +28,10 @@ pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
     }
 
     let mut warnings = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for file in files {
-        let is_new = seen.insert(env.real(file));
-        if is_new && let Ok(source) = env.read(file) {
+        let is_new = seen.insert(env.file_key(file));
+        if is_new && let Ok(source) = env.read_again(&env.first_name_of(file)) {
             warnings.extend(warnings_for(&source));
         }
     }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::{Inspector, invisible, shared_secrets};
 use crate::cascade::Loader;
+use crate::environment::Environment;
 use crate::model::{Code, Diagnostic, KeyPath, LayerId, Place, Report, Severity};
 use crate::targets::{Resolved, Started, UsageError};
-use crate::{cascade, secrets};
+use crate::{cascade, parallel, secrets};
 
 /// How much of a report is wanted. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +34,7 @@ impl Inspector {
             return Err(UsageError::NoSuchOption { target, flag });
         }
         let mut env = self.env.clone();
-        env.start_listing_reads();
+        env.start_load();
         if let Some(folder) = self.target.moves_to(&env) {
             env.cwd = folder;
         }
@@ -59,9 +60,7 @@ impl Inspector {
         let mut report = loader.finish();
         report.prompt = prompt;
         if need == Need::Prompt {
-            let warnings = invisible::warnings(&env, &report);
-            report.diagnostics.extend(warnings);
-            let warnings = shared_secrets::warnings(&env, &report);
+            let warnings = warnings_on_texts(&env, &report);
             report.diagnostics.extend(warnings);
         }
         point_to_audit(&mut report.diagnostics);
@@ -91,6 +90,19 @@ impl Inspector {
         let mut ids = self.env.options.without.iter();
         ids.find(|id| matches!(report.layer_named(id), None | Some(LayerId::DEFAULTS)))
     }
+}
+
+/// The checks that read every file once more, whatever the target.
+fn warnings_on_texts(env: &Environment, report: &Report) -> Vec<Diagnostic> {
+    let for_invisible_text = || invisible::warnings(env, report);
+    let for_secrets = || shared_secrets::warnings(env, report);
+    let (mut warnings, more) = if report.items.len() >= parallel::MANY {
+        parallel::both(for_invisible_text, for_secrets)
+    } else {
+        (for_invisible_text(), for_secrets())
+    };
+    warnings.extend(more);
+    warnings
 }
 
 /// Nobody is told to trust a project without being told how to see what it would do.

@@ -1,10 +1,13 @@
 //! Warns of credentials in files that reach other people through the repository, for every target
 //! alike.
 
-use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use crate::environment::Environment;
 use crate::environment::git::{self, Sharing};
@@ -23,15 +26,15 @@ struct ProjectFile<'r> {
 /// `report` must not be masked yet.
 pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for (path, file) in project_files(env, report) {
         // Any number of links can lead to one large file.
-        if !seen.insert(env.real(path)) {
+        if !seen.insert(env.file_key(path)) {
             continue;
         }
         let says_so_already =
             |problem: &Diagnostic| problem.code == Code::Credential && problem.file() == Some(path);
-        let Ok(source) = env.read(path) else {
+        let Ok(source) = env.read_again(path) else {
             continue;
         };
         let found = credentials(&source, &file.trees);
@@ -52,8 +55,11 @@ pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
     warnings
 }
 
-fn project_files<'r>(env: &Environment, report: &'r Report) -> BTreeMap<&'r Path, ProjectFile<'r>> {
-    let mut files: BTreeMap<&Path, ProjectFile> = BTreeMap::new();
+fn project_files<'r>(
+    env: &Environment,
+    report: &'r Report,
+) -> IndexMap<&'r Path, ProjectFile<'r>, RandomState> {
+    let mut files: IndexMap<&Path, ProjectFile, RandomState> = IndexMap::default();
     for layer in &report.layers {
         if let Some(path) = &layer.file
             && (layer.role.is_in_project() || layer.role == Role::Variables)

@@ -1,8 +1,9 @@
 //! Everything that is known about one target's configuration in one folder.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{
     Address, Capability, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node,
@@ -153,11 +154,14 @@ impl Report {
     /// For each file that is an item of its own, the index of that item. Of several, an active one
     /// counts. Servers and hooks are left out, because many share a file.
     pub fn items_by_file(&self) -> HashMap<&Path, usize> {
-        let mut indices = HashMap::new();
+        let layers = self.layers.iter();
+        let layer_files: HashSet<&Path> =
+            layers.filter_map(|layer| layer.file.as_deref()).collect();
+        let mut indices = HashMap::default();
         for (index, item) in self.items.iter().enumerate() {
             if let Some(file) = &item.file
                 && !matches!(item.capability, Capability::Mcps | Capability::Hooks)
-                && self.layer_of_file(file).is_none()
+                && !layer_files.contains(file.as_path())
             {
                 let known = indices.entry(file.as_path()).or_insert(index);
                 if !self.items[*known].is_active() {

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 pub use rank::{Entry, Query, rank, rank_with};
 pub use variables::Variable;
 
-use crate::model::{Field, Item, KeyPath, LayerKind, Node, Report, Schema, Setting};
+use crate::model::{Diagnostic, Field, Item, KeyPath, LayerKind, Node, Report, Schema, Setting};
 
 #[derive(Clone, Copy)]
 pub enum Found<'r> {
@@ -155,4 +155,10 @@ pub fn item_entry(report: &Report, item: &Item) -> Entry {
     ];
     let definition = item.definition.as_ref().map(Node::bare);
     Entry::new(&item.name, &words.join(" ")).with_value(&definition.unwrap_or_default())
+}
+
+pub fn problem_entry(problem: &Diagnostic) -> Entry {
+    let file = problem.place.as_ref().and_then(|place| place.path());
+    let file = file.map(|file| file.display().to_string());
+    Entry::new(&problem.message, &file.unwrap_or_default())
 }

@@ -14,9 +14,10 @@ use crate::model::{
     Address, Change, Diagnostic, Fix, Item, KeyPath, Layer, Node, Origin, Part, Prompt, Recording,
     Report, SaveRules, Schema, Source, Span, Status,
 };
+use crate::parallel;
 
-/// For each text, the stretches that hold a value which is secret by its place.
-type SecretSpans = HashMap<*const Source, Vec<Range<usize>>>;
+/// For each text, by its address, the stretches that hold a value which is secret by its place.
+type SecretSpans = HashMap<usize, Vec<Range<usize>>>;
 
 /// Masks every value, key, file and text of `report`. Its fields are derived afterwards, from the
 /// masked trees. The masker is given back for texts that belong with the report, such as an answer.
@@ -80,7 +81,7 @@ fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {
         let found = std::mem::take(&mut marker.spans);
         if let Some(source) = &layer.source {
             let found = found.into_iter().map(|span| inside_quotes(source, span));
-            spans.entry(Arc::as_ptr(source)).or_default().extend(found);
+            spans.entry(address_of(source)).or_default().extend(found);
         }
     }
     marker.mark(
@@ -98,15 +99,19 @@ fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {
         if let Some(file) = definition.origin.file {
             let source = &report.files[file.0 as usize];
             let found = marker.spans.iter().map(|&span| inside_quotes(source, span));
-            spans.entry(Arc::as_ptr(source)).or_default().extend(found);
+            spans.entry(address_of(source)).or_default().extend(found);
         }
     }
     for place in &hints.places {
-        let known = spans.entry(Arc::as_ptr(&place.source)).or_default();
+        let known = spans.entry(address_of(&place.source)).or_default();
         known.extend(place.span.map(Span::range));
     }
     let known = marker.values.into_iter().collect();
     (Masker { known }, spans)
+}
+
+fn address_of(source: &Arc<Source>) -> usize {
+    Arc::as_ptr(source).addr()
 }
 
 /// How to search a file that has no tree. Markdown is prose, where `python3` is no likely password.
@@ -163,9 +168,7 @@ impl Pass {
         self.settings(Arc::make_mut(effective));
         self.settings(assumed);
         self.keys.discards(discards);
-        for item in items {
-            self.item(item);
-        }
+        parallel::change_each(items, |item| self.item(item));
         for diagnostic in diagnostics {
             self.diagnostic(diagnostic);
         }
@@ -194,7 +197,7 @@ impl Pass {
     /// The text is searched only when a part of it is first shown, which `get` never does.
     fn source(&self, source: &Arc<Source>, style: Style) {
         let masker = Arc::clone(&self.masker);
-        let by_place = self.spans.get(&Arc::as_ptr(source)).cloned();
+        let by_place = self.spans.get(&address_of(source)).cloned();
         let by_place = by_place.unwrap_or_default();
         source.hide(move |text| masker.ranges(text, style, by_place.clone()));
     }
@@ -370,9 +373,7 @@ impl Pass {
             role: _,
             recording,
         } = prompt;
-        for part in parts {
-            self.part(part);
-        }
+        parallel::change_each(parts, |part| self.part(part));
         for note in notes {
             self.masker.text(note);
         }

@@ -4,14 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::problem_count::ProblemCount;
+use super::screens::compare;
 use super::subject::Subject;
 use crate::audit::{Audit, AuditError};
 use crate::edit::why_not_editable;
 use crate::live::Mode;
 use crate::model::{KeyPath, Prompt, Report, Severity};
+use crate::parallel;
 use crate::present::compare::Matrix;
 use crate::present::diff::Sheet;
-use crate::search::{Entry, field_entry, item_entry};
+use crate::search::{Entry, field_entry, item_entry, problem_entry};
 use crate::targets::{Detection, Info, Target};
 
 pub struct Data {
@@ -41,6 +43,8 @@ pub struct Data {
     pub changed: HashSet<Subject>,
     field_entries: OnceLock<Vec<Entry>>,
     item_entries: OnceLock<Vec<Entry>>,
+    problem_entries: OnceLock<Vec<Entry>>,
+    matrix_entries: OnceLock<Vec<Entry>>,
 }
 
 pub struct Against {
@@ -86,6 +90,8 @@ impl Data {
             changed: HashSet::new(),
             field_entries: OnceLock::new(),
             item_entries: OnceLock::new(),
+            problem_entries: OnceLock::new(),
+            matrix_entries: OnceLock::new(),
         }
     }
 
@@ -121,6 +127,39 @@ impl Data {
     /// Whether the Settings screen has a row for `key`, or for something in or around it.
     pub fn has_field(&self, key: &KeyPath) -> bool {
         self.report.field_holding(key).is_some() || self.report.fields_under(key).next().is_some()
+    }
+
+    /// Does ahead what the first key of a search, or the first excerpt, would have to wait for.
+    pub fn prepare_for_keys(&self) {
+        let for_settings = || {
+            self.field_entries();
+        };
+        let for_the_rest = || {
+            self.item_entries();
+            self.problem_entries();
+            self.matrix_entries();
+            for layer in self.report.layers.iter().filter(|layer| !layer.private) {
+                if let Some(source) = &layer.source {
+                    source.secrets();
+                }
+            }
+        };
+        parallel::both(for_settings, for_the_rest);
+    }
+
+    /// What a search looks at in each of the report's diagnostics.
+    pub fn problem_entries(&self) -> &[Entry] {
+        let problems = self.report.diagnostics.iter();
+        self.problem_entries
+            .get_or_init(|| problems.map(problem_entry).collect())
+    }
+
+    /// What a search looks at in each row of the Compare screen.
+    pub fn matrix_entries(&self) -> &[Entry] {
+        match &self.matrix {
+            Some(matrix) => self.matrix_entries.get_or_init(|| compare::entries(matrix)),
+            None => &[],
+        }
     }
 
     /// What a search looks at in each of the report's fields.

@@ -472,6 +472,31 @@ fn a_change_between_preview_and_save_is_never_overwritten() {
 }
 
 #[test]
+fn a_file_that_is_read_ahead_counts_only_once_it_is_asked_for() {
+    let tree = Tree::new(&[("home/proj/folder/file", "")]);
+    let mut env = tree.inspector("claude").env.recording();
+    env.start_load();
+    let mut paths = vec![env.cwd.join("missing"), env.cwd.join("folder")];
+    for number in 0..200 {
+        paths.push(env.cwd.join(number.to_string()));
+        fs::write(&paths[2 + number], number.to_string()).unwrap();
+    }
+
+    env.read_ahead(&paths);
+    assert!(env.take_footprint().paths.is_empty());
+    assert!(matches!(env.read(&paths[0]), Err(ReadError::Missing)));
+    assert!(matches!(env.read(&paths[1]), Err(ReadError::Folder)));
+    for number in [7, 3, 7] {
+        assert_eq!(
+            env.read(&paths[2 + number]).unwrap().text(),
+            number.to_string()
+        );
+    }
+    let read_in_order = [9, 5, 9].map(|index| paths[index].clone());
+    assert_eq!(env.files_read(), read_in_order);
+}
+
+#[test]
 fn links_repeat_a_large_file_only_up_to_a_limit() {
     let tree = Tree::new(&[("home/proj/small", "text")]);
     let large = fs::File::create(tree.path("home/proj/large")).unwrap();
@@ -479,7 +504,7 @@ fn links_repeat_a_large_file_only_up_to_a_limit() {
     tree.link("home/proj/second", "large");
     tree.link("home/proj/third", "large");
     let mut env = tree.inspector("claude").env;
-    env.start_listing_reads();
+    env.start_load();
     let read = |name: &str| env.read_bytes(&env.cwd.join(name)).map(|bytes| bytes.len());
 
     assert_eq!(read("large").unwrap(), 20 << 20);

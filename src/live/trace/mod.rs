@@ -8,8 +8,10 @@ mod items;
 mod sent;
 mod texts;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
+
+use foldhash::HashMap;
 
 use super::agents::Recipe;
 use super::request::{FIRST_MESSAGE, Request};

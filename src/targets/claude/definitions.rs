@@ -16,6 +16,7 @@ pub const OWN: &str = "claude";
 pub fn markdown_files(loader: &mut Loader, folder: &Path) -> Vec<PathBuf> {
     let mut files = Walk::EVERYTHING.files(loader, folder);
     files.retain(|file| paths::name_of(file).ends_with(".md"));
+    loader.env.read_ahead(&files);
     files
 }
 

@@ -128,7 +128,11 @@ impl Reader<'_, '_> {
     fn read_folder(&mut self, folder: &Path, kind: DocumentKind) -> Vec<Document> {
         let env = self.loader.env;
         let mut documents = Vec::new();
-        for entry in env.list(folder) {
+        let entries = env.list(folder);
+        env.read_ahead(&Vec::from_iter(
+            entries.iter().map(|entry| entry.path.clone()),
+        ));
+        for entry in entries {
             let utf8_name = entry.path.file_name().and_then(|name| name.to_str());
             let Some(name) = utf8_name.and_then(|name| name.strip_suffix(".md")) else {
                 continue;

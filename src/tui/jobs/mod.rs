@@ -14,7 +14,7 @@ use super::changes;
 use super::data::{Against, Data, Recorded};
 use super::problem_count::ProblemCount;
 use super::subject::Subject;
-use crate::against::{Baseline, Reading};
+use crate::against::Baseline;
 use crate::audit;
 use crate::drift;
 use crate::edit::{self, Plan, Refusal, Request};
@@ -158,15 +158,6 @@ fn load(
     {
         data.changed = changes::between(shown, &data.report);
     }
-    // These are made here, so that the first key of a search does not wait for them.
-    data.field_entries();
-    data.item_entries();
-    // Nor should the first excerpt wait for the search for secrets.
-    for layer in data.report.layers.iter().filter(|layer| !layer.private) {
-        if let Some(source) = &layer.source {
-            source.secrets();
-        }
-    }
     data.detections = targets::detect(&inspector.env);
     if setup.has_what_if() {
         data.real_prompt = inspector.without_what_if().report(Need::Prompt)?.prompt;
@@ -177,13 +168,14 @@ fn load(
     if let Some(name) = &setup.against {
         data.against = Some(compare_with(inspector, name.clone()));
     }
+    data.prepare_for_keys();
     Ok(Box::new(data))
 }
 
 fn compare_with(inspector: &Inspector, name: String) -> Box<Against> {
     let sheet = Baseline::named(&inspector.env, &name).and_then(|baseline| {
-        let now = Reading::of(inspector)?;
-        baseline.compare(inspector, &now, Wanted::Differences)
+        let (_, sheet) = baseline.compare(inspector, Wanted::Differences)?;
+        Ok(sheet)
     });
     let sheet = sheet.map_err(|error| format!("{name}: {error}."));
     Box::new(Against { name, sheet })

@@ -8,10 +8,8 @@ use std::sync::{Arc, Mutex};
 use super::Message;
 use super::watch::{Agents, Watcher};
 use crate::inspect::Inspector;
+use crate::parallel::STACK_BYTES;
 use crate::tui::{Event, Job, Outcome, Setup, perform};
-
-/// As large as the main thread's, because reading nests as deep as the files do.
-const STACK_BYTES: usize = 8 << 20;
 
 enum Task {
     Run(Setup, Job),

@@ -5,7 +5,7 @@ use crate::model::Capability;
 use crate::present::compare::{Drift, Matrix, NOTHING_SEEN, Row, Stopped};
 use crate::present::diff::{LEFT, RIGHT};
 use crate::present::{self, Line, Tone};
-use crate::search::{Entry, rank_with};
+use crate::search::{Entry, rank};
 use crate::targets;
 use crate::tui::command::{Command, Link};
 use crate::tui::data::Data;
@@ -61,6 +61,14 @@ impl<'m> Listed<'m> {
     }
 }
 
+/// What a search looks at, in the order of the rows.
+pub fn entries(matrix: &Matrix) -> Vec<Entry> {
+    let positions = 0..Listed::count(matrix);
+    positions
+        .map(|position| Listed::at(matrix, position).entry())
+        .collect()
+}
+
 impl Compare {
     fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Matrix, Listed<'d>)> {
         let matrix = data.matrix.as_ref()?;
@@ -107,11 +115,7 @@ fn item_detail(data: &Data, matrix: &Matrix, row: &Row) -> Detail {
 
 impl Screen for Compare {
     fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
-        self.rows.clear();
-        if let Some(matrix) = &data.matrix {
-            let entry = |position| Listed::at(matrix, position).entry();
-            self.rows = rank_with(query, Listed::count(matrix), entry);
-        }
+        self.rows = rank(query, data.matrix_entries());
     }
 
     fn len(&self) -> usize {

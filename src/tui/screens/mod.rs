@@ -2,7 +2,7 @@
 //! indices into the report, and words a row when it is in sight.
 
 mod audit;
-mod compare;
+pub mod compare;
 mod diff;
 mod items;
 mod layers;

@@ -4,7 +4,7 @@ use super::{Detail, Screen, Tab, View, dead_end, go_to_file};
 use crate::edit::Request;
 use crate::model::{Diagnostic, Fix, Report};
 use crate::present::{self, Line, Tone, diagnostic};
-use crate::search::{Entry, rank_with};
+use crate::search::rank;
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::dialogs::edit::Preview;
@@ -35,12 +35,6 @@ fn location(problem: &Diagnostic) -> Option<Location> {
     })
 }
 
-fn entry(problem: &Diagnostic) -> Entry {
-    let file = problem.place.as_ref().and_then(|place| place.path());
-    let file = file.map(|file| file.display().to_string());
-    Entry::new(&problem.message, &file.unwrap_or_default())
-}
-
 /// Where the problem is, for the end of its row.
 fn origin(report: &Report, problem: &Diagnostic) -> Option<String> {
     if problem.from_launcher {
@@ -68,7 +62,7 @@ fn follow(data: &Data, problem: &Diagnostic) -> Command {
 impl Screen for Problems {
     fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
         let problems = &data.report.diagnostics;
-        self.rows = rank_with(query, problems.len(), |index| entry(&problems[index]));
+        self.rows = rank(query, data.problem_entries());
         self.fixable = problems
             .iter()
             .filter(|problem| problem.fix.is_some())

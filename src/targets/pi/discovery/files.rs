@@ -114,7 +114,11 @@ impl Discovery<'_, '_> {
         if names_one_file {
             return self.add_file(capability, location, folder, naming);
         }
-        for path in self.scan(capability, folder, reader) {
+        let paths = self.scan(capability, folder, reader);
+        if capability == Capability::Rules {
+            self.loader.env.read_ahead(&paths);
+        }
+        for path in paths {
             if capability == Capability::Hooks {
                 self.add_hook_by_name(location, folder, &path, naming);
             } else {

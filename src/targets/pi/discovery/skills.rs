@@ -1,8 +1,9 @@
 //! Skills: which files are one, and the patterns and custom folders that come afterwards.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::locations::Location;
 use super::markdown::Markdown;
@@ -11,6 +12,7 @@ use super::switches::listed;
 use super::{Candidate, Content, Discovery, Reader, common};
 use crate::cascade::first_wins;
 use crate::discover::{SkillFile, SkillLayout};
+use crate::environment::FileKey;
 use crate::model::{Capability, Fix, KeyPath, Level, Node, State};
 
 const IGNORED: &str = "skills.ignoredSkills";
@@ -190,9 +192,15 @@ impl Discovery<'_, '_> {
 
     fn keep_one_skill_per_file(&mut self) {
         let env = self.loader.env;
-        let mut files = HashSet::new();
+        let mut counts: HashMap<FileKey, usize> = HashMap::default();
         for skill in self.active(Capability::Skills) {
-            if !files.insert(env.real(skill.path()).into_os_string()) {
+            *counts.entry(env.file_key(skill.path())).or_default() += 1;
+        }
+        // Hard links count as two files. Real paths tell them apart, but take far longer to find.
+        let mut real_paths = HashSet::default();
+        for skill in self.active(Capability::Skills) {
+            let has_other_names = counts.get(&env.file_key(skill.path())) > Some(&1);
+            if has_other_names && !real_paths.insert(env.real(skill.path())) {
                 let reason = "It is the same file as another skill.";
                 skill.item.deactivate(State::Shadowed, reason);
             }
