@@ -133,29 +133,26 @@ fn named_layer(request: &Request) -> Option<&str> {
 
 /// For a value that was written in vain: the command that would make it count.
 fn way_that_counts(context: &Context, plan: &Plan, request: &Request) -> Option<Line> {
-    plan.written_in_vain()?;
+    let (_, lost) = plan.written_in_vain()?;
     let (verb, key, text) = match request {
         Request::Set { key, text, .. } => ("set", key, text),
         Request::Add { list, text, .. } => ("add", list, text),
         _ => return None,
     };
-    let mut effective = request.clone();
-    if let Request::Set { to, .. } | Request::Add { to, .. } = &mut effective {
-        *to = Destination::Effective;
-    }
-    let better = match edit::plan_in_detail(&context.inspector, &effective, edit::Detail::Key) {
-        Ok(better) => better,
+    let layer = match edit::layer_that_counts(&context.inspector, request) {
+        Ok(layer) => layer?,
         Err(refusal) => return Some(Line::new().dim(format!("And {refusal}."))),
     };
-    let layer = &better.new.layer(better.written_to()?).id;
-    let is_secret = better
-        .new
-        .value(key)
-        .is_some_and(|value| value.bare().contains(MASK));
+    // What lost may be only one member of what was typed.
+    let written = plan.new.layer(lost.node.origin.layer).tree.as_ref();
+    let written = written
+        .and_then(|tree| tree.find(key))
+        .unwrap_or(&lost.node);
+    let is_secret = written.bare().contains(MASK) || lost.node.bare().contains(MASK);
     let value = if is_secret { "VALUE" } else { text };
     let command = fix::command_line(
         &plan.new,
-        &[verb, &key.to_string(), value, "--layer", layer],
+        &[verb, &key.to_string(), value, "--layer", &layer],
     );
     Some(
         Line::new()

@@ -1,6 +1,6 @@
 //! Which layers can be edited, and in which of them a change would count.
 
-use super::plan::Trial;
+use super::trial::Trials;
 use super::{Refusal, Request, elements, lists};
 use crate::environment::git::{self, Sharing};
 use crate::environment::{Boundary, Environment};
@@ -147,14 +147,29 @@ pub(super) fn settle(
         candidates.push(sent_to_layer(report, change, id));
     }
 
+    // Masking costs more than the trials do, and only the wording of a refusal needs it.
+    let unmasked = Inspector {
+        reveal: true,
+        ..inspector.clone()
+    };
+    let chosen = first_that_counts(&unmasked, report, key, &candidates)
+        .or_else(|_| first_that_counts(inspector, report, key, &candidates))?;
+    Ok(vec![chosen.clone()])
+}
+
+fn first_that_counts<'c>(
+    inspector: &Inspector,
+    report: &Report,
+    key: &KeyPath,
+    candidates: &'c [Change],
+) -> Result<&'c Change, Refusal> {
+    let trials = Trials::new(inspector, report, key);
     let mut first_refusal = None;
     let mut why = None;
     for candidate in candidates {
-        match Trial::run(inspector, report, &candidate) {
-            Ok(trial) => match trial.why_it_does_not_count(&candidate) {
-                None => return Ok(vec![candidate]),
-                reason => why = reason,
-            },
+        match trials.run(candidate) {
+            Ok(None) => return Ok(candidate),
+            Ok(reason) => why = reason,
             Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
         }
     }
@@ -165,6 +180,25 @@ pub(super) fn settle(
             why: why.unwrap_or_else(|| "no file of yours sets it".to_owned()),
         }),
     }
+}
+
+/// The id of the layer that `request` would go to, were its destination [`Destination::Effective`].
+pub fn layer_that_counts(
+    inspector: &Inspector,
+    request: &Request,
+) -> Result<Option<String>, Refusal> {
+    let inspector = &inspector.without_what_if();
+    let (report, ()) = inspector.load(Need::Values, |_, _| ())?;
+    let fix = request.to_fix(&report)?;
+    let Some(change) = fix.changes.first() else {
+        return Ok(None);
+    };
+    let settled = settle(inspector, &report, &sent_to(change, Destination::Effective))?;
+    let Some(destination) = settled.first().and_then(Change::destination) else {
+        return Ok(None);
+    };
+    let layer = layer_of(&report, destination)?;
+    Ok(Some(report.layer(layer).id.clone()))
 }
 
 /// Those that exist come first, so that a second one is not created without need.
@@ -213,19 +247,20 @@ pub fn layer_choices(
     let Some(change) = fix.changes.first() else {
         return Ok(choices);
     };
+    let key = change.key().cloned().unwrap_or_default();
+    let trials = Trials::new(inspector, &report, &key);
     for id in editable_layers(&report) {
         let layer = report.layer(id);
         let Some(file) = layer.file.clone() else {
             continue;
         };
         let change = sent_to_layer(&report, change, id);
-        let trial = Trial::run(inspector, &report, &change);
         choices.push(LayerChoice {
             id: layer.id.clone(),
             role: layer.role,
             exists: layer.status != Status::Missing,
             sharing: git::sharing(&inspector.env, &file),
-            outcome: trial.map(|trial| trial.why_it_does_not_count(&change)),
+            outcome: trials.run(&change),
             file,
         });
     }

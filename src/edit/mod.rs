@@ -31,11 +31,12 @@ mod save;
 pub mod store;
 mod suggest;
 pub mod text;
+mod trial;
 mod undo;
 mod value;
 mod wanted;
 
-pub use destination::{LayerChoice, layer_choices, why_not_editable};
+pub use destination::{LayerChoice, layer_choices, layer_that_counts, why_not_editable};
 pub use fixes::{SafeFixes, plan_safe_fixes};
 pub use plan::{Detail, FileChange, OtherAgent, Plan, plan, plan_in_detail};
 pub use refusal::Refusal;

@@ -15,8 +15,8 @@ use crate::model::{
     Change, Diagnostic, Field, Fix, Format, KeyPath, LayerId, LayerKind, Lock, Loser, Loss, Node,
     Report, Role, Source, Status,
 };
-use crate::secrets;
 use crate::targets::{self, Detection};
+use crate::{parallel, secrets};
 
 /// One file of an edit. Its texts are not masked, and only the undo history keeps them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -191,7 +191,7 @@ fn written_to(report: &Report, change: &Change) -> Option<String> {
     }
 }
 
-fn after_saving(env: &Environment, files: &[FileChange]) -> Environment {
+pub(super) fn after_saving(env: &Environment, files: &[FileChange]) -> Environment {
     env.with_pending(files.iter().map(FileChange::pending).collect())
 }
 
@@ -224,9 +224,16 @@ impl Plan {
         // A key can hold a secret. The history shows this later, so --reveal makes no difference.
         let mut summary = outline.summary;
         secrets::mask_by_looks(&mut summary);
+        let (old, new) = parallel::both(
+            || ready_for_diffs(inspector.finish(old, &scope), &outline.files),
+            || {
+                let new = afterwards.report_on(detail.need(), &scope);
+                new.map(|new| ready_for_diffs(new, &outline.files))
+            },
+        );
         Ok(Self {
-            new: afterwards.report_on(detail.need(), &scope)?,
-            old: inspector.finish(old, &scope),
+            new: new?,
+            old,
             others,
             summary,
             files: outline.files,
@@ -300,14 +307,26 @@ impl Plan {
     }
 }
 
+/// Searches the changed files for secrets now, so that the diff need not wait for that.
+fn ready_for_diffs(report: Report, files: &[FileChange]) -> Report {
+    for file in files.iter().filter(|file| !file.changes_nothing()) {
+        if let Some(layer) = report.layer_of_file(&file.path)
+            && let Some(source) = &report.layer(layer).source
+        {
+            source.secrets();
+        }
+    }
+    report
+}
+
 /// Fields are derived for a list as a whole.
-fn list_or_key(report: &Report, key: &KeyPath) -> KeyPath {
+pub(super) fn list_or_key(report: &Report, key: &KeyPath) -> KeyPath {
     let length = report.effective.first_list_on_the_way(key);
     key.prefix(length.unwrap_or(key.len()))
 }
 
 /// A value that loses to an equal one has the effect that was wanted.
-fn is_in_vain(field: &Field, loser: &Loser) -> bool {
+pub(super) fn is_in_vain(field: &Field, loser: &Loser) -> bool {
     let loses_to_its_equal = matches!(loser.loss, Loss::Duplicate { .. })
         || loser.loss == Loss::Outranked && field.value.as_ref() == Some(&loser.node);
     !loses_to_its_equal
@@ -368,70 +387,4 @@ fn uses_file(env: &Environment, report: &Report, file: &FileChange) -> bool {
         .filter_map(|source| source.path.as_deref());
     let mut paths = layer_files.chain(other_files);
     paths.any(|path| env.same_file(path, &file.path))
-}
-
-/// One change, tried out to see whether it would count.
-pub(super) struct Trial {
-    old: Report,
-    new: Report,
-    layer: Option<LayerId>,
-}
-
-impl Trial {
-    /// `report` is the unmasked one of `inspector`.
-    pub fn run(inspector: &Inspector, report: &Report, change: &Change) -> Result<Self, Refusal> {
-        let files = drafts::file_changes(inspector, report, std::slice::from_ref(change))?;
-        let key = change.key().cloned().unwrap_or_default();
-        let scope = list_or_key(report, &key);
-        let afterwards = inspector.with_env(after_saving(&inspector.env, &files));
-        let new = afterwards.report_on(Need::Values, &scope)?;
-        let old = inspector.finish(report.clone(), &scope);
-        for file in files.iter().filter(|file| !file.changes_nothing()) {
-            review::check(&old, &new, &file.path, &key)?;
-        }
-        let layer = files.first().and_then(|file| new.layer_of_file(&file.path));
-        Ok(Self { old, new, layer })
-    }
-
-    /// `None` if the change has the effect that was asked for.
-    pub fn why_it_does_not_count(&self, change: &Change) -> Option<String> {
-        let report = &self.new;
-        let key = change.key()?;
-        let Some(layer) = self.layer else {
-            return Some(format!("{} does not read that file", report.target));
-        };
-        let old_layer = self.old.layer_named(&report.layer(layer).id);
-        let lost_before = |loser: &Loser| {
-            let mut losers = old_layer
-                .into_iter()
-                .flat_map(|old| review::losers_at(&self.old, old, key));
-            losers.any(|(_, known)| known.node == loser.node)
-        };
-        let is_about_the_change = |field: &Field, loser: &Loser| match change {
-            Change::Add { value, .. } if field.is_element => {
-                loser.node == *value || !lost_before(loser)
-            }
-            Change::Remove { .. } => !field.is_element,
-            _ => true,
-        };
-        let mut losers = review::losers_at(report, layer, key);
-        let (field, loser) = losers
-            .find(|(field, loser)| is_in_vain(field, loser) && is_about_the_change(field, loser))?;
-
-        let winner = match loser.loss {
-            Loss::ParentReplaced { by, .. } => Some(by),
-            Loss::Outranked | Loss::Overruled => field.winner(),
-            _ => None,
-        };
-        let reason = report
-            .layer(layer)
-            .status
-            .reason()
-            .or(loser.node.note.as_deref());
-        Some(match (winner, reason) {
-            (Some(winner), _) => format!("{} decides", report.layer(winner).id),
-            (None, Some(reason)) => reason.to_owned(),
-            (None, None) => format!("{} does not use it there", report.target),
-        })
-    }
 }
