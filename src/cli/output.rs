@@ -6,7 +6,9 @@ use ratatui::backend::IntoCrossterm;
 use serde::Serialize;
 
 use crate::formats::invisible;
-use crate::present::{Line, Span, Theme, Tone, acts_on_terminal, printable};
+use crate::present::{Line, Span, Theme, Tone, acts_on_terminal, printable, width_of};
+
+const COLUMN_GAP: usize = 2;
 
 pub struct Output {
     writer: BufWriter<StdoutLock<'static>>,
@@ -68,15 +70,34 @@ impl Output {
 
     /// One row, never wrapped, and without the spaces at its end.
     pub fn row(&mut self, line: &Line) -> io::Result<()> {
-        let is_visible = |span: &Span| !span.text.trim_end().is_empty();
-        if let Some(last) = line.spans.iter().rposition(is_visible) {
-            for span in &line.spans[..last] {
-                self.styled(span.tone, &span.text)?;
-            }
-            let span = &line.spans[last];
-            self.styled(span.tone, span.text.trim_end())?;
-        }
+        self.without_end_spaces(line)?;
         self.blank()
+    }
+
+    /// Prints `line` up to its last visible character, and gives the columns that are left out.
+    fn without_end_spaces(&mut self, line: &Line) -> io::Result<usize> {
+        let Some(last) = line.spans.iter().rposition(is_visible) else {
+            return Ok(line.width());
+        };
+        for span in &line.spans[..last] {
+            self.styled(span.tone, &span.text)?;
+        }
+        let span = &line.spans[last];
+        let visible = span.text.trim_end();
+        self.styled(span.tone, visible)?;
+
+        let mut left_out = width_of(&span.text[visible.len()..]);
+        for span in &line.spans[last + 1..] {
+            left_out += width_of(&span.text);
+        }
+        Ok(left_out)
+    }
+
+    fn spaces(&mut self, count: usize) -> io::Result<()> {
+        for _ in 0..count {
+            self.writer.write_all(b" ")?;
+        }
+        Ok(())
     }
 
     fn styled(&mut self, tone: Tone, text: &str) -> io::Result<()> {
@@ -137,11 +158,16 @@ impl Output {
             }
         }
         for row in rows {
-            let mut line = Line::new();
-            for (cell, width) in row.into_iter().zip(widths) {
-                line = line.then(cell.padded(width).plain("  "));
+            // The spaces between cells are held back, so that none ends the row.
+            let mut spaces = 0;
+            for (cell, width) in row.iter().zip(widths) {
+                if cell.spans.iter().any(is_visible) {
+                    self.spaces(std::mem::take(&mut spaces))?;
+                }
+                spaces += self.without_end_spaces(cell)?;
+                spaces += width.saturating_sub(cell.width()) + COLUMN_GAP;
             }
-            self.row(&line)?;
+            self.blank()?;
         }
         Ok(())
     }
@@ -168,4 +194,8 @@ impl Output {
     pub fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
     }
+}
+
+fn is_visible(span: &Span) -> bool {
+    !span.text.trim_end().is_empty()
 }

@@ -79,19 +79,26 @@ pub fn print_table<'r>(
     fields: impl Iterator<Item = &'r Field> + Clone,
 ) -> io::Result<()> {
     let in_terminal = out.columns.is_some();
-    let rows = fields.map(|field| row(report, field, in_terminal));
+    let mut files = Vec::new();
+    for layer in &report.layers {
+        files.push(layer.file.as_deref().map(|file| report.short(file)));
+    }
+    let rows = fields.map(|field| row(report, &files, field, in_terminal));
     out.table(rows, WIDEST_CELL)
 }
 
-fn row(report: &Report, field: &Field, in_terminal: bool) -> [Line; 4] {
+/// `files` has the short name of each layer's file.
+fn row(report: &Report, files: &[Option<String>], field: &Field, in_terminal: bool) -> [Line; 4] {
     let mut value = field::shown_value(field);
     if in_terminal {
         value = value.clipped(WIDEST_CELL);
     }
-    let source = match field.value_or_loser() {
-        Some(written) => Line::new().dim(field::source(report, written)),
-        None => Line::new(),
-    };
+    let mut source = Line::new();
+    if let Some(written) = field.value_or_loser()
+        && let Some(file) = &files[written.origin.layer.index()]
+    {
+        source = source.dim(present::at_line(file, report.line(written.origin)));
+    }
     let key = Line::new().plain(field.key.to_string());
     [key, value, field::badge(report, field), source]
 }

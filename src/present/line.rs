@@ -53,7 +53,7 @@ pub struct Line {
 
 /// `text` with visible signs in place of invisible text and of every character that a terminal would act on.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    if text.chars().all(is_plain_sign) {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len());
@@ -69,6 +69,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     push_without_controls(&mut safe, &text[at..]);
     safe.into()
+}
+
+/// Visible, and one column wide. Nearly every row consists of these alone.
+fn is_plain_sign(c: char) -> bool {
+    matches!(c, ' '..='~' | '·' | '●' | '○' | '✓' | '✗' | '…')
 }
 
 /// Whether a terminal would do something with `c` other than draw it.
@@ -93,6 +98,8 @@ fn push_without_controls(safe: &mut String, text: &str) {
 pub fn width_of(text: &str) -> usize {
     if text.is_ascii() {
         text.len()
+    } else if text.chars().all(is_plain_sign) {
+        text.chars().count()
     } else {
         text.graphemes(true).map(UnicodeWidthStr::width).sum()
     }

@@ -28,10 +28,13 @@ use crate::targets::{Detection, Presence};
 
 /// `path:line`, as short as it can be.
 pub fn location(report: &Report, path: &Path, line: Option<usize>) -> String {
-    let path = report.short(path);
+    at_line(&report.short(path), line)
+}
+
+pub fn at_line(file: &str, line: Option<usize>) -> String {
     match line {
-        Some(line) => format!("{path}:{line}"),
-        None => path,
+        Some(line) => format!("{file}:{line}"),
+        None => file.to_owned(),
     }
 }
 
