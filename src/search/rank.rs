@@ -54,7 +54,7 @@ impl Entry {
         let start = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
         Self {
             name: name.to_owned(),
-            words: words_of(start).join(" "),
+            words: words_of(start),
             squeezed: squeezed(start),
             value: String::new(),
             rest: searchable(rest),
@@ -68,19 +68,15 @@ impl Entry {
     }
 
     fn points(&self, word: &str, spelling: Spelling) -> Option<u32> {
-        let name_words = || self.words.split(' ');
+        if let Some(points) = self.points_for_word_of_name(word) {
+            return Some(points);
+        }
         let is_telling = word.len() >= MIN_TELLING_LENGTH;
         let singular = match word.strip_suffix('s') {
             Some(singular) if singular.len() >= MIN_TELLING_LENGTH => singular,
             _ => word,
         };
-        let points = if name_words().any(|own| own == word) {
-            WORD_OF_NAME
-        } else if name_words().any(|own| own.starts_with(word)) {
-            START_OF_WORD_OF_NAME
-        } else if name_words().any(|own| is_short_for(own, word)) {
-            SHORTENED_IN_NAME
-        } else if starts_a_word(&self.value, word) {
+        let points = if starts_a_word(&self.value, word) {
             START_OF_WORD_IN_VALUE
         } else if self.squeezed.contains(word) {
             INSIDE_NAME
@@ -90,7 +86,7 @@ impl Entry {
             START_OF_WORD_IN_REST
         } else if singular != word && starts_a_word(&self.rest, singular) {
             SINGULAR_IN_REST
-        } else if spelling == Spelling::Loose && name_words().any(|own| is_misspelling(word, own)) {
+        } else if spelling == Spelling::Loose && self.has_misspelt(word) {
             MISSPELT_IN_NAME
         } else if is_telling && self.rest.contains(word) {
             INSIDE_REST
@@ -98,6 +94,29 @@ impl Entry {
             return None;
         };
         Some(points)
+    }
+
+    fn points_for_word_of_name(&self, word: &str) -> Option<u32> {
+        let mut best = None;
+        for own in self.words.as_bytes().split(|&byte| byte == b' ') {
+            // All three ways to match share the first letter.
+            if own.first() != word.as_bytes().first() {
+                continue;
+            }
+            if own == word.as_bytes() {
+                return Some(WORD_OF_NAME);
+            } else if own.starts_with(word.as_bytes()) {
+                best = Some(START_OF_WORD_OF_NAME);
+            } else if word.as_bytes().starts_with(own) && may_be_cut_at(word, own.len()) {
+                best = best.or(Some(SHORTENED_IN_NAME));
+            }
+        }
+        best
+    }
+
+    fn has_misspelt(&self, word: &str) -> bool {
+        word.len() >= MIN_TELLING_LENGTH
+            && self.words.split(' ').any(|own| is_misspelling(word, own))
     }
 
     fn bonus(&self, query: &Query) -> u32 {
@@ -122,11 +141,11 @@ impl Entry {
     }
 }
 
-/// Whether `own` is short for `word`, or is `word` without its ending.
-fn is_short_for(own: &str, word: &str) -> bool {
+/// Whether the first `length` bytes are short for `word`, or are `word` without its ending.
+fn may_be_cut_at(word: &str, length: usize) -> bool {
     const ABBREVIATIONS: [&str; 5] = ["config", "dir", "env", "max", "notif"];
     const ENDINGS: [&str; 7] = ["s", "es", "d", "ed", "ing", "ion", "ions"];
-    let Some(rest) = word.strip_prefix(own) else {
+    let Some((own, rest)) = word.split_at_checked(length) else {
         return false;
     };
     ABBREVIATIONS.contains(&own) || own.len() >= MIN_TELLING_LENGTH && ENDINGS.contains(&rest)
@@ -134,40 +153,55 @@ fn is_short_for(own: &str, word: &str) -> bool {
 
 fn is_misspelling(word: &str, own: &str) -> bool {
     let allowed = (word.len() / MIN_TELLING_LENGTH).min(2);
-    word.len().abs_diff(own.len()) <= allowed && strsim::osa_distance(word, own) <= allowed
+    // Each letter that `own` lacks takes one slip, and counting them is far quicker than the distance.
+    let lacked = || word.chars().filter(|&letter| !own.contains(letter)).count();
+    word.len().abs_diff(own.len()) <= allowed
+        && lacked() <= allowed
+        && strsim::osa_distance(word, own) <= allowed
 }
 
 fn starts_a_word(text: &str, word: &str) -> bool {
+    // This rules most texts out at a fraction of the cost of preparing a search for every place.
+    if !text.contains(word) {
+        return false;
+    }
     let mut places = text.match_indices(word);
     places.any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
 }
 
-/// `mcp_servers.maxHTTPRetries` gives `mcp`, `servers`, `max`, `http` and `retries`.
-fn words_of(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for run in text.split(|c: char| !c.is_alphanumeric()) {
-        let letters: Vec<char> = run.chars().collect();
-        let mut word = String::new();
-        for (index, letter) in letters.iter().enumerate() {
-            let follows_lower_case = index > 0 && !letters[index - 1].is_uppercase();
-            let precedes_lower_case = letters.get(index + 1).is_some_and(|c| c.is_lowercase());
-            if letter.is_uppercase()
-                && !word.is_empty()
-                && (follows_lower_case || precedes_lower_case)
-            {
-                words.push(std::mem::take(&mut word));
+/// `mcp_servers.maxHTTPRetries` gives `mcp servers max http retries`.
+fn words_of(text: &str) -> String {
+    let mut words = String::with_capacity(text.len() + 4);
+    let mut letters = text.chars().peekable();
+    let mut previous = ' ';
+    while let Some(letter) = letters.next() {
+        if letter.is_alphanumeric() {
+            let precedes_lower_case = letters.peek().is_some_and(|next| next.is_lowercase());
+            let is_hump =
+                letter.is_uppercase() && (!previous.is_uppercase() || precedes_lower_case);
+            let starts_a_word = is_hump || !previous.is_alphanumeric();
+            if starts_a_word && !words.is_empty() {
+                words.push(' ');
             }
-            word.extend(letter.to_lowercase());
+            push_lower_case(&mut words, letter);
         }
-        if !word.is_empty() {
-            words.push(word);
-        }
+        previous = letter;
     }
     words
 }
 
+fn push_lower_case(text: &mut String, letter: char) {
+    if letter.is_ascii() {
+        text.push(letter.to_ascii_lowercase());
+    } else {
+        text.extend(letter.to_lowercase());
+    }
+}
+
 fn squeezed(text: &str) -> String {
-    text.replace(['-', '_', ' '], "").to_lowercase()
+    let mut squeezed = text.to_lowercase();
+    squeezed.retain(|letter| !matches!(letter, '-' | '_' | ' '));
+    squeezed
 }
 
 /// In lower case, and with each hyphenated word once more without its hyphens.
@@ -207,7 +241,10 @@ struct Hit {
 impl Query {
     pub fn new(text: &str) -> Self {
         let typed = text.trim().to_lowercase();
-        let mut words = words_of(text);
+        let mut words: Vec<String> = words_of(text)
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
         words.truncate(MAX_QUERY_WORDS);
         // Signs alone, such as `*`, are looked for as they are.
         if words.is_empty() {
@@ -374,6 +411,6 @@ mod tests {
     #[test]
     fn names_are_cut_into_words() {
         let words = words_of("mcp_servers.maxHTTPRetries Größe");
-        assert_eq!(words, ["mcp", "servers", "max", "http", "retries", "größe"]);
+        assert_eq!(words, "mcp servers max http retries größe");
     }
 }
