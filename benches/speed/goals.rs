@@ -6,12 +6,22 @@ use std::fmt::{self, Display};
 pub enum Goal {
     AtMost(f64),
     Below(f64),
+    AtLeast(f64),
 }
 
 /// Times on the usual tree, as multiples of git's.
-pub const GET_AGAINST_GIT: Goal = Goal::AtMost(2.0);
-pub const SHOW_AGAINST_GIT: Goal = Goal::AtMost(3.5);
+pub const GET_AGAINST_GIT: Goal = Goal::AtMost(1.5);
 pub const FIRST_FRAME_AGAINST_GIT: Goal = Goal::AtMost(10.0);
+/// A peer's time, as a multiple of whyconf's.
+pub const JJ_AGAINST_SHOW: Goal = Goal::AtLeast(4.0);
+pub const JQ_AGAINST_GET: Goal = Goal::AtLeast(10.0);
+pub const AGNIX_AGAINST_CHECK: Goal = Goal::AtLeast(25.0);
+/// The peak memory of `get` beside a large state file.
+pub const LARGE_STATE_MIB: Goal = Goal::Below(50.0);
+/// An edit's time on the large tree, as a multiple of that of `show`.
+pub const EDIT_AGAINST_SHOW: Goal = Goal::AtMost(2.0);
+/// From any key to its frame, on the large tree.
+pub const SLOWEST_KEY_MS: Goal = Goal::Below(16.0);
 /// The peak memory of `show` on the usual tree.
 pub const SHOW_MIB: Goal = Goal::Below(12.0);
 /// Any command's time or memory on the large tree, as a multiple of that on a tenth of it.
@@ -24,6 +34,7 @@ impl Goal {
         match self {
             Self::AtMost(limit) => figure <= limit,
             Self::Below(limit) => figure < limit,
+            Self::AtLeast(limit) => figure >= limit,
         }
     }
 }
@@ -33,6 +44,7 @@ impl Display for Goal {
         match self {
             Self::AtMost(limit) => write!(out, "≤ {limit}"),
             Self::Below(limit) => write!(out, "< {limit}"),
+            Self::AtLeast(limit) => write!(out, "≥ {limit}"),
         }
     }
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 use crate::Result;
 use crate::goals::{self, Goal, Scorecard};
 use crate::subjects::Subject;
-use crate::terminal::Terminal;
+use crate::terminal::{ESCAPE, Terminal};
 use crate::timing::{median, medians, milliseconds, time_git};
 use crate::trees::{Tree, Trees};
 
 const STARTS: usize = 33;
-const STARTS_ON_LARGE: usize = 11;
+const STARTS_ON_LARGE: usize = 5;
 
 const PAGE_DOWN: &str = "\x1b[6~";
 const BACKSPACE: &str = "\x7f";
@@ -22,19 +22,22 @@ const SEARCHING: [&str; 13] = [
 ];
 
 /// Each screen's name, and the key that opens it.
-const SCREENS: [(&str, &str); 6] = [
+const SCREENS: [(&str, &str); 8] = [
     ("Settings", "1"),
     ("Layers", "2"),
     ("Skills & servers", "3"),
     ("Diff", "4"),
     ("Prompt", "5"),
     ("Problems", "6"),
+    ("Compare", "7"),
+    ("the audit", "A"),
 ];
-const SEARCHED_SCREENS: [(&str, &str); 2] = [SCREENS[0], SCREENS[2]];
 
 /// Some keys to press, and so one row of the table.
 struct Activity {
     name: String,
+    /// The key that opens its screen.
+    opening: &'static str,
     keys: Vec<&'static str>,
     goal: Option<Goal>,
 }
@@ -73,18 +76,30 @@ fn measure_keys(subject: &Subject, trees: &Trees, scorecard: &mut Scorecard) -> 
 
     println!("| key to frame | usual ms | large ms | × | slowest on large |");
     println!("| --- | ---: | ---: | ---: | ---: |");
-    for Activity { name, keys, goal } in activities() {
-        let mut usual_times = Vec::new();
-        let mut large_times = Vec::new();
+    for Activity {
+        name,
+        opening,
+        keys,
+        goal,
+    } in activities()
+    {
+        let mut usual_times = vec![usual_terminal.open(opening)?];
+        let mut large_times = vec![large_terminal.open(opening)?];
         for key in keys {
             usual_times.push(usual_terminal.press(key)?);
             large_times.push(large_terminal.press(key)?);
         }
         let slowest = milliseconds(large_times.iter().copied().max().unwrap_or_default());
+        let slowest_goal = Some(goals::SLOWEST_KEY_MS);
+        let slowest = scorecard.judge(
+            &format!("the slowest key to {name}, in ms,"),
+            slowest,
+            slowest_goal,
+        );
         let usual = median(usual_times);
         let large = median(large_times);
         let ratio = scorecard.judge(&format!("{name} ÷ the usual tree's"), large / usual, goal);
-        println!("| {name} | {usual:.2} | {large:.2} | {ratio} | {slowest:.1} |");
+        println!("| {name} | {usual:.2} | {large:.2} | {ratio} | {slowest} |");
     }
     println!();
     Ok(())
@@ -95,15 +110,30 @@ fn activities() -> Vec<Activity> {
     for (screen, key) in SCREENS {
         activities.push(Activity {
             name: format!("open and move in {screen}"),
-            keys: [vec![key], MOVING.repeat(6)].concat(),
+            opening: key,
+            keys: MOVING.repeat(6),
             goal: Some(goals::MOVING_GROWTH),
         });
     }
     // A search has to look at every row, so it is expected to grow with the tree.
-    for (screen, key) in SEARCHED_SCREENS {
+    for (screen, key) in SCREENS {
         activities.push(Activity {
             name: format!("search in {screen}"),
-            keys: [vec![key], SEARCHING.repeat(3)].concat(),
+            opening: key,
+            keys: SEARCHING.repeat(2),
+            goal: None,
+        });
+    }
+    let others = [
+        ("fold and zoom", vec!["z", "z", "+", "+", "+"]),
+        ("use the palette", vec![":", "u", "n", "d", ESCAPE]),
+        ("filter", vec!["f", "j", ENTER, "f", "k", ENTER]),
+    ];
+    for (name, keys) in others {
+        activities.push(Activity {
+            name: name.to_owned(),
+            opening: "1",
+            keys,
             goal: None,
         });
     }

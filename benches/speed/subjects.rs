@@ -3,7 +3,9 @@
 use std::io;
 use std::ops::Range;
 
-use crate::trees::{Size, Tree};
+use serde_json::json;
+
+use crate::trees::{Size, Tree, USUAL};
 
 /// A target, and what the benchmark asks of it.
 pub struct Subject {
@@ -11,6 +13,8 @@ pub struct Subject {
     options: &'static [&'static str],
     /// The key for `get`, `explain`, `set` and `unset`. It must take any word as its value.
     pub key: &'static str,
+    /// A list of words, for `add` and `remove`.
+    pub list: Option<&'static str>,
     pub is_editable: bool,
     pub has_prompt: bool,
     pub has_permissions: bool,
@@ -27,11 +31,16 @@ impl Subject {
     }
 }
 
+pub fn named(id: &str) -> Option<&'static Subject> {
+    SUBJECTS.iter().find(|subject| subject.id == id)
+}
+
 pub const SUBJECTS: &[Subject] = &[
     Subject {
         id: "xcsh",
         options: &[],
         key: "theme.dark",
+        list: Some("disabledExtensions"),
         is_editable: true,
         has_prompt: true,
         has_permissions: false,
@@ -41,6 +50,7 @@ pub const SUBJECTS: &[Subject] = &[
         id: "omp",
         options: &[],
         key: "theme.dark",
+        list: Some("disabledExtensions"),
         is_editable: true,
         has_prompt: true,
         has_permissions: false,
@@ -50,6 +60,7 @@ pub const SUBJECTS: &[Subject] = &[
         id: "insomnia",
         options: &[],
         key: "pod.name",
+        list: None,
         is_editable: true,
         has_prompt: true,
         has_permissions: true,
@@ -59,6 +70,7 @@ pub const SUBJECTS: &[Subject] = &[
         id: "takosumi",
         options: &["--base", "base.json"],
         key: "apiVersion",
+        list: None,
         is_editable: false,
         has_prompt: false,
         has_permissions: false,
@@ -68,6 +80,7 @@ pub const SUBJECTS: &[Subject] = &[
         id: "claude",
         options: &[],
         key: "model",
+        list: Some("permissions.allow"),
         is_editable: true,
         has_prompt: true,
         has_permissions: true,
@@ -77,18 +90,20 @@ pub const SUBJECTS: &[Subject] = &[
         id: "codex",
         options: &[],
         key: "model",
+        list: Some("project_doc_fallback_filenames"),
         is_editable: true,
         has_prompt: true,
-        has_permissions: false,
+        has_permissions: true,
         fill: codex,
     },
     Subject {
         id: "gemini",
         options: &[],
         key: "model.name",
+        list: Some("tools.exclude"),
         is_editable: true,
         has_prompt: true,
-        has_permissions: false,
+        has_permissions: true,
         fill: gemini,
     },
 ];
@@ -209,6 +224,40 @@ fn claude(tree: &Tree, size: Size) -> io::Result<()> {
     tree.write("project/CLAUDE.md", &prose(80))
 }
 
+/// The usual tree, with a state file of 23 MB that knows 6,000 other projects.
+pub fn claude_with_long_history(tree: &Tree) -> io::Result<()> {
+    claude(tree, USUAL)?;
+    let mut projects = serde_json::Map::new();
+    for n in 0..6000 {
+        let mut history = Vec::new();
+        for turn in 0..21 {
+            let typed = format!(
+                "Fix \"test {turn}\" in src/part{n}.rs,\nand say why it broke — 説明して, in a few words"
+            );
+            history.push(json!({ "display": typed, "pastedContents": {} }));
+        }
+        let entry = json!({ "allowedTools": [], "history": history, "lastCost": 0.25 });
+        projects.insert(format!("/home/me/work/project-{n}"), entry);
+    }
+    let folder = tree.project().canonicalize()?;
+    let own = json!({ "hasTrustDialogAccepted": true });
+    projects.insert(folder.to_string_lossy().into_owned(), own);
+    let state = json!({ "numStartups": 12, "projects": projects });
+    tree.write(".claude.json", &serde_json::to_string_pretty(&state)?)
+}
+
+/// A project with 200 skills and 300 permission rules.
+pub fn claude_with_many_skills(tree: &Tree) -> io::Result<()> {
+    documents(tree, "project/.claude/skills/*/SKILL.md", 0..200)?;
+    let rules: Vec<String> = (0..300).map(|n| format!("Bash(tool{n} *)")).collect();
+    let settings = json!({ "permissions": { "allow": rules } });
+    tree.write(
+        "project/.claude/settings.json",
+        &serde_json::to_string_pretty(&settings)?,
+    )?;
+    tree.write("project/CLAUDE.md", &prose(80))
+}
+
 /// A variable for each number, and a permission rule for every ten.
 fn claude_settings(numbers: Range<usize>) -> String {
     let tens = numbers.start / 10..numbers.end / 10;
@@ -245,7 +294,7 @@ fn codex(tree: &Tree, size: Size) -> io::Result<()> {
 /// The items are MCP servers, and the keys are those that define them.
 fn gemini(tree: &Tree, size: Size) -> io::Result<()> {
     let folder = tree.project().canonicalize()?;
-    let trust = serde_json::json!({ folder.to_string_lossy(): "TRUST_FOLDER" });
+    let trust = json!({ folder.to_string_lossy(): "TRUST_FOLDER" });
     tree.write(".gemini/trustedFolders.json", &trust.to_string())?;
 
     let servers = json_servers(user_share(size.items));

@@ -11,7 +11,7 @@ use crate::{BINARY, Result};
 
 /// Ends a synchronised update, and so each frame.
 const FRAME_END: &[u8] = b"\x1b[?2026l";
-const ESCAPE: &str = "\x1b";
+pub const ESCAPE: &str = "\x1b";
 const CONTROL_C: &[u8] = b"\x03";
 const SIZE: PtySize = PtySize {
     rows: 45,
@@ -32,7 +32,7 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn start(tree: &Tree, subject: &Subject) -> Result<Self> {
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = CommandBuilder::new(&*BINARY);
         command.args(subject.arguments());
         command.cwd(tree.project());
         command.env_clear();
@@ -66,16 +66,31 @@ impl Terminal {
         }
     }
 
-    /// Reads past the first load and the reload that follows it, so that each later frame answers
-    /// a key. The help is opened as a marker: once it shows, no earlier frame is left to read.
+    /// Reads past the first load and the reload that follows it.
     pub fn settle(&mut self) -> Result<()> {
         self.first_full_frame()?;
         std::thread::sleep(Duration::from_secs(2));
+        self.catch_up()
+    }
+
+    /// As [`Self::press`], for a key that may start a load. That is then waited for, untimed.
+    pub fn open(&mut self, key: &str) -> Result<Duration> {
+        let time = self.press(key)?;
+        self.catch_up()?;
+        Ok(time)
+    }
+
+    /// Reads until nothing is loading, so that each later frame answers a key. The help is opened
+    /// as a marker: once it shows, no earlier frame is left to read.
+    fn catch_up(&mut self) -> Result<()> {
         self.press("?")?;
         while !self.shows("Keys on the") {
             self.next_frame()?;
         }
         self.press(ESCAPE)?;
+        while self.shows("oading…") {
+            self.next_frame()?;
+        }
         Ok(())
     }
 

@@ -1,10 +1,10 @@
 //! Timing a process, and taking medians.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::Result;
 use crate::trees::Tree;
+use crate::{BINARY, Result};
 
 /// Does something once, and gives the time that counts.
 pub type Measure<'a> = &'a dyn Fn() -> Result<Duration>;
@@ -40,6 +40,16 @@ pub fn time(command: &mut Command) -> Result<Duration> {
         return Err(format!("{command:?}: {status}").into());
     }
     Ok(elapsed)
+}
+
+/// The peak resident size of one run of whyconf.
+pub fn peak_mib(tree: &Tree, arguments: &[&str]) -> Result<f64> {
+    let mut command = tree.command("time");
+    command.args(["-f", "%M", &BINARY]).args(arguments);
+    // GNU time prints its figure after whatever the command itself printed there.
+    let printed = String::from_utf8(command.stderr(Stdio::piped()).output()?.stderr)?;
+    let kib: f64 = printed.lines().last().unwrap_or_default().parse()?;
+    Ok(kib / 1024.0)
 }
 
 /// The yardstick: git listing its own configuration, with origins.

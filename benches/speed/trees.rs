@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use crate::BINARY;
 use crate::subjects::Subject;
 
 #[derive(Clone, Copy)]
@@ -15,7 +16,7 @@ pub struct Size {
     unrelated: usize,
 }
 
-const USUAL: Size = Size {
+pub const USUAL: Size = Size {
     items: 40,
     keys: 50,
     unrelated: 0,
@@ -60,7 +61,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    fn new(subject: &Subject, size: Size) -> io::Result<Self> {
+    /// With nothing of any target's.
+    pub fn empty() -> io::Result<Self> {
         let tree = Self {
             scratch: tempfile::tempdir()?,
         };
@@ -69,13 +71,20 @@ impl Tree {
         git.args(["init", "--quiet"]).stderr(Stdio::null());
         git.status()?;
 
-        // git is the yardstick, so it gets as many keys as the usual tree has.
-        let mut aliases = String::from("[alias]\n");
+        // git and jj are yardsticks, so they get as many keys as the usual tree has.
+        let mut for_git = String::from("[alias]\n");
+        let mut for_jj = String::from("[aliases]\n");
         for n in 0..USUAL.keys {
-            aliases += &format!("\tname{n} = value {n}\n");
+            for_git += &format!("\tname{n} = value {n}\n");
+            for_jj += &format!("name{n} = ['value {n}']\n");
         }
-        tree.write(".gitconfig", &aliases)?;
+        tree.write(".gitconfig", &for_git)?;
+        tree.write(".config/jj/config.toml", &for_jj)?;
+        Ok(tree)
+    }
 
+    pub fn new(subject: &Subject, size: Size) -> io::Result<Self> {
+        let tree = Self::empty()?;
         for n in 0..size.unrelated {
             let name = format!("project/src/part{}/module{}/file{n}.rs", n / 1000, n / 50);
             tree.write(&name, "")?;
@@ -100,9 +109,13 @@ impl Tree {
         ]
     }
 
+    pub fn whyconf(&self) -> Command {
+        self.command(&BINARY)
+    }
+
     /// A program that starts in the project, and whose output is thrown away.
     pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+        let mut command = Command::new(located(program));
         command
             .env_clear()
             .envs(self.variables())
@@ -121,4 +134,13 @@ impl Tree {
         }
         fs::write(path, text)
     }
+}
+
+/// Searching `PATH` must not be part of what is timed.
+fn located(program: &str) -> PathBuf {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut candidates = std::env::split_paths(&path).map(|folder| folder.join(program));
+    candidates
+        .find(|file| file.is_file())
+        .unwrap_or_else(|| program.into())
 }
