@@ -27,9 +27,12 @@ struct ProjectFile<'r> {
 pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     let mut seen = HashSet::default();
-    for (path, file) in project_files(env, report) {
-        // Any number of links can lead to one large file.
-        if !seen.insert(env.file_key(path)) {
+    let files = project_files(env, report);
+    for (&path, file) in &files {
+        // Any number of links can lead to one large file. The name that the target read it by counts.
+        let first_name = env.first_name_of(path);
+        let is_another_name = first_name != path && files.contains_key(first_name.as_path());
+        if is_another_name || !seen.insert(env.file_key(path)) {
             continue;
         }
         let says_so_already =
