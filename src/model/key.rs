@@ -92,13 +92,13 @@ impl KeyPath {
 
     /// Puts the names of one table in the order of every listing, and drops repeats.
     pub fn sort_names(names: &mut Vec<&str>) {
-        fn folded(name: &str, from: usize) -> impl Iterator<Item = u8> {
-            name.as_bytes()[from..].iter().map(u8::to_ascii_lowercase)
-        }
-        names.sort_unstable_by(|a, b| {
-            // Names in one table often start alike, and that part need not be folded.
-            let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-            folded(a, same).cmp(folded(b, same)).then_with(|| a.cmp(b))
+        // Names that were written in order, or nearly so, are what this sort is quickest at.
+        names.sort_by(|a, b| {
+            let mut pairs = a.bytes().zip(b.bytes());
+            match pairs.find(|(a, b)| !a.eq_ignore_ascii_case(b)) {
+                Some((a, b)) => a.to_ascii_lowercase().cmp(&b.to_ascii_lowercase()),
+                None => a.len().cmp(&b.len()).then_with(|| a.cmp(b)),
+            }
         });
         names.dedup();
     }

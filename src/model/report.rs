@@ -1,9 +1,10 @@
 //! Everything that is known about one target's configuration in one folder.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{
     Address, Capability, Diagnostic, Discards, Field, Home, Item, KeyPath, Layer, LayerId, Node,
@@ -155,13 +156,14 @@ impl Report {
     /// counts. Servers and hooks are left out, because many share a file.
     pub fn items_by_file(&self) -> HashMap<&Path, usize> {
         let layers = self.layers.iter();
-        let layer_files: HashSet<&Path> =
-            layers.filter_map(|layer| layer.file.as_deref()).collect();
-        let mut indices = HashMap::default();
+        let layer_files: HashSet<&OsStr> = layers
+            .filter_map(|layer| Some(layer.file.as_ref()?.as_os_str()))
+            .collect();
+        let mut indices = HashMap::with_capacity(self.items.len());
         for (index, item) in self.items.iter().enumerate() {
             if let Some(file) = &item.file
                 && !matches!(item.capability, Capability::Mcps | Capability::Hooks)
-                && !layer_files.contains(file.as_path())
+                && !layer_files.contains(file.as_os_str())
             {
                 let known = indices.entry(file.as_path()).or_insert(index);
                 if !self.items[*known].is_active() {

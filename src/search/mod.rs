@@ -2,6 +2,7 @@
 
 mod rank;
 mod variables;
+mod words;
 
 use std::collections::HashSet;
 

@@ -6,6 +6,13 @@
 
 use std::cmp::Reverse;
 
+use memchr::memmem::Finder;
+
+use super::words::{
+    MIN_TELLING_LENGTH, is_misspelling, may_be_cut_at, searchable, squeezed, starts_a_word,
+    words_of,
+};
+
 // What a word earns, by where it is found.
 const WORD_OF_NAME: u32 = 100;
 const START_OF_WORD_OF_NAME: u32 = 85;
@@ -26,8 +33,6 @@ const WITH_SIGNS_IN_VALUE: u32 = 500;
 const AS_TYPED_IN_VALUE: u32 = 60;
 const AS_TYPED_IN_NAME: u32 = 50;
 
-/// Shorter words turn up by chance inside others, and are one slip away from too many.
-const MIN_TELLING_LENGTH: usize = 4;
 const MAX_QUERY_WORDS: usize = 16;
 /// The rest of a longer name is not looked at.
 const MAX_NAME_BYTES: usize = 1000;
@@ -40,55 +45,82 @@ const FILLERS: [&str; 20] = [
 /// The text of something that can be found.
 pub struct Entry {
     pub name: String,
-    /// The words of the name, with a space between them.
-    words: String,
-    /// The name in lower case, without hyphens, underscores and spaces.
-    squeezed: String,
-    value: String,
-    rest: String,
+    /// Its [`words`](Self::words), [`squeezed`](Self::squeezed), [`rest`](Self::rest) and
+    /// [`value`](Self::value) in a row, so that one look rules a word out.
+    text: String,
+    words_end: usize,
+    squeezed_end: usize,
+    rest_end: usize,
 }
 
 impl Entry {
     /// `rest` is all else that it may be found by, such as its description.
     pub fn new(name: &str, rest: &str) -> Self {
         let start = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+        let mut text = words_of(start);
+        let words_end = text.len();
+        text.push_str(&squeezed(start));
+        let squeezed_end = text.len();
+        text.push_str(&searchable(rest));
         Self {
             name: name.to_owned(),
-            words: words_of(start),
-            squeezed: squeezed(start),
-            value: String::new(),
-            rest: searchable(rest),
+            rest_end: text.len(),
+            text,
+            words_end,
+            squeezed_end,
         }
     }
 
     /// Adds what the user has written for it, which counts for more than a description.
     pub fn with_value(mut self, value: &str) -> Self {
-        self.value = searchable(value);
+        self.text.push_str(&searchable(value));
         self
     }
 
-    fn points(&self, word: &str, spelling: Spelling) -> Option<u32> {
+    /// The words of the name, with a space between them.
+    fn words(&self) -> &str {
+        &self.text[..self.words_end]
+    }
+
+    /// The name in lower case, without hyphens, underscores and spaces.
+    fn squeezed(&self) -> &str {
+        &self.text[self.words_end..self.squeezed_end]
+    }
+
+    fn rest(&self) -> &str {
+        &self.text[self.squeezed_end..self.rest_end]
+    }
+
+    fn value(&self) -> &str {
+        &self.text[self.rest_end..]
+    }
+
+    /// `finder` looks for `word`.
+    fn points(&self, word: &str, finder: &Finder, spelling: Spelling) -> Option<u32> {
+        let is_as_typed = finder.find(self.text.as_bytes()).is_some();
+        let is_telling = word.len() >= MIN_TELLING_LENGTH;
+        if !is_as_typed && !is_telling {
+            return None;
+        }
         if let Some(points) = self.points_for_word_of_name(word) {
             return Some(points);
         }
-        let is_telling = word.len() >= MIN_TELLING_LENGTH;
-        let singular = match word.strip_suffix('s') {
-            Some(singular) if singular.len() >= MIN_TELLING_LENGTH => singular,
-            _ => word,
-        };
-        let points = if starts_a_word(&self.value, word) {
+        let singular = word
+            .strip_suffix('s')
+            .filter(|singular| singular.len() >= MIN_TELLING_LENGTH);
+        let points = if is_as_typed && starts_a_word(self.value(), word) {
             START_OF_WORD_IN_VALUE
-        } else if self.squeezed.contains(word) {
+        } else if is_as_typed && self.squeezed().contains(word) {
             INSIDE_NAME
-        } else if self.value.contains(word) {
+        } else if is_as_typed && self.value().contains(word) {
             INSIDE_VALUE
-        } else if starts_a_word(&self.rest, word) {
+        } else if is_as_typed && starts_a_word(self.rest(), word) {
             START_OF_WORD_IN_REST
-        } else if singular != word && starts_a_word(&self.rest, singular) {
+        } else if singular.is_some_and(|singular| starts_a_word(self.rest(), singular)) {
             SINGULAR_IN_REST
-        } else if spelling == Spelling::Loose && self.has_misspelt(word) {
+        } else if spelling == Spelling::Loose && is_telling && self.has_misspelt(word) {
             MISSPELT_IN_NAME
-        } else if is_telling && self.rest.contains(word) {
+        } else if is_as_typed && is_telling && self.rest().contains(word) {
             INSIDE_REST
         } else {
             return None;
@@ -98,7 +130,7 @@ impl Entry {
 
     fn points_for_word_of_name(&self, word: &str) -> Option<u32> {
         let mut best = None;
-        for own in self.words.as_bytes().split(|&byte| byte == b' ') {
+        for own in self.words().as_bytes().split(|&byte| byte == b' ') {
             // All three ways to match share the first letter.
             if own.first() != word.as_bytes().first() {
                 continue;
@@ -115,105 +147,31 @@ impl Entry {
     }
 
     fn has_misspelt(&self, word: &str) -> bool {
-        word.len() >= MIN_TELLING_LENGTH
-            && self.words.split(' ').any(|own| is_misspelling(word, own))
+        self.words()
+            .split_ascii_whitespace()
+            .any(|own| is_misspelling(word, own))
     }
 
     fn bonus(&self, query: &Query) -> u32 {
-        if self.squeezed == query.squeezed {
+        if self.squeezed() == query.squeezed {
             return IS_THE_NAME;
         }
         // For one plain word, its own points have said it all.
         if query.words == [query.typed.as_str()] {
             0
-        } else if self.value.contains(&query.typed) {
+        } else if self.value().contains(&query.typed) {
             let is_a_sign = |c: char| c.is_ascii_punctuation() && !matches!(c, '-' | '_');
             if query.typed.contains(is_a_sign) {
                 WITH_SIGNS_IN_VALUE
             } else {
                 AS_TYPED_IN_VALUE
             }
-        } else if self.squeezed.contains(&query.squeezed) {
+        } else if self.squeezed().contains(&query.squeezed) {
             AS_TYPED_IN_NAME
         } else {
             0
         }
     }
-}
-
-/// Whether the first `length` bytes are short for `word`, or are `word` without its ending.
-fn may_be_cut_at(word: &str, length: usize) -> bool {
-    const ABBREVIATIONS: [&str; 5] = ["config", "dir", "env", "max", "notif"];
-    const ENDINGS: [&str; 7] = ["s", "es", "d", "ed", "ing", "ion", "ions"];
-    let Some((own, rest)) = word.split_at_checked(length) else {
-        return false;
-    };
-    ABBREVIATIONS.contains(&own) || own.len() >= MIN_TELLING_LENGTH && ENDINGS.contains(&rest)
-}
-
-fn is_misspelling(word: &str, own: &str) -> bool {
-    let allowed = (word.len() / MIN_TELLING_LENGTH).min(2);
-    // Each letter that `own` lacks takes one slip, and counting them is far quicker than the distance.
-    let lacked = || word.chars().filter(|&letter| !own.contains(letter)).count();
-    word.len().abs_diff(own.len()) <= allowed
-        && lacked() <= allowed
-        && strsim::osa_distance(word, own) <= allowed
-}
-
-fn starts_a_word(text: &str, word: &str) -> bool {
-    // This rules most texts out at a fraction of the cost of preparing a search for every place.
-    if !text.contains(word) {
-        return false;
-    }
-    let mut places = text.match_indices(word);
-    places.any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
-}
-
-/// `mcp_servers.maxHTTPRetries` gives `mcp servers max http retries`.
-fn words_of(text: &str) -> String {
-    let mut words = String::with_capacity(text.len() + 4);
-    let mut letters = text.chars().peekable();
-    let mut previous = ' ';
-    while let Some(letter) = letters.next() {
-        if letter.is_alphanumeric() {
-            let precedes_lower_case = letters.peek().is_some_and(|next| next.is_lowercase());
-            let is_hump =
-                letter.is_uppercase() && (!previous.is_uppercase() || precedes_lower_case);
-            let starts_a_word = is_hump || !previous.is_alphanumeric();
-            if starts_a_word && !words.is_empty() {
-                words.push(' ');
-            }
-            push_lower_case(&mut words, letter);
-        }
-        previous = letter;
-    }
-    words
-}
-
-fn push_lower_case(text: &mut String, letter: char) {
-    if letter.is_ascii() {
-        text.push(letter.to_ascii_lowercase());
-    } else {
-        text.extend(letter.to_lowercase());
-    }
-}
-
-fn squeezed(text: &str) -> String {
-    let mut squeezed = text.to_lowercase();
-    squeezed.retain(|letter| !matches!(letter, '-' | '_' | ' '));
-    squeezed
-}
-
-/// In lower case, and with each hyphenated word once more without its hyphens.
-fn searchable(text: &str) -> String {
-    let mut searchable = text.to_lowercase();
-    for word in text.split_whitespace() {
-        if word.contains(['-', '_']) {
-            searchable.push(' ');
-            searchable.push_str(&squeezed(word));
-        }
-    }
-    searchable
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -258,12 +216,13 @@ impl Query {
     }
 
     fn hits(&self, entries: &[Entry], spelling: Spelling, may_miss: usize) -> Vec<usize> {
+        let finders: Vec<Finder> = self.words.iter().map(Finder::new).collect();
         let mut hits = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             let mut points = 0;
             let mut missing_words = 0;
-            for word in &self.words {
-                match entry.points(word, spelling) {
+            for (word, finder) in self.words.iter().zip(&finders) {
+                match entry.points(word, finder, spelling) {
                     Some(earned) => points += earned,
                     None => missing_words += 1,
                 }
@@ -280,7 +239,8 @@ impl Query {
                 });
             }
         }
-        hits.sort_unstable();
+        // This sort makes use of the long stretches that are in order already.
+        hits.sort();
         hits.into_iter().map(|hit| hit.index).collect()
     }
 
@@ -318,7 +278,7 @@ impl Query {
     fn with_its_letters(&self, entries: &[Entry]) -> Vec<usize> {
         let mut found = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
-            let mut letters = entry.squeezed.chars();
+            let mut letters = entry.squeezed().chars();
             let mut wanted = self.squeezed.chars();
             if wanted.all(|letter| letters.any(|own| own == letter)) {
                 found.push(index);
@@ -406,11 +366,5 @@ mod tests {
         assert_eq!(found("fallbakc"), ["fallbackModel"]);
         assert_eq!(found("dsblwrk"), ["disableWorkflows"]);
         assert!(found("zzz").is_empty());
-    }
-
-    #[test]
-    fn names_are_cut_into_words() {
-        let words = words_of("mcp_servers.maxHTTPRetries Größe");
-        assert_eq!(words, "mcp servers max http retries größe");
     }
 }

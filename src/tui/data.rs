@@ -21,7 +21,7 @@ pub struct Data {
     pub report: Arc<Report>,
     pub problems: ProblemCount,
     /// The worst problem of each key that has one.
-    pub flagged: HashMap<KeyPath, Severity>,
+    pub flagged: foldhash::HashMap<KeyPath, Severity>,
     /// False while only the settings are loaded.
     pub is_complete: bool,
     pub detections: Vec<Detection>,
@@ -64,7 +64,7 @@ pub struct Recorded {
 
 impl Data {
     pub fn new(target: &'static dyn Target, report: Report) -> Self {
-        let mut flagged = HashMap::new();
+        let mut flagged = foldhash::HashMap::default();
         // The diagnostics are sorted by severity, so the first of each key is its worst.
         for problem in &report.diagnostics {
             if let Some(key) = &problem.field

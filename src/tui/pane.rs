@@ -85,10 +85,10 @@ impl Pane {
 
     /// Makes the rows if need be, and scrolls the selection into sight.
     pub fn settle(&mut self, data: &Data, room: Size) {
-        if self.width != room.width {
-            self.width = room.width;
+        if self.width != room.width && self.screen.wraps() {
             self.invalidate(data);
         }
+        self.width = room.width;
         match std::mem::replace(&mut self.rows, Rows::Current) {
             Rows::Current => {}
             Rows::NeverMade => {
@@ -142,8 +142,9 @@ impl Pane {
     }
 
     fn row_contains(&self, data: &Data, index: usize, lower_case_needle: &str) -> bool {
-        let text = self.screen.row_text(data, index);
-        text.to_ascii_lowercase().contains(lower_case_needle)
+        let mut text = self.screen.row_text(data, index);
+        text.make_ascii_lowercase();
+        text.contains(lower_case_needle)
     }
 
     /// The next row that `is_wanted` picks, going round the end.

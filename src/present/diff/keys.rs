@@ -49,7 +49,13 @@ impl KeyRow {
 
     /// `trees` are those that were compared.
     pub fn values<'t>(&self, trees: [Option<&'t Node>; 2]) -> [Option<&'t Node>; 2] {
-        [LEFT, RIGHT].map(|side| trees[side]?.find(&self.path(side)?))
+        [LEFT, RIGHT].map(|side| {
+            let at_key = trees[side]?.find(&self.key)?;
+            match self.kind {
+                RowKind::Value => Some(at_key),
+                RowKind::Element(indices) => at_key.items().get(indices[side]?),
+            }
+        })
     }
 
     /// The key, which ends in `[]` for an element.

@@ -140,6 +140,11 @@ pub trait Screen {
     /// Makes the rows. `width` is the room for one of them.
     fn rebuild(&mut self, data: &Data, query: &str, width: usize);
 
+    /// Whether another width gives other rows.
+    fn wraps(&self) -> bool {
+        false
+    }
+
     fn len(&self) -> usize;
 
     fn row(&self, data: &Data, index: usize, width: usize) -> Line;

@@ -1,5 +1,6 @@
 //! Two sides of one report: by key, as text, or the prompt before and after a what-if.
 
+use std::fmt::Write;
 use std::sync::Arc;
 
 use super::Columns;
@@ -285,18 +286,23 @@ impl Screen for LayerDiff {
     }
 
     fn row_text(&self, data: &Data, index: usize) -> String {
-        let mut texts = Vec::new();
         match &self.rows {
             Rows::Keys(rows) => {
-                texts.push(rows[index].key.to_string());
-                let values = rows[index].values(self.trees(data));
-                texts.extend(values.into_iter().flatten().map(|value| value.bare()));
+                let row = &rows[index];
+                // Room for a usual row, since a search makes the text of every one.
+                let mut text = String::with_capacity(128);
+                let _ = write!(text, "{}", row.key);
+                for value in row.values(self.trees(data)).into_iter().flatten() {
+                    text.push_str("  ");
+                    text.push_str(&value.bare());
+                }
+                text
             }
             Rows::Text { rows, sources } => {
-                texts.extend(rows[index].texts(sources).into_iter().flatten());
+                let sides = rows[index].texts(sources).into_iter().flatten();
+                Vec::from_iter(sides).join("  ")
             }
         }
-        texts.join("  ")
     }
 
     /// Each changed key is a stop. In a text, a run of changed lines is one.

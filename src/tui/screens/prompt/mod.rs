@@ -316,6 +316,10 @@ impl Screen for Prompt {
         SearchStyle::Jump
     }
 
+    fn wraps(&self) -> bool {
+        true
+    }
+
     fn row_text(&self, _data: &Data, index: usize) -> String {
         if self.rows_are_sources {
             let source = self.source(index);

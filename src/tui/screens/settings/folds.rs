@@ -1,6 +1,6 @@
 //! Which rows of the tree are folded.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::model::KeyPath;
 

@@ -9,7 +9,8 @@ use crate::tui::data::Data;
 use crate::tui::screens::Detail;
 
 const INDENT: usize = 2;
-const MEASURED_MATCHES: usize = 1000;
+/// These settle the widths, because the rows are made again at every key of a search.
+const MEASURED_ROWS: usize = 1000;
 const MIN_NAME_WIDTH: usize = 12;
 const MAX_IN_GROUP_DETAIL: usize = 60;
 const MAX_MEMBER_VALUE_WIDTH: usize = 48;
@@ -34,13 +35,7 @@ impl Wording<'_> {
     pub fn columns(&self) -> Columns {
         let report = &self.data.report;
         let mut columns = Columns::default();
-        // A search makes new rows at every key, so its best matches settle the widths.
-        let measured = if self.is_flat {
-            MEASURED_MATCHES
-        } else {
-            usize::MAX
-        };
-        for row in self.tree.rows.iter().take(measured) {
+        for row in self.tree.rows.iter().take(MEASURED_ROWS) {
             let field = &report.fields[row.field];
             let own_name = match &row.kind {
                 Kind::Group(_) => continue,
