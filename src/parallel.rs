@@ -1,4 +1,6 @@
 //! Work on several cores. The threads start at their first use, so a quick command has none.
+//!
+//! A job waits for those before it, so the thread that draws the terminal UI must not use this.
 
 use std::sync::LazyLock;
 
@@ -12,9 +14,12 @@ const MAX_THREADS: usize = 4;
 /// With fewer small jobs than this, it is not worth waking a thread.
 pub const MANY: usize = 64;
 
-/// `None` if the system refuses more threads. The work is then done in turn.
+/// `None` with one core, or if the system refuses more threads. The work is then done in turn.
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().ok()?.get();
+    if cores == 1 {
+        return None;
+    }
     let builder = ThreadPoolBuilder::new().num_threads(cores.min(MAX_THREADS));
     builder.stack_size(STACK_BYTES).build().ok()
 });

@@ -11,7 +11,8 @@ use crate::inspect::Need;
 use crate::model::{Capability, Item, Report};
 use crate::present::snapshot::{ItemRecord, LayerRecord};
 use crate::present::{self, Line, Tone, item, layer, width_of};
-use crate::targets;
+use crate::targets::{self, UsageError};
+use crate::{parallel, secrets};
 
 const STATUS_WIDTH: usize = 11;
 const STATE_WIDTH: usize = 12;
@@ -117,18 +118,24 @@ struct TargetRow {
 
 pub fn targets(context: &mut Context) -> Outcome {
     let inspector = &context.inspector;
-    let mut rows = Vec::new();
-    for found in targets::detect(&inspector.env) {
-        let report = inspector.switched_to(found.target).report(Need::Values)?;
-        rows.push(TargetRow {
+    let rows = parallel::map(&targets::detect(&inspector.env), |found| {
+        // No value is shown, so none needs to be masked or explained.
+        let (mut report, ()) = inspector
+            .switched_to(found.target)
+            .load(Need::Values, |_, _| ())?;
+        if let Some(reason) = &mut report.version_reason {
+            secrets::mask_by_looks(reason);
+        }
+        Ok(TargetRow {
             id: report.target,
             detected: found.is_present(),
-            reason: present::presence(&report.home, &found),
+            reason: present::presence(&report.home, found),
             chosen: report.target == inspector.target.info().id,
             version: report.version,
             version_reason: report.version_reason,
-        });
-    }
+        })
+    });
+    let rows = rows.into_iter().collect::<Result<Vec<_>, UsageError>>()?;
     if context.json {
         return Ok(context.out.json(&form::member("targets", rows))?);
     }
