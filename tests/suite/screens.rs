@@ -185,6 +185,7 @@ fn small_tree() -> Tree {
 
 fn press_random_keys(target: &str) {
     const USUAL_ROUNDS: usize = 800;
+    const MOST_ROUNDS: usize = 20_000;
     let asked = std::env::var("WHYCONF_TEST_ROUNDS").map_or(0, |rounds| rounds.parse().unwrap());
     let mut keys = tui::bound_keys();
     // The keys that lead to a save come up more often than the rest.
@@ -197,7 +198,11 @@ fn press_random_keys(target: &str) {
     let mut files = snapshot(&tree.root);
     let mut saves = 0;
 
-    for _ in 0..USUAL_ROUNDS.max(asked) {
+    // Whatever the seed, the test goes on until it has seen a save.
+    for round in 0..MOST_ROUNDS.max(asked) {
+        if round >= USUAL_ROUNDS.max(asked) && saves > 0 {
+            break;
+        }
         let was_previewing = session.app.is_previewing();
         let was_enter = send_random_input(&mut session, &keys, &mut random);
         if let Some(draft) = session.drafts.pop() {
