@@ -24,8 +24,8 @@ struct Race<'a> {
 }
 
 pub fn measure(scorecard: &mut Scorecard) -> Result<()> {
-    println!("| whyconf | ms | peer | ms | ratio |");
-    println!("| --- | ---: | --- | ---: | --- |");
+    println!("| whyconf | ms | peer | ms | ratio | |");
+    println!("| --- | ---: | --- | ---: | --- | ---: |");
 
     let long_history = Tree::empty()?;
     subjects::claude_with_long_history(&long_history)?;
@@ -93,7 +93,7 @@ impl Race<'_> {
             command
         };
         if their_command().output().is_err() {
-            println!("| `{ours}` | | {peer} | | **NOT MEASURED** |");
+            println!("| `{ours}` | | {peer} | | | **NOT MEASURED** |");
             scorecard
                 .misses
                 .push(format!("`{ours}` is not measured: {peer} is not on PATH"));
@@ -104,11 +104,11 @@ impl Race<'_> {
         let time_theirs = || time(&mut their_command());
         let [our_ms, their_ms] = medians(self.runs, [&time_ours, &time_theirs])?;
         let (ratio, meaning) = match self.goal {
-            Goal::AtLeast(_) => (their_ms / our_ms, "as fast"),
-            Goal::AtMost(_) | Goal::Below(_) => (our_ms / their_ms, "as long"),
+            Goal::AtLeast(_) => (their_ms / our_ms, "the peer's ÷ ours"),
+            Goal::AtMost(_) | Goal::Below(_) => (our_ms / their_ms, "ours ÷ the peer's"),
         };
         let ratio = scorecard.judge(&format!("`{ours}` against {peer}"), ratio, Some(self.goal));
-        println!("| `{ours}` | {our_ms:.1} | {peer} | {their_ms:.1} | {ratio} times {meaning} |");
+        println!("| `{ours}` | {our_ms:.1} | {peer} | {their_ms:.1} | {meaning} | {ratio} |");
         Ok(())
     }
 }
