@@ -12,7 +12,7 @@
 use super::check::violations;
 use crate::model::{
     Change, Code, Destination, Diagnostic, Fix, Format, KeyPath, Node, Origin, Report, Schema,
-    SchemaNode,
+    SchemaNode, is_spelt_like,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,12 +112,8 @@ fn is_valid_at(schema: &Schema, key: &KeyPath, value: &Node) -> bool {
 
 /// The child of `parent` that has this name, apart from case and the signs between its words.
 fn named_child(schema: &Schema, parent: &KeyPath, name: &str) -> Option<&'static str> {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        let significant = name.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
-        significant.map(|byte| byte.to_ascii_lowercase())
-    }
     let mut known_names = schema.node(parent)?.named_children().map(|child| child.0);
-    known_names.find(|known| letters(known).eq(letters(name)))
+    known_names.find(|known| is_spelt_like(name, known, 0))
 }
 
 fn find_namesakes(

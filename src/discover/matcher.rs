@@ -6,7 +6,7 @@
 
 use super::hooks::Handler;
 use crate::cascade::Loader;
-use crate::model::{Change, Code, Diagnostic, Fix, Item, KeyPath, Node, Origin};
+use crate::model::{Change, Code, Diagnostic, Fix, Item, KeyPath, Node, Origin, is_spelt_like};
 
 /// A longer matcher is not looked into.
 const MAX_LENGTH: usize = 500;
@@ -129,11 +129,9 @@ impl Matching {
         if !name.chars().all(is_name_character) {
             return None;
         }
-        let plain = |text: &str| text.replace('_', "").to_ascii_lowercase();
-        let written = plain(name);
         // One wrong letter makes another word of a short name.
-        let allowed = usize::from(written.len() > 4);
-        let is_close = |tool: &&str| strsim::osa_distance(&plain(tool), &written) <= allowed;
+        let slips = if name.len() > 4 { 1 } else { 0 };
+        let is_close = |tool: &&str| is_spelt_like(name, tool, slips);
         self.tools.iter().copied().find(is_close)
     }
 

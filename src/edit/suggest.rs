@@ -7,7 +7,7 @@ use super::{draft, text, why_not_editable};
 use crate::cascade::check_value;
 use crate::model::{
     Address, Change, Code, Destination, Diagnostic, Fix, KeyPath, Layer, Node, Origin, Report,
-    Source, Status,
+    Source, Status, is_spelt_like,
 };
 
 /// Gives each diagnostic without a fix one of the general ones, if one fits. A fix that would bring
@@ -117,9 +117,11 @@ impl Problem<'_> {
 
     /// Only case and the signs between words are mended. One letter can make another choice.
     fn choose(&self, at: Address) -> Option<Fix> {
-        let written = plain(self.value.as_str()?);
+        let written = self.value.as_str()?;
         let choices = &self.report.schema.setting(self.key)?.choices;
-        let meant = *choices.iter().find(|choice| plain(choice) == written)?;
+        let meant = *choices
+            .iter()
+            .find(|choice| is_spelt_like(written, choice, 0))?;
         let value = Node::new(meant, Origin::default());
         let summary = format!("Write {} as {meant}", self.key);
         Some(Fix::new(summary, Change::Replace { at, value }).safe())
@@ -142,11 +144,7 @@ impl Problem<'_> {
 /// A key that is further than this from a known one may well be a newer key of its own.
 fn is_a_slip(written: &str, meant: &str) -> bool {
     let allowed = if meant.len() < 10 { 1 } else { 2 };
-    strsim::osa_distance(&plain(written), &plain(meant)) <= allowed
-}
-
-fn plain(name: &str) -> String {
-    name.to_ascii_lowercase().replace(['_', '-'], "")
+    is_spelt_like(written, meant, allowed)
 }
 
 /// The data that a layer which does not parse would have without its trailing commas.

@@ -20,6 +20,7 @@ mod report;
 mod schema;
 mod setting;
 mod source;
+mod spelling;
 mod value;
 
 pub use address::Address;
@@ -44,6 +45,7 @@ pub use report::{Report, SecretHints};
 pub use schema::{Rename, Schema, SchemaNode};
 pub use setting::{Exception, Kind, OnInvalid, Risk, Rule, Setting};
 pub use source::{MASK, Place, Source, Span};
+pub use spelling::is_spelt_like;
 pub use value::{Node, Secrecy, Table, Value};
 
 /// The deepest nesting of tables and lists that is read, in any format.

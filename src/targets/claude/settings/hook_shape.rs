@@ -1,7 +1,9 @@
 //! The shape of hooks. A malformed one is dropped. If it might have guarded a tool call, that is an
 //! error, and Claude Code gives up its whole file or plugin rather than run without it.
 
-use crate::model::{Change, Code, Destination, Diagnostic, Fix, KeyPath, Node, Report, Severity};
+use crate::model::{
+    Change, Code, Destination, Diagnostic, Fix, KeyPath, Node, Report, Severity, is_spelt_like,
+};
 
 const EVENTS: &[&str] = &[
     "PreToolUse",
@@ -199,12 +201,7 @@ fn reject_event(report: &Report, groups: &mut Node, key: &KeyPath) -> Diagnostic
     let why = format!("version {} has no such event", report.version);
     let diagnostic = reject(report, groups, key, event, &why);
 
-    let written = event.replace(['_', '-'], "").to_ascii_lowercase();
-    let is_close = |known: &&&str| {
-        known.len().abs_diff(written.len()) <= 1
-            && strsim::osa_distance(&known.to_ascii_lowercase(), &written) <= 1
-    };
-    let Some(meant) = EVENTS.iter().find(is_close) else {
+    let Some(meant) = EVENTS.iter().find(|known| is_spelt_like(event, known, 1)) else {
         return diagnostic;
     };
     // It makes a command run that did not run before, so the user must choose it.
