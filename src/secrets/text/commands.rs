@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::assignments::find_cookies;
+use super::cookies::find_cookies;
 use super::programs::{Holds, Program};
 use super::reading::{
     Value, byte_at, byte_before, is_blank, is_quote, range_of, rest, skip, slice, value_at,

@@ -7,6 +7,7 @@
 mod assignments;
 mod blocks;
 mod commands;
+mod cookies;
 mod passwords;
 mod pem;
 mod programs;
