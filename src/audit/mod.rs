@@ -160,14 +160,13 @@ impl Audit {
         let footprint = inspector.env.take_footprint();
         hidden::add(&mut auditor, clone, &report, &footprint);
 
-        let secret_names = report.secrets.names.clone();
         let masker = (!inspector.reveal).then(|| secrets::mask(&mut report));
         for mut draft in auditor.drafts {
             let agent = inspector.target.info().id;
             let identity = hash_of((agent, draft.kind, draft.when, &draft.file, draft.text()));
             let code = digests.of(clone, &report.cwd, &draft);
             let text = match &masker {
-                Some(masker) => mask(&mut draft, masker, &report, &secret_names),
+                Some(masker) => mask(&mut draft, masker, &report),
                 None => draft.text(),
             };
             let list = if draft.is_idle {
@@ -241,13 +240,13 @@ fn with_short_paths(text: String, report: &Report) -> String {
 }
 
 /// Masks the draft, and gives its text.
-fn mask(draft: &mut Draft, masker: &Masker, report: &Report, secret_names: &[String]) -> String {
+fn mask(draft: &mut Draft, masker: &Masker, report: &Report) -> String {
     if report.is_outside(&draft.file) && draft.kind != Kind::Hides {
         draft.note = "--reveal shows what it is.".to_owned();
         return "something in a file outside the project".to_owned();
     }
     let is_withheld = report.is_outside(&draft.file) && !draft.value.is_null();
-    if is_withheld || secret_names.iter().any(|name| name == draft.key.last()) {
+    if is_withheld {
         draft.value = Node::new(MASK, Origin::default());
     }
     secrets::mask_value(masker, report.schema, &draft.key, &mut draft.value);

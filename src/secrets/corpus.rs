@@ -50,14 +50,11 @@ impl Place {
             Self::Broken => return shown_unparsed(sample),
         };
         let mut tree = Node::from_json(&data, Origin::default());
-        let mut marker = Marker {
-            names: &[],
-            values: Vec::new(),
-            spans: Vec::new(),
-        };
+        let declared = Default::default();
+        let mut marker = Marker::new(&declared);
         marker.mark(&mut tree, "", None, Scope::Open);
         let known = marker.values.into_iter().collect();
-        Masker { known }.node(&mut tree);
+        Masker { known, declared }.node(&mut tree);
         tree.bare()
     }
 }

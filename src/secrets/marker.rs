@@ -1,5 +1,7 @@
 //! Finds the values in a tree that are secret by their place, before any is replaced.
 
+use foldhash::HashSet;
+
 use super::harmless::{is_stand_in, is_url};
 use super::names::{self, Meaning};
 use super::text::{self, Style};
@@ -19,14 +21,22 @@ pub enum Scope {
 
 pub struct Marker<'a> {
     /// Names whose values the user has declared secret.
-    pub names: &'a [String],
+    declared: &'a HashSet<String>,
     /// The secrets found so far that are worth looking for in other text.
     pub values: Vec<String>,
     /// Where the secrets found so far are written.
     pub spans: Vec<Span>,
 }
 
-impl Marker<'_> {
+impl<'a> Marker<'a> {
+    pub fn new(declared: &'a HashSet<String>) -> Self {
+        Self {
+            declared,
+            values: Vec::new(),
+            spans: Vec::new(),
+        }
+    }
+
     /// Marks the secrets in `node`, which stands under `name`.
     pub fn mark(&mut self, node: &mut Node, name: &str, schema: Option<&SchemaNode>, scope: Scope) {
         let setting = schema.and_then(|schema| schema.setting.as_deref());
@@ -119,7 +129,7 @@ impl Marker<'_> {
         schema: Option<&SchemaNode>,
         scope: Scope,
     ) -> bool {
-        if self.names.iter().any(|declared| declared == name) {
+        if self.declared.contains(name) {
             return !is_stand_in(value);
         }
         let meaning = names::meaning(name);

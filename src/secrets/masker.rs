@@ -3,6 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::harmless::is_reference;
 use super::known::Known;
 use super::names;
@@ -10,8 +12,11 @@ use super::text::{self, Style};
 use crate::model::{Answer, MASK, Node, Secrecy, Value};
 
 /// Knows the secrets of one report.
+#[derive(Default)]
 pub struct Masker {
     pub(super) known: Known,
+    /// The names whose values the user has declared secret.
+    pub(super) declared: HashSet<String>,
 }
 
 impl Masker {
@@ -22,6 +27,9 @@ impl Masker {
         style: Style,
         mut found: Vec<Range<usize>>,
     ) -> Vec<Range<usize>> {
+        if style != Style::Prose {
+            found.extend(text::declared_secrets(text, &self.declared));
+        }
         // Where a secret came from a variable, the file holds only the variable's name.
         found.retain(|range| !text.get(range.clone()).is_some_and(is_whole_variable));
         found.extend(text::secrets(text, style));

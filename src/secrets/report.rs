@@ -35,27 +35,18 @@ pub fn mask(report: &mut Report) -> Arc<Masker> {
 
 /// Masks a text that belongs to no report, as strictly as one that did not parse.
 pub fn mask_unknown_text(source: &Source) {
-    let masker = Masker {
-        known: Default::default(),
-    };
+    let masker = Masker::default();
     source.hide(move |text| masker.ranges(text, Style::Unparsed, Vec::new()));
 }
 
 /// Masks what can be told to be a secret without a report.
 pub fn mask_by_looks(text: &mut String) {
-    let masker = Masker {
-        known: Default::default(),
-    };
-    masker.text(text);
+    Masker::default().text(text);
 }
 
 /// Masks a value that is no part of the report, as if the settings had it at `key`.
 pub fn mask_value(masker: &Masker, schema: &Schema, key: &KeyPath, value: &mut Node) {
-    let mut marker = Marker {
-        names: &[],
-        values: Vec::new(),
-        spans: Vec::new(),
-    };
+    let mut marker = Marker::new(&masker.declared);
     let mut tree = Node::empty_table(Origin::default());
     tree.put(key, value.clone());
     marker.mark(&mut tree, "", Some(&schema.root), Scope::Open);
@@ -67,11 +58,9 @@ pub fn mask_value(masker: &Masker, schema: &Schema, key: &KeyPath, value: &mut N
 /// because each is also looked for in every other text.
 fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {
     let hints = std::mem::take(&mut report.secrets);
-    let mut marker = Marker {
-        names: &hints.names,
-        values: hints.values,
-        spans: Vec::new(),
-    };
+    let declared = hints.names.into_iter().collect();
+    let mut marker = Marker::new(&declared);
+    marker.values = hints.values;
     let mut spans = SecretSpans::new();
     let schema = Some(&report.schema.root);
     for layer in &mut report.layers {
@@ -107,7 +96,7 @@ fn find_secrets(report: &mut Report) -> (Masker, SecretSpans) {
         known.extend(place.span.map(Span::range));
     }
     let known = marker.values.into_iter().collect();
-    (Masker { known }, spans)
+    (Masker { known, declared }, spans)
 }
 
 fn address_of(source: &Arc<Source>) -> usize {

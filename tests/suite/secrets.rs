@@ -322,3 +322,29 @@ fn no_command_is_offered_that_would_be_pasted_with_a_mask_or_a_sign() {
         assert_lacks(&items_with_server(name), "whyconf -t claude add");
     }
 }
+
+#[test]
+fn a_declared_name_hides_any_value_in_comments_and_broken_files() {
+    let values =
+        "bash:\n  environment:\n    OWN: ~/Zq9/path\n    # OWN: two Zq9\n    OTHER: shown\n";
+    for list in ["[A, OWN]", "\n    - A\n    - 'OWN'"] {
+        for damage in ["", "  bad: [\n"] {
+            let text = format!("xcsh:\n  sensitiveKeys: {list}\n{values}{damage}");
+            let tree = Tree::new(&[(CONFIG, &text)]);
+            let shown = tree.ok("-t xcsh diff defaults global --text");
+            assert_lacks(&shown, MARK);
+            assert_has(&shown, "OTHER: shown");
+        }
+    }
+    // The list may also stand in another file than the broken one.
+    let tree = Tree::new(&[
+        (CONFIG, "xcsh:\n  sensitiveKeys: [OWN]\n"),
+        (
+            PROJECT_SETTINGS,
+            r#"{"bash": {"environment": {"OWN": "./Zq9",}}}"#,
+        ),
+    ]);
+    let printed = tree.run_line("-t xcsh check").out;
+    assert_has(&printed, "\"OWN\"");
+    assert_lacks(&printed, MARK);
+}

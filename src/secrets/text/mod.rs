@@ -8,6 +8,7 @@ mod assignments;
 mod blocks;
 mod commands;
 mod cookies;
+mod declared;
 mod passwords;
 mod pem;
 mod programs;
@@ -23,6 +24,7 @@ mod vendors;
 use std::ops::Range;
 
 pub use commands::secret_arguments;
+pub use declared::declared_secrets;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {

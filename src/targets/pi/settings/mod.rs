@@ -111,7 +111,35 @@ fn collect_secret_names(loader: &mut Loader, launch: &Launch) {
     for layer in &loader.report().layers {
         if let Some(tree) = layer.settings() {
             names.extend(tree.strings_at(key).map(str::to_owned));
+        } else if let Some(source) = &layer.source {
+            names.extend(listed_in_broken_text(source.text(), key));
         }
     }
     loader.secret_hints().names = names;
+}
+
+/// The words of the list at the dotted `key`, as far as they can be made out without parsing.
+fn listed_in_broken_text(text: &str, key: &str) -> Vec<String> {
+    let last_name = key.rsplit('.').next().unwrap_or(key);
+    let mut words = Vec::new();
+    let mut is_in_list = false;
+    for line in text.lines() {
+        let listed = match line.split_once(last_name) {
+            Some((_, after)) => after,
+            // The next key ends the list.
+            None if is_in_list && !line.contains(':') => line,
+            None => {
+                is_in_list = false;
+                continue;
+            }
+        };
+        is_in_list = !listed.contains(']');
+        let listed = listed.split(']').next().unwrap_or(listed);
+        let is_separator = |c: char| c.is_whitespace() || "\"':,[".contains(c);
+        let names = listed
+            .split(is_separator)
+            .filter(|word| !matches!(*word, "" | "-"));
+        words.extend(names.map(str::to_owned));
+    }
+    words
 }
