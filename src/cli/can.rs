@@ -8,7 +8,7 @@ use super::json as form;
 use super::{Context, Failure, Outcome, usage};
 use crate::model::{Answer, CitedRule, Place, Question, Report, Suggestion, Verdict};
 use crate::present::answer::{command_to_add, reasons, suggestions};
-use crate::targets::{Presence, detect};
+use crate::targets::choose_among;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Arguments {
@@ -81,11 +81,12 @@ fn choose_able_target(context: &mut Context) {
     if was_named || context.inspector.target.info().has_permissions {
         return;
     }
-    let able = detect(&context.inspector.env)
-        .into_iter()
-        .filter(|found| found.is_present() && found.target.info().has_permissions)
-        .min_by_key(|found| !matches!(found.presence, Presence::Project(_)));
-    if let Some(found) = able {
+    let able = choose_among(&context.inspector.env, |target| {
+        target.info().has_permissions
+    });
+    if let Some(found) = able
+        && found.is_present()
+    {
         context.inspector.target = found.target;
         context.detection = Some(found);
     }
