@@ -5,7 +5,7 @@ use std::io;
 use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 
-use super::diff::entry_json;
+use super::against::entry_json;
 use super::output::Output;
 use super::{Context, Outcome, json as form};
 use crate::inspect::Need;

@@ -1,16 +1,15 @@
-//! `diff`: two layers side by side, or the present state against another.
+//! `diff`: two layers side by side.
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::json::{self as form, Lazy};
-use super::{Context, Failure, Outcome, usage};
-use crate::against::{AgainstError, Baseline};
+use super::{Context, Failure, Outcome, against, usage};
 use crate::inspect::Need;
 use crate::model::Report;
 use crate::present::Line;
 use crate::present::diff::{
-    Change, Entry, KeyRow, LEFT, Pair, RIGHT, RowKind, Side, TextRow, Wanted, by_key, by_line,
+    Change, KeyRow, LEFT, RIGHT, RowKind, Side, TextRow, Wanted, by_key, by_line,
 };
 
 /// The width that text is laid out for in a pipe.
@@ -36,11 +35,11 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Body<'a, R> {
-    left: &'a str,
-    right: &'a str,
-    rows: R,
-    notes: &'a [String],
+pub struct Body<'a, R> {
+    pub left: &'a str,
+    pub right: &'a str,
+    pub rows: R,
+    pub notes: &'a [String],
 }
 
 pub fn diff(context: &mut Context, arguments: Arguments) -> Outcome {
@@ -50,7 +49,7 @@ pub fn diff(context: &mut Context, arguments: Arguments) -> Outcome {
         Wanted::Differences
     };
     if let Some(name) = &arguments.against {
-        return against(context, name, wanted);
+        return against::diff(context, name, wanted);
     }
 
     let mut report = context.report(Need::Values)?;
@@ -224,63 +223,4 @@ fn side_by_side([left, right]: [Line; 2], change: Change, columns: Option<usize>
         None => left.padded(half),
     };
     left.plain(" ").then(change.mark()).then(right).clipping()
-}
-
-fn against(context: &mut Context, name: &str, wanted: Wanted) -> Outcome {
-    let failure = |error: AgainstError| usage(format!("--against {name}: {error}"));
-    let baseline = Baseline::named(&context.inspector.env, name).map_err(failure)?;
-    // A saved report says which target is meant, unless the user has.
-    if let Some(target) = baseline.target()
-        && context.detection.take().is_some()
-    {
-        context.inspector.target = target;
-    }
-    let (report, sheet) = match baseline.compare(&context.inspector, wanted) {
-        Ok(compared) => compared,
-        Err(AgainstError::Usage(error)) => return Err(error.into()),
-        Err(error) => return Err(failure(error)),
-    };
-    if context.json {
-        let body = Body {
-            left: &sheet.titles[LEFT],
-            right: &sheet.titles[RIGHT],
-            rows: Lazy(sheet.entries.iter().map(entry_json)),
-            notes: &sheet.notes,
-        };
-        return Ok(context.out.json(&form::envelope(&report, body))?);
-    }
-    context.heading(&report)?;
-    Ok(context.out.lines(&sheet.lines())?)
-}
-
-pub fn entry_json(entry: &Entry) -> Value {
-    let mut row = json!({
-        "key": entry.topic.name(),
-        "kind": entry.topic.kind(),
-        "change": entry.change.word(),
-    });
-    for (name, held) in ["left", "right"].into_iter().zip(&entry.sides) {
-        let held = held.as_ref();
-        let file = form::file(held.and_then(|held| held.file.as_deref()));
-        row[name] = json!(held.map(|held| &held.value));
-        row[format!("{name}_file")] = json!(file);
-        row[format!("{name}_line")] = json!(held.and_then(|held| held.line));
-    }
-    row["details"] = entry.pairs.iter().map(pair_json).collect();
-    row
-}
-
-fn pair_json(pair: &Pair) -> Value {
-    let mut row = json!({ "member": null, "change": pair.change.word() });
-    if !pair.member.is_empty() {
-        row["member"] = json!(pair.member);
-    }
-    for (name, cell) in ["left", "right"].into_iter().zip(&pair.cells) {
-        let cell = cell.as_ref();
-        let file = form::file(cell.and_then(|cell| cell.file.as_deref()));
-        row[name] = json!(cell.map(|cell| &cell.text));
-        row[format!("{name}_file")] = json!(file);
-        row[format!("{name}_line")] = json!(cell.and_then(|cell| cell.line));
-    }
-    row
 }

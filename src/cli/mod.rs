@@ -1,5 +1,6 @@
 //! The command line. `args` defines it, `start` sets a command up, and each command has a file.
 
+mod against;
 mod args;
 mod audit;
 mod can;
@@ -20,6 +21,7 @@ mod prompt;
 mod search;
 mod show;
 mod start;
+mod targets;
 mod verify;
 mod watch;
 mod write;
@@ -104,7 +106,7 @@ fn dispatch(context: &mut Context, command: Command) -> Outcome {
         } => write::undo(context, number, dry_run),
         Command::Compare(args) => compare::compare(context, &args),
         Command::Search(args) => search::search(context, &args),
-        Command::Targets => list::targets(context),
+        Command::Targets => targets::targets(context),
         Command::Completions { shell } => Ok(context.out.exact(&completion::script(shell))?),
         Command::Complete(request) => completion::complete(context, &request),
         Command::Man => Ok(context.out.exact(&man::page()?)?),
