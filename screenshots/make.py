@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Photographs the real program on its demo: screenshots/make.py [BINARY] [--out DIR] [--size 80x24] [--light].
+"""Photographs and films the real program on its demo: screenshots/make.py [BINARY] [--out DIR] [--size 80x24] [--light].
 
 Needs tmux, Pillow and the DejaVu fonts.
 """
@@ -27,6 +27,16 @@ SHOTS = {
     "problems": ["6"],
     "compare": ["7", "/", "AGENTS", "Enter"],
 }
+# The recording: each key, what the caption says once it is pressed, and for how many seconds.
+FILM = [
+    (None, "Find: your value is struck out, because the project's file beats it", 4),
+    ("e", "e  Fix: each file says whether your value would count there", 3.5),
+    ("Tab", "Tab  Choose the file in which it wins", 3),
+    ("Enter", "Enter  See the whole effect before anything is written", 4),
+    ("Enter", "Enter  Confirm: your value is in effect", 4),
+    ("u", "u  Any edit can be taken back", 3),
+]
+FILM_SIZE = (100, 28)
 # A terminal's own colours: background, text, then the first eight of its palette.
 DARK = "#171a21 #d4d8e2 #171a21 #ff8088 #8fd98c #f2cf6b #7cb4ff #d3a4ff #62d6d8 #d4d8e2".split()
 LIGHT = "#ffffff #222222 #222222 #c0232f #1a7f37 #946c00 #0b5fb8 #8250df #0b7285 #bbbbbb".split()
@@ -37,7 +47,8 @@ EFFECT_ENDS = {22: {"bold", "dim"}, 24: {"underline"}, 27: {"reverse"}, 29: {"st
 
 
 def capture(binary, arguments, keys, size):
-    """Runs the program in a private tmux with a scratch home, and gives the screen with its escape codes."""
+    """Runs the program in a private tmux with a scratch home, and gives the screen, with its escape codes, at
+    the start and after each key."""
     with tempfile.TemporaryDirectory() as scratch:
 
         def tmux(*words):
@@ -48,12 +59,13 @@ def capture(binary, arguments, keys, size):
         columns, rows = map(str, size)
         tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", scratch, *environment, binary, *arguments)
         time.sleep(2)
+        screens = [tmux("capture-pane", "-p", "-e", "-N")]
         for key in keys:
             tmux("send-keys", key)
             time.sleep(0.5)
-        screen = tmux("capture-pane", "-p", "-e", "-N")
+            screens.append(tmux("capture-pane", "-p", "-e", "-N"))
         tmux("kill-server")
-        return screen
+        return screens
 
 
 def restyle(style, codes, palette):
@@ -107,6 +119,17 @@ def draw(screen, size, palette):
     return image
 
 
+def film(binary, arguments, palette, path):
+    screens = capture(binary, arguments, [key for key, _, _ in FILM[1:]], FILM_SIZE)
+    columns, rows = FILM_SIZE
+    frames = []
+    for screen, (_, caption, _) in zip(screens, FILM):
+        lines = screen.splitlines() + ["\x1b[0m", f"\x1b[1;7;33m{caption:^{columns}}"]
+        frames.append(draw("\n".join(lines), (columns, rows + 2), palette))
+    milliseconds = [int(seconds * 1000) for _, _, seconds in FILM]
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=milliseconds, loop=0, optimize=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", nargs="?", type=Path, default=HERE.parent / "target/release/whyconf")
@@ -116,9 +139,12 @@ def main():
     parser.add_argument("--light", action="store_true", help="a terminal with a light background")
     options = parser.parse_args()
     size = tuple(map(int, options.size.split("x")))
+    binary, arguments = str(options.binary.resolve()), ["--demo", "--theme", options.theme]
+    palette = LIGHT if options.light else DARK
     for name, keys in SHOTS.items():
-        screen = capture(str(options.binary.resolve()), ["--demo", "--theme", options.theme], keys, size)
-        draw(screen, size, LIGHT if options.light else DARK).save(options.out / f"{name}.png", optimize=True)
+        screen = capture(binary, arguments, keys, size)[-1]
+        draw(screen, size, palette).save(options.out / f"{name}.png", optimize=True)
+    film(binary, arguments, palette, options.out / "fix.gif")
 
 
 if __name__ == "__main__":
