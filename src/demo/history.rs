@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use gix_hash::ObjectId;
+use gix_index::entry::{Flags, Mode, Stat};
 use gix_object::tree::{Entry, EntryKind};
 use gix_object::{Kind, Tree, Write};
 use gix_odb::loose::Store;
@@ -20,9 +21,24 @@ pub fn commit(git_dir: &Path, files: &BTreeMap<&str, &str>) -> io::Result<()> {
     let text = format!("tree {tree}\nauthor {SIGNATURE}\ncommitter {SIGNATURE}\n\nOpen the shop\n");
     let commit = write(&store, Kind::Commit, &text)?;
 
+    write_index(git_dir, files)?;
+
     let branches = git_dir.join("refs/heads");
     std::fs::create_dir_all(&branches)?;
     std::fs::write(branches.join("main"), format!("{commit}\n"))
+}
+
+/// The index is what says that a file is shared through git.
+fn write_index(git_dir: &Path, files: &BTreeMap<&str, &str>) -> io::Result<()> {
+    let mut state = gix_index::State::new(gix_hash::Kind::Sha1);
+    // An index must be in the order of its paths, as the map is.
+    for (&path, text) in files {
+        let id = gix_object::compute_hash(gix_hash::Kind::Sha1, Kind::Blob, text.as_bytes())
+            .map_err(io::Error::other)?;
+        state.dangerously_push_entry(Stat::default(), id, Flags::empty(), Mode::FILE, path.into());
+    }
+    let mut index = gix_index::File::from_state(state, git_dir.join("index"));
+    index.write(Default::default()).map_err(io::Error::other)
 }
 
 fn write(store: &Store, kind: Kind, text: &str) -> io::Result<ObjectId> {
