@@ -190,6 +190,37 @@ fn a_missing_object_is_an_error_and_no_difference() {
 }
 
 #[test]
+fn a_pipe_in_the_repository_is_an_error_and_no_hang() {
+    for (pipe, name) in [
+        ("HEAD", "HEAD"),
+        ("packed-refs", "main"),
+        ("refs/heads/main", "HEAD"),
+        ("refs/heads/main", "main-worktree/refs/heads/main"),
+        ("refs/tags/main", "main"),
+        ("refs/remotes/origin/HEAD", "origin"),
+        ("logs/refs/heads/main", "@{0}"),
+        ("objects/ce/013625030ba8dba906f756967f9e9ca394464a", "HEAD"),
+        ("objects/pack/multi-pack-index", "HEAD"),
+        ("objects/info/alternates", "HEAD"),
+        ("borrowed/info/alternates", "HEAD"),
+        ("borrowed/pack/pack-1.idx", "HEAD"),
+    ] {
+        let tree = repository(&[("home/proj/CLAUDE.md", "hello\n")]);
+        tree.write("home/proj/.git/objects/info/alternates", "../borrowed\n");
+        let path = tree.path(format!("home/proj/.git/{pipe}"));
+        let _ = std::fs::remove_file(&path);
+        let made = std::process::Command::new("mkfifo").arg(&path).status();
+        assert!(made.unwrap().success());
+        let refusal = || tree.refused(&format!("-t claude diff --against {name}"));
+        assert_has(&refusal(), &format!("{pipe}: it is a pipe"));
+
+        std::fs::rename(&path, tree.path("home/pipe")).unwrap();
+        std::os::unix::fs::symlink(tree.path("home/pipe"), &path).unwrap();
+        assert_has(&refusal(), &format!("{pipe}: it is a pipe"));
+    }
+}
+
+#[test]
 fn a_bad_name_gets_its_own_message() {
     let outside = Tree::new(&[]).refused("diff --against main");
     assert_has(&outside, "in no git repository");

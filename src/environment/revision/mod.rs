@@ -11,6 +11,7 @@
 //! | any other, which is one that was added since | nothing |
 
 mod files;
+mod guard;
 mod names;
 mod objects;
 

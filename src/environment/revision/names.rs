@@ -3,17 +3,19 @@
 //! `gix_revision` parses the name, and calls one method here for each of its pieces: for `main~2`,
 //! first `find_ref` and then `traverse`.
 
+use std::path::{Path, PathBuf};
+
 use gix_hash::{ObjectId, Prefix};
 use gix_object::Kind;
 use gix_object::bstr::BStr;
-use gix_ref::{FullName, Reference, Target};
+use gix_ref::{FullName, PartialNameRef, Reference, Target};
 use gix_revision::spec::parse::delegate::{
     self, PeelTo, PrefixHint, ReflogLookup, SiblingBranch, Traversal,
 };
 use gix_revision::spec::{self, parse::Delegate};
 
-use super::RevisionError;
-use super::objects::Objects;
+use super::objects::{Objects, os_string};
+use super::{RevisionError, guard};
 use crate::environment::Environment;
 use crate::environment::git::Checkout;
 
@@ -32,6 +34,8 @@ pub fn resolve(
 ) -> Result<ObjectId> {
     let git_dir = checkout.git_dir.clone();
     let common_dir = checkout.common_dir(env);
+    let mut folders = vec![git_dir.clone(), common_dir.clone()];
+    folders.dedup();
     let references = if common_dir == git_dir {
         gix_ref::file::Store::at(git_dir, objects.hash_kind)
     } else {
@@ -42,6 +46,7 @@ pub fn resolve(
         checkout,
         objects,
         references,
+        folders,
         reference: None,
         reached: None,
         other_branch: None,
@@ -62,6 +67,8 @@ struct Resolver<'a> {
     checkout: &'a Checkout,
     objects: &'a Objects,
     references: gix_ref::file::Store,
+    /// Where the references are kept. A linked worktree has some of its own, and shares the rest.
+    folders: Vec<PathBuf>,
     /// The reference that was named last.
     reference: Option<FullName>,
     /// Where the pieces so far lead.
@@ -99,6 +106,12 @@ impl Resolver<'_> {
         let storage = self.checkout.config(self.env, "extensions.refStorage");
         if storage.as_deref() == Some("reftable") {
             return Err(RevisionError::Unsupported("names kept in a reftable"));
+        }
+        if <&PartialNameRef>::try_from(name).is_err() {
+            return Err(RevisionError::Unknown);
+        }
+        for folder in &self.folders {
+            guard::check_reference(self.env, folder, Path::new(&os_string(name)))?;
         }
         match self.references.try_find(name) {
             Ok(Some(reference)) => Ok(reference),
@@ -157,6 +170,14 @@ impl Resolver<'_> {
             Some(name) => name.clone(),
             None => self.follow("HEAD".into())?.0,
         };
+        for folder in &self.folders {
+            let log = folder.join("logs").join(os_string(name.as_bstr()));
+            guard::check_file(self.env, &log)?;
+        }
+        // Another worktree's log lies elsewhere. This is true only of a regular file.
+        if !matches!(self.references.reflog_exists(name.as_ref()), Ok(true)) {
+            return Err(RevisionError::BeyondLog);
+        }
         let mut buffer = Vec::new();
         let log = self.references.reflog_iter(name.as_ref(), &mut buffer);
         let log = log.map_err(RevisionError::damaged)?;

@@ -7,7 +7,7 @@ use gix_hash::{ObjectId, Prefix};
 use gix_object::tree::EntryKind;
 use gix_object::{CommitRefIter, Find, FindHeader, Kind, TagRefIter, TreeRefIter};
 
-use super::RevisionError;
+use super::{RevisionError, guard};
 use crate::environment::git::Checkout;
 use crate::environment::{Environment, MAX_FILE_BYTES};
 
@@ -41,6 +41,7 @@ impl Objects {
             ..Default::default()
         };
         let folder = checkout.common_dir(env).join("objects");
+        guard::check_objects(env, &folder)?;
         let store = gix_odb::Store::at_opts(folder, hash_kind, &mut std::iter::empty(), options)
             .map_err(RevisionError::damaged)?;
         Ok(Self {
