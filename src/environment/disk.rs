@@ -72,7 +72,7 @@ fn describe(metadata: &fs::Metadata) -> Stat {
             owner: metadata.uid(),
             mode: metadata.mode(),
         }),
-        identity: Some(Identity {
+        identity: Some(Identity::OnDisk {
             device: metadata.dev(),
             inode: metadata.ino(),
         }),

@@ -80,9 +80,13 @@ pub struct UnixPermissions {
 
 /// The same for every name of one file, hard links included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Identity {
-    pub device: u64,
-    pub inode: u64,
+pub enum Identity {
+    OnDisk {
+        device: u64,
+        inode: u64,
+    },
+    /// A revision numbers its files as it meets them.
+    InRevision(usize),
 }
 
 /// Linux gives up on a path after this many links, and so do we.

@@ -3,6 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
+use whyconf::environment::{Environment, Revision};
 use whyconf::model::MASK;
 
 use crate::session::{Session, demo};
@@ -161,6 +162,57 @@ fn links_are_followed_within_the_revision_and_show_nothing_from_outside() {
         assert_lacks(&shown, "CANARY");
     }
     assert_has(&tree.ok("-t claude diff --against HEAD --reveal"), "CANARY");
+}
+
+#[test]
+fn a_revision_knows_a_link_from_a_copy_as_the_disk_does() {
+    let command = "---\ndescription: Ship\n---\n";
+    let tree = repository(&[
+        ("home/proj/.claude/commands/a.md", command),
+        ("home/proj/.claude/commands/copy.md", command),
+    ]);
+    tree.link("home/proj/.claude/commands/link.md", "a.md");
+    commit(&tree);
+    assert_eq!(changes(&tree, "HEAD"), [""; 0]);
+}
+
+#[test]
+fn a_revision_bounds_what_is_read_through_links_and_copies() {
+    let tree = Tree::new(&[("home/proj/large", &"a".repeat(12 << 20))]);
+    for number in 0..4 {
+        tree.link(&format!("home/proj/link{number}"), "large");
+    }
+    tree.git("init --quiet");
+    commit(&tree);
+    let env = tree.inspector("claude").env;
+    let read_links = |mut env: Environment| {
+        env.start_load();
+        [0, 1, 2, 3].map(|number| {
+            let read = env.read_bytes(&env.cwd.join(format!("link{number}")));
+            read.err().map(|error| error.to_string())
+        })
+    };
+    let revision = Revision::open(&env, "HEAD").unwrap();
+    let errors = revision.read(&env, read_links).unwrap();
+    assert_has(errors[3].as_deref().unwrap(), "repeated other files");
+    assert_eq!(errors, read_links(env.clone()));
+
+    // A copy takes no room in git.
+    let blob = tree.command("git").args(["hash-object", "large"]).output();
+    let blob = String::from_utf8(blob.unwrap().stdout).unwrap();
+    let copies = Vec::from_iter((0..22).map(|number| format!("copy{number}")));
+    let entry = |name| format!("--cacheinfo 100644,{},{name}", blob.trim());
+    let entries = Vec::from_iter(copies.iter().map(entry)).join(" ");
+    tree.git(&format!("update-index --add {entries}"));
+    tree.git("commit --quiet --message copies");
+    let read_copies = |env: Environment| {
+        for name in &copies {
+            let _ = env.read_bytes(&env.cwd.join(name));
+        }
+    };
+    let revision = Revision::open(&env, "HEAD").unwrap();
+    let error = revision.read(&env, read_copies).unwrap_err();
+    assert_has(&error.to_string(), "over 256 MiB");
 }
 
 #[test]

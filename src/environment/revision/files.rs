@@ -1,6 +1,6 @@
 //! The [`FileSystem`] of a revision. A folder is read when it is first looked into.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::io::{self, Cursor, ErrorKind, Read};
@@ -15,12 +15,14 @@ use super::objects::{Objects, os_string};
 use crate::environment::file_system::MAX_LINKS;
 use crate::environment::git::{Checkout, Index, Tracking};
 use crate::environment::{
-    Environment, FileKind, FileSystem, IgnoreRules, Listed, MAX_FILE_BYTES, Platform, ReadError,
-    Stat,
+    Environment, FileKind, FileSystem, Identity, IgnoreRules, Listed, MAX_FILE_BYTES, Platform,
+    ReadError, Stat,
 };
 
 /// A tree of a few bytes can name one subtree many times over, and so stand for billions of files.
 const MAX_ENTRIES: usize = 2_000_000;
+/// It can name one large file many times over too, and each is then a file of its own.
+const MAX_BYTES_READ: u64 = 256 << 20;
 /// No system makes a longer link.
 const MAX_LINK_BYTES: u64 = 4096;
 
@@ -57,6 +59,11 @@ pub struct RevisionFiles {
 struct Seen {
     folders: HashMap<PathBuf, Arc<Folder>>,
     entry_count: usize,
+    /// By real path, and not by object: two files with the same content are still two files.
+    file_numbers: HashMap<PathBuf, usize>,
+    opened: HashSet<PathBuf>,
+    /// The size of the files in `opened`.
+    bytes_read: u64,
     submodules: BTreeSet<PathBuf>,
     first_error: Option<RevisionError>,
 }
@@ -106,6 +113,25 @@ impl RevisionFiles {
             return Err(io::Error::other(ReadError::TooLarge));
         }
         self.objects.bytes(id).map_err(|error| self.fail(error))
+    }
+
+    fn identity_of(&self, real_path: PathBuf) -> Identity {
+        let numbers = &mut self.seen().file_numbers;
+        let next = numbers.len();
+        Identity::InRevision(*numbers.entry(real_path).or_insert(next))
+    }
+
+    /// Counts a file towards [`MAX_BYTES_READ`], once however often it is read.
+    fn count_read(&self, real_path: PathBuf, size: u64) -> io::Result<()> {
+        let mut seen = self.seen();
+        if seen.opened.insert(real_path) {
+            seen.bytes_read = seen.bytes_read.saturating_add(size);
+        }
+        if seen.bytes_read <= MAX_BYTES_READ {
+            return Ok(());
+        }
+        drop(seen);
+        Err(self.fail(RevisionError::TooLarge))
     }
 
     /// The entries of the folder at `path`, which `entry` describes.
@@ -310,7 +336,9 @@ impl FileSystem for RevisionFiles {
         match entry {
             Entry::File { id, is_executable } => {
                 let mode = if is_executable { 0o755 } else { 0o644 };
-                self.describe(FileKind::File, self.size(id)?, mode)
+                let mut stat = self.describe(FileKind::File, self.size(id)?, mode)?;
+                stat.identity = Some(self.identity_of(real));
+                Ok(stat)
             }
             Entry::Folder { .. } => self.describe(FileKind::Folder, 0, 0o755),
             Entry::Link(_) | Entry::Submodule | Entry::Present(_) => self.present.stat(&real),
@@ -328,7 +356,8 @@ impl FileSystem for RevisionFiles {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
         match self.resolve(path)? {
-            (_, Entry::File { id, .. }) => {
+            (real, Entry::File { id, .. }) => {
+                self.count_read(real, self.size(id)?.min(MAX_FILE_BYTES))?;
                 Ok(Box::new(Cursor::new(self.bytes(id, MAX_FILE_BYTES)?)))
             }
             (real, _) => self.present.files.open(&real),

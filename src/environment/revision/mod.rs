@@ -45,6 +45,8 @@ pub enum RevisionError {
     Range,
     #[error("the repository lacks the object {0}; in a partial clone, have git fetch it first")]
     MissingObject(String),
+    #[error("the files to read in that revision add up to over 256 MiB, which is whyconf's limit")]
+    TooLarge,
     #[error("the repository cannot be read: {0}")]
     Damaged(String),
 }
