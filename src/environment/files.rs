@@ -176,34 +176,48 @@ impl Environment {
 
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let stat = self.stat_of_regular_file(path)?;
-        let mut ahead = None;
-        let mut refusal = None;
-        if stat.len > MAX_FILE_BYTES {
-            refusal = Some(ReadError::TooLarge);
-        } else if let Some(mut reads) = self.reads() {
-            ahead = reads.take_ahead(path);
-            if !reads.admit(path, &stat) {
-                refusal = Some(ReadError::RepeatedTooOften);
-            }
-        }
-        if let Some(refusal) = refusal {
+        if let Err(limit) = self.check_limits(path, &stat) {
             // The target knows no such limits, and reads it.
             self.note_read(path, &stat);
-            return Err(refusal);
+            return Err(limit);
         }
+        let ahead = self.reads().and_then(|mut reads| reads.take_ahead(path));
         let bytes = match ahead {
             Some(bytes) => bytes,
-            None => self.content_of(path, &stat)?,
+            None => self.content_of(path, &stat, MAX_FILE_BYTES + 1)?,
         };
         self.note_read(path, &stat);
+
+        // Some files, such as those in /proc, claim to be empty and are not.
+        let length = bytes.len() as u64;
+        if length > stat.len
+            && let Some(mut reads) = self.reads()
+        {
+            reads.correct_length(&stat, length);
+        }
+        if length > MAX_FILE_BYTES {
+            return Err(ReadError::TooLarge);
+        }
         Ok(bytes)
     }
 
-    pub(super) fn content_of(&self, path: &Path, stat: &Stat) -> io::Result<Vec<u8>> {
+    fn check_limits(&self, path: &Path, stat: &Stat) -> Result<(), ReadError> {
+        if stat.len > MAX_FILE_BYTES {
+            return Err(ReadError::TooLarge);
+        }
+        if let Some(mut reads) = self.reads()
+            && !reads.admit(path, stat)
+        {
+            return Err(ReadError::RepeatedTooOften);
+        }
+        Ok(())
+    }
+
+    /// The first `limit` bytes of a file.
+    pub(super) fn content_of(&self, path: &Path, stat: &Stat, limit: u64) -> io::Result<Vec<u8>> {
         // The spare byte lets the end be noticed without growing the buffer.
         let mut bytes = Vec::with_capacity(stat.len as usize + 1);
-        let reader = self.files.open(path)?;
-        reader.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        self.files.open(path)?.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 

@@ -29,8 +29,15 @@ pub(super) struct Reads {
     kept_bytes: usize,
     bytes_ahead: u64,
     in_order: Vec<PathBuf>,
-    first_names: HashMap<Identity, PathBuf>,
+    first_reads: HashMap<Identity, FirstRead>,
     reread_bytes: u64,
+}
+
+#[derive(Debug)]
+struct FirstRead {
+    name: PathBuf,
+    /// What each further read counts for.
+    length: u64,
 }
 
 #[derive(Debug)]
@@ -41,18 +48,23 @@ struct Known {
     source: Option<Arc<Source>>,
 }
 
+impl Known {
+    fn new(stat: Stat) -> Self {
+        Self {
+            stat,
+            ahead: None,
+            source: None,
+        }
+    }
+}
+
 impl Reads {
     pub fn stat(&self, path: &Path) -> Option<Stat> {
         Some(self.known.get(path.as_os_str())?.stat)
     }
 
     pub fn keep_stat(&mut self, path: &Path, stat: Stat) {
-        let known = Known {
-            stat,
-            ahead: None,
-            source: None,
-        };
-        self.known.insert(path.into(), known);
+        self.known.insert(path.into(), Known::new(stat));
     }
 
     pub fn take_ahead(&mut self, path: &Path) -> Option<Vec<u8>> {
@@ -83,15 +95,30 @@ impl Reads {
         let Some(identity) = stat.identity else {
             return true;
         };
-        let first_name = self.first_names.entry(identity);
-        if first_name.or_insert_with(|| path.to_owned()) == path {
+        let first = self
+            .first_reads
+            .entry(identity)
+            .or_insert_with(|| FirstRead {
+                name: path.to_owned(),
+                length: stat.len,
+            });
+        if first.name == path {
             return true;
         }
-        if self.reread_bytes + stat.len > MAX_REREAD_BYTES {
+        if self.reread_bytes + first.length > MAX_REREAD_BYTES {
             return false;
         }
-        self.reread_bytes += stat.len;
+        self.reread_bytes += first.length;
         true
+    }
+
+    /// For a file that has turned out to be longer than `stat` says.
+    pub fn correct_length(&mut self, stat: &Stat, length: u64) {
+        if let Some(identity) = stat.identity
+            && let Some(first) = self.first_reads.get_mut(&identity)
+        {
+            first.length = length;
+        }
     }
 }
 
@@ -101,8 +128,8 @@ impl Environment {
         self.reads = Some(Arc::default());
     }
 
-    /// The files that have been read since [`Self::start_load`], in order. Unlike in a footprint,
-    /// [`Self::unrecorded`] keeps none out.
+    /// The files that have been read since [`Self::start_load`] or the last call, in order. Unlike
+    /// in a footprint, [`Self::unrecorded`] keeps none out.
     pub fn files_read(&self) -> Vec<PathBuf> {
         match self.reads() {
             Some(mut reads) => std::mem::take(&mut reads.in_order),
@@ -114,9 +141,9 @@ impl Environment {
     pub fn first_name_of(&self, path: &Path) -> PathBuf {
         if let Some(identity) = self.stat(path).ok().and_then(|stat| stat.identity)
             && let Some(reads) = self.reads()
-            && let Some(first) = reads.first_names.get(&identity)
+            && let Some(first) = reads.first_reads.get(&identity)
         {
-            return first.clone();
+            return first.name.clone();
         }
         path.to_owned()
     }
@@ -135,23 +162,7 @@ impl Environment {
             return;
         };
         let room = AtomicU64::new(room);
-        let found = parallel::map(paths, |path| {
-            let stat = self.files.stat(path).ok()?;
-            let take_room = |left: u64| left.checked_sub(stat.len);
-            let is_wanted = stat.kind == FileKind::File
-                && stat.len <= MAX_FILE_AHEAD
-                && room.fetch_update(Relaxed, Relaxed, take_room).is_ok();
-            let ahead = if is_wanted {
-                self.content_of(path, &stat).ok()
-            } else {
-                None
-            };
-            Some(Known {
-                stat,
-                ahead,
-                source: None,
-            })
-        });
+        let found = parallel::map(paths, |path| self.look_ahead(path, &room));
         let Some(mut reads) = self.reads() else {
             return;
         };
@@ -164,9 +175,86 @@ impl Environment {
         }
     }
 
+    /// The content comes along if the file is small, and there is `room` left for its bytes.
+    fn look_ahead(&self, path: &Path, room: &AtomicU64) -> Option<Known> {
+        let stat = self.files.stat(path).ok()?;
+        let mut known = Known::new(stat);
+        let take_room = |left: u64| left.checked_sub(stat.len);
+        let is_wanted = stat.kind == FileKind::File
+            && stat.len <= MAX_FILE_AHEAD
+            && room.fetch_update(Relaxed, Relaxed, take_room).is_ok();
+        // A file that is longer than it claims has no room, and is left for the real read.
+        if is_wanted
+            && let Ok(bytes) = self.content_of(path, &stat, stat.len + 1)
+            && bytes.len() as u64 <= stat.len
+        {
+            known.ahead = Some(bytes);
+        }
+        Some(known)
+    }
+
     /// `None` outside a load.
     pub(super) fn reads(&self) -> Option<MutexGuard<'_, Reads>> {
         let reads = self.reads.as_ref()?;
         Some(reads.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{self, Read};
+
+    use super::*;
+    use crate::environment::{FileSystem, Listed, MAX_FILE_BYTES, ReadError};
+
+    /// Every path leads to one file, which claims to be empty and has this many bytes.
+    #[derive(Debug)]
+    struct Understated(u64);
+
+    impl FileSystem for Understated {
+        fn stat(&self, _: &Path) -> io::Result<Stat> {
+            let mut stat = Stat::of(FileKind::File, 0);
+            stat.identity = Some(Identity::InRevision(0));
+            Ok(stat)
+        }
+
+        fn read_link(&self, _: &Path) -> Option<PathBuf> {
+            None
+        }
+
+        fn real(&self, path: &Path) -> io::Result<PathBuf> {
+            Ok(path.to_owned())
+        }
+
+        fn open(&self, _: &Path) -> io::Result<Box<dyn Read + '_>> {
+            Ok(Box::new(io::repeat(b'a').take(self.0)))
+        }
+
+        fn list(&self, _: &Path) -> io::Result<Vec<Listed>> {
+            Ok(Vec::new())
+        }
+    }
+
+    fn loading(length: u64) -> Environment {
+        let variables =
+            ["HOME", "WHYCONF_SYSTEM_ROOT"].map(|name| (name.into(), "/nowhere".into()));
+        let env = Environment::new("/nowhere".into(), variables.into(), Default::default());
+        let mut env = env.with_files(Arc::new(Understated(length)));
+        env.start_load();
+        env
+    }
+
+    #[test]
+    fn the_limits_go_by_what_a_file_holds_and_not_by_what_it_claims() {
+        let env = loading(1 << 20);
+        let paths = Vec::from_iter((0..parallel::MANY).map(|n| env.cwd.join(n.to_string())));
+        env.read_ahead(&paths);
+        assert!(env.reads().unwrap().take_ahead(&paths[0]).is_none());
+        let read = paths.iter().filter_map(|path| env.read_bytes(path).ok());
+        let total: usize = read.map(|bytes| bytes.len()).sum();
+        assert_eq!(total as u64, (1 << 20) + MAX_REREAD_BYTES);
+
+        let too_long = loading(MAX_FILE_BYTES + 1).read_bytes(&paths[0]);
+        assert!(matches!(too_long, Err(ReadError::TooLarge)));
     }
 }
