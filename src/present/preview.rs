@@ -126,7 +126,10 @@ pub fn notes(plan: &Plan) -> Vec<Line> {
         )));
     }
     if plan.detail == Detail::Everything {
-        let others = changes(&plan.old, &plan.new, &plan.key);
+        let is_another_key = |key: &KeyPath| {
+            plan.key.is_empty() || !key.starts_with(&plan.key) && !plan.key.starts_with(key)
+        };
+        let others = changes(&plan.old, &plan.new, is_another_key);
         if !others.is_empty() {
             let heading = if plan.key.is_empty() {
                 "Changes:"
@@ -190,7 +193,9 @@ fn where_it_comes_from(plan: &Plan) -> Option<Line> {
 
 fn other_agent(agent: &OtherAgent) -> Vec<Line> {
     let title = agent.title;
-    let mut found = changes(&agent.old, &agent.new, &KeyPath::default());
+    // Some agents keep a key that they do not know among their settings, and never look at it.
+    let is_known = |key: &KeyPath| agent.new.schema.knows(key);
+    let mut found = changes(&agent.old, &agent.new, is_known);
     if agent.old.ok() && !agent.new.ok() {
         found.insert(
             0,
@@ -210,14 +215,12 @@ fn other_agent(agent: &OtherAgent) -> Vec<Line> {
     found
 }
 
-/// One line for each value and item that differs, but for those at `known`.
-fn changes(old: &Report, new: &Report, known: &KeyPath) -> Vec<Line> {
+/// One line for each item that differs, and for each value that does and whose key is wanted.
+fn changes(old: &Report, new: &Report, is_wanted: impl Fn(&KeyPath) -> bool) -> Vec<Line> {
     let snapshots = [Snapshot::of(old), Snapshot::of(new)];
     let mut differences = snapshot::compare(&snapshots[0], &snapshots[1]);
     differences.retain(|difference| match &difference.subject {
-        Subject::Key(key) | Subject::Element(key) => {
-            known.is_empty() || !key.starts_with(known) && !known.starts_with(key)
-        }
+        Subject::Key(key) | Subject::Element(key) => is_wanted(key),
         Subject::Item { .. } => true,
     });
     let listed = differences.iter().take(MAX_LISTED_CHANGES);

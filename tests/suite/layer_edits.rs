@@ -188,6 +188,13 @@ fn the_preview_names_other_agents_and_items() {
         "Gemini CLI reads this file too. For it, this changes:",
     );
     assert_has(&preview, "skills.enabled: false → true");
+
+    for key in ["compaction.enabled", "skills.enableClaudeUser"] {
+        let edit = format!("-t xcsh set {key} false --layer project:gemini");
+        let unchanged = "Gemini CLI reads this file too. Nothing changes for it.";
+        assert_has(&tree.ok(&format!("{edit} --dry-run")), unchanged);
+        assert_has(&tree.ok(&edit), unchanged);
+    }
 }
 
 #[test]
