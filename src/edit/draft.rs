@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::plan::FileChange;
+use super::file_change::FileChange;
 use super::wanted::Reader;
 use super::{Refusal, text};
 use crate::formats;

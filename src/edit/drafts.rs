@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::draft::Draft;
-use super::plan::FileChange;
+use super::file_change::FileChange;
 use super::wanted::Reader;
 use super::{Refusal, destination, elements, lists};
 use crate::inspect::Inspector;

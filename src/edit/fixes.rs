@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
-use super::plan::{Detail, FileChange, Outline, Plan};
+use super::file_change::FileChange;
+use super::plan::{Detail, Outline, Plan};
 use super::{Refusal, review, store, suggest_fixes};
 use crate::inspect::{Inspector, Need};
 use crate::model::{Change, Code, Fix, KeyPath, Report};

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::{FileChange, Plan};
+use super::file_change::FileChange;
+use super::plan::Plan;
 use super::{Refusal, store};
 use crate::environment::{Environment, FileKind};
 use crate::formats::sha256;

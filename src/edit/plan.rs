@@ -4,57 +4,15 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+use super::file_change::{FileChange, after_saving};
 use super::journal::RecordId;
+use super::other_agents::{OtherAgent, other_agents};
 use super::{Refusal, Request, destination, drafts, fixes, review, store, undo};
+use crate::environment::Environment;
 use crate::environment::git::{self, Sharing};
-use crate::environment::{Environment, PendingFile};
 use crate::inspect::{Inspector, Need};
-use crate::model::{
-    Change, Diagnostic, Field, Fix, Format, KeyPath, LayerId, LayerKind, Lock, Loser, Loss, Node,
-    Report, Role, Source, Status,
-};
-use crate::targets::{self, Detection};
+use crate::model::{Change, Diagnostic, Field, Fix, KeyPath, LayerId, Loser, Report, Role, Source};
 use crate::{parallel, secrets};
-
-/// One file of an edit. Its texts are not masked, and only the undo history keeps them.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct FileChange {
-    pub path: PathBuf,
-    pub(super) format: Format,
-    pub(super) lock: Option<Lock>,
-    /// The whole file, or `None` if there is none.
-    pub(super) before: Option<String>,
-    pub(super) after: Option<String>,
-    /// What a new file was given besides the edit, because it takes the place of an older one.
-    pub(super) seed: Option<Node>,
-}
-
-impl FileChange {
-    pub fn changes_nothing(&self) -> bool {
-        self.before == self.after
-    }
-
-    pub fn creates_the_file(&self) -> bool {
-        self.before.is_none() && self.after.is_some()
-    }
-
-    pub fn carries_older_settings_over(&self) -> bool {
-        self.creates_the_file()
-            && self
-                .seed
-                .as_ref()
-                .is_some_and(|seed| !seed.is_empty_table())
-    }
-
-    pub(super) fn pending(&self) -> PendingFile {
-        PendingFile {
-            path: self.path.clone(),
-            text: self.after.clone(),
-        }
-    }
-}
 
 /// How much of an edit's effect is worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,13 +21,6 @@ pub enum Detail {
     Key,
     /// Every value and item, for a preview.
     Everything,
-}
-
-/// Another agent that reads one of the files.
-pub struct OtherAgent {
-    pub title: &'static str,
-    pub old: Report,
-    pub new: Report,
 }
 
 pub struct Plan {
@@ -191,10 +142,6 @@ fn written_to(report: &Report, change: &Change) -> Option<String> {
     }
 }
 
-pub(super) fn after_saving(env: &Environment, files: &[FileChange]) -> Environment {
-    env.with_pending(files.iter().map(FileChange::pending).collect())
-}
-
 impl Plan {
     /// Runs the target on the outline's new texts. `old` is its unmasked report on the present ones.
     pub(super) fn new(
@@ -286,7 +233,7 @@ impl Plan {
         let texts = lost_before.iter().map(|(_, loser)| loser.node.to_string());
         let known: HashSet<String> = texts.collect();
         review::losers_at(&self.new, layer, &self.key).find(|(field, loser)| {
-            is_in_vain(field, loser) && !known.contains(&loser.node.to_string())
+            review::is_in_vain(field, loser) && !known.contains(&loser.node.to_string())
         })
     }
 
@@ -323,68 +270,4 @@ fn ready_for_diffs(report: Report, files: &[FileChange]) -> Report {
 pub(super) fn list_or_key(report: &Report, key: &KeyPath) -> KeyPath {
     let length = report.effective.first_list_on_the_way(key);
     key.prefix(length.unwrap_or(key.len()))
-}
-
-/// A value that loses to an equal one has the effect that was wanted.
-pub(super) fn is_in_vain(field: &Field, loser: &Loser) -> bool {
-    let loses_to_its_equal = matches!(loser.loss, Loss::Duplicate { .. })
-        || loser.loss == Loss::Outranked && field.value.as_ref() == Some(&loser.node);
-    !loses_to_its_equal
-}
-
-/// The other agents in use here that read one of `files`.
-fn other_agents(
-    inspector: &Inspector,
-    report: &Report,
-    files: &[FileChange],
-    detail: Detail,
-) -> Vec<OtherAgent> {
-    let env = &inspector.env;
-    let mut others = Vec::new();
-    if files.iter().all(FileChange::changes_nothing) {
-        return others;
-    }
-    let is_another_agents = |file: &FileChange| {
-        let layer = report.layer_of_file(&file.path);
-        layer.is_none_or(|id| report.layer(id).kind == LayerKind::Foreign)
-    };
-    let concerns_an_owner = files.iter().any(is_another_agents);
-    for target in targets::ALL {
-        let info = target.info();
-        let is_other = info.id != inspector.target.info().id;
-        let could_read_it = is_other && (concerns_an_owner || target.reads_other_agents_files());
-        if !could_read_it || !Detection::of(target, env).is_present() {
-            continue;
-        }
-        let other = inspector.switched_to(target);
-        let Ok((old, ())) = other.load(detail.need(), |_, _| ()) else {
-            continue;
-        };
-        if !files.iter().any(|file| uses_file(env, &old, file)) {
-            continue;
-        }
-        let afterwards = other.with_env(after_saving(&other.env, files));
-        if let Ok(new) = afterwards.report(detail.need()) {
-            others.push(OtherAgent {
-                title: info.title,
-                old: other.finish(old, &KeyPath::default()),
-                new,
-            });
-        }
-    }
-    others
-}
-
-fn uses_file(env: &Environment, report: &Report, file: &FileChange) -> bool {
-    let used_layers = report
-        .layers
-        .iter()
-        .filter(|layer| !matches!(layer.status, Status::Ignored(_)));
-    let layer_files = used_layers.filter_map(|layer| layer.file.as_deref());
-    let other_files = report
-        .files
-        .iter()
-        .filter_map(|source| source.path.as_deref());
-    let mut paths = layer_files.chain(other_files);
-    paths.any(|path| env.same_file(path, &file.path))
 }

@@ -118,3 +118,10 @@ pub(super) fn losers_at<'r>(
         own.map(move |loser| (field, loser))
     })
 }
+
+/// A value that loses to an equal one has the effect that was wanted.
+pub(super) fn is_in_vain(field: &Field, loser: &Loser) -> bool {
+    let loses_to_its_equal = matches!(loser.loss, Loss::Duplicate { .. })
+        || loser.loss == Loss::Outranked && field.value.as_ref() == Some(&loser.node);
+    !loses_to_its_equal
+}

@@ -1,7 +1,8 @@
 //! Carries a plan out.
 
+use super::file_change::FileChange;
 use super::lock::{OwnLock, TargetLock};
-use super::plan::{Detail, FileChange, Plan, plan_in_detail};
+use super::plan::{Detail, Plan, plan_in_detail};
 use super::store::{self, StoreError};
 use super::{Refusal, Request, journal};
 use crate::environment::Environment;

@@ -1,6 +1,7 @@
 //! Tries a change out in one layer after another, to see where it would count.
 
-use super::plan::{FileChange, after_saving, is_in_vain, list_or_key};
+use super::file_change::{FileChange, after_saving};
+use super::plan::list_or_key;
 use super::{Refusal, drafts, review};
 use crate::inspect::{Inspector, Need};
 use crate::model::{Change, Field, KeyPath, LayerId, Loser, Loss, Report};
@@ -72,8 +73,9 @@ fn why_it_does_not_count(
         _ => true,
     };
     let mut losers = review::losers_at(report, layer, key);
-    let (field, loser) = losers
-        .find(|(field, loser)| is_in_vain(field, loser) && is_about_the_change(field, loser))?;
+    let (field, loser) = losers.find(|(field, loser)| {
+        review::is_in_vain(field, loser) && is_about_the_change(field, loser)
+    })?;
 
     let winner = match loser.loss {
         Loss::ParentReplaced { by, .. } => Some(by),

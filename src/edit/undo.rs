@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::file_change::FileChange;
 use super::journal::{self, RecordId};
-use super::plan::{Detail, FileChange, Outline, Plan};
+use super::plan::{Detail, Outline, Plan};
 use super::revert::{Conflict, revert};
 use super::{Refusal, draft, store, text};
 use crate::environment::Environment;

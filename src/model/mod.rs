@@ -15,6 +15,7 @@ mod layer;
 mod loss;
 mod origin;
 mod outside;
+mod part;
 mod prompt;
 mod report;
 mod schema;
@@ -38,9 +39,8 @@ pub use layer::{Layer, LayerId, LayerKind, Lock, Role, SaveRules, Status};
 pub use loss::{Discard, Discards, Loss};
 pub use origin::{FileId, Origin};
 pub use outside::Outside;
-pub use prompt::{
-    Message, MessageRole, Part, PartKind, Prompt, Recording, Start, TracedLine, traced_lines,
-};
+pub use part::{Part, PartKind};
+pub use prompt::{Message, MessageRole, Prompt, Recording, Start, TracedLine, traced_lines};
 pub use report::{Report, SecretHints};
 pub use schema::{Rename, Schema, SchemaNode};
 pub use setting::{Exception, Kind, OnInvalid, Risk, Rule, Setting};
