@@ -81,10 +81,11 @@ fn intended_target(
         [only] => Ok(Some(*only)),
         several => {
             let names: Vec<&str> = several.iter().map(|target| target.info().id).collect();
-            Err(usage(format!(
+            let message = format!(
                 "several targets have the key {key} ({}); say which with --target",
                 names.join(", ")
-            )))
+            );
+            Err(usage(edit::mask_message(&context.inspector, key, message)))
         }
     }
 }
@@ -146,14 +147,13 @@ fn way_that_counts(context: &Context, plan: &Plan, request: &Request) -> Option<
     // What lost may be only one member of what was typed.
     let written = plan.new.layer(lost.node.origin.layer).tree.as_ref();
     let written = written
-        .and_then(|tree| tree.find(key))
+        .and_then(|tree| tree.find(&plan.key))
         .unwrap_or(&lost.node);
     let is_secret = written.bare().contains(MASK) || lost.node.bare().contains(MASK);
     let value = if is_secret { "VALUE" } else { text };
-    let command = fix::command_line(
-        &plan.new,
-        &[verb, &key.to_string(), value, "--layer", &layer],
-    );
+    let is_masked = plan.key != *key;
+    let key = if is_masked { "KEY" } else { &key.to_string() };
+    let command = fix::command_line(&plan.new, &[verb, key, value, "--layer", &layer]);
     Some(
         Line::new()
             .plain("To make it count: ")

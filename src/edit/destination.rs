@@ -110,8 +110,7 @@ pub(super) fn settle(
     report: &Report,
     change: &Change,
 ) -> Result<Vec<Change>, Refusal> {
-    let is_unsettled = change.destination() == Some(&Destination::Effective);
-    let (true, Some(key)) = (is_unsettled, change.key()) else {
+    let (Some(Destination::Effective), Some(key)) = (change.destination(), change.key()) else {
         return Ok(vec![change.clone()]);
     };
     if let Change::Remove { list, value, .. } = change
@@ -132,6 +131,29 @@ pub(super) fn settle(
         )]);
     }
 
+    let candidates = candidates(report, change, key);
+    // Masking costs more than the trials do, and only the wording of a refusal needs it.
+    let unmasked = Inspector {
+        reveal: true,
+        ..inspector.clone()
+    };
+    let refusal = match first_that_counts(&unmasked, report, key, &candidates) {
+        Ok(chosen) => return Ok(vec![chosen.clone()]),
+        Err(refusal) => refusal,
+    };
+    if inspector.reveal {
+        return Err(refusal);
+    }
+    // Behind masks, a trial may miss that a secret value loses. That must not let it be written.
+    let masked = first_that_counts(inspector, report, key, &candidates).err();
+    Err(masked.unwrap_or_else(|| Refusal::CannotCount {
+        key: key.clone(),
+        why: "the reason holds a secret, and --reveal shows it".to_owned(),
+    }))
+}
+
+/// `change` in each layer where it might count, in the order in which they are preferred.
+fn candidates(report: &Report, change: &Change, key: &KeyPath) -> Vec<Change> {
     let winner = strongest_layer_at(report, key);
     let mut candidates = Vec::new();
     if !matches!(change, Change::Unset { .. }) {
@@ -146,15 +168,7 @@ pub(super) fn settle(
     {
         candidates.push(sent_to_layer(report, change, id));
     }
-
-    // Masking costs more than the trials do, and only the wording of a refusal needs it.
-    let unmasked = Inspector {
-        reveal: true,
-        ..inspector.clone()
-    };
-    let chosen = first_that_counts(&unmasked, report, key, &candidates)
-        .or_else(|_| first_that_counts(inspector, report, key, &candidates))?;
-    Ok(vec![chosen.clone()])
+    candidates
 }
 
 fn first_that_counts<'c>(
@@ -193,7 +207,9 @@ pub fn layer_that_counts(
     let Some(change) = fix.changes.first() else {
         return Ok(None);
     };
-    let settled = settle(inspector, &report, &sent_to(change, Destination::Effective))?;
+    let key = change.key().cloned().unwrap_or_default();
+    let settled = settle(inspector, &report, &sent_to(change, Destination::Effective))
+        .map_err(|refusal| refusal.masked(inspector, &key))?;
     let Some(destination) = settled.first().and_then(Change::destination) else {
         return Ok(None);
     };

@@ -135,7 +135,7 @@ pub(super) fn begin(env: &Environment, plan: &Plan) -> Result<RecordId, Refusal>
         target: plan.new.target.to_owned(),
         folder: env.cwd.clone(),
         summary: plan.summary.clone(),
-        key: plan.key.to_string(),
+        key: plan.unmasked_key.to_string(),
         files,
     };
     let json =

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::file_change::{FileChange, after_saving};
 use super::journal::RecordId;
+use super::masking::{self, Fields, ReportAtKey};
 use super::other_agents::{OtherAgent, other_agents};
 use super::{Refusal, Request, destination, drafts, fixes, review, store, undo};
 use crate::environment::Environment;
@@ -28,8 +29,12 @@ pub struct Plan {
     pub summary: String,
     /// In the order in which they are written.
     pub files: Vec<FileChange>,
-    /// The key that the edit is about. Empty if there are several.
+    /// The key that the edit is about, masked as it is in `new`. Empty if there are several.
     pub key: KeyPath,
+    /// The same key as it is in `old`, which may mask it otherwise.
+    old_key: KeyPath,
+    /// The same key as it is in the files.
+    pub(super) unmasked_key: KeyPath,
     /// The target's reports before and after, masked as the inspector's are.
     pub old: Report,
     pub new: Report,
@@ -69,6 +74,18 @@ pub fn plan_in_detail(
     request: &Request,
     detail: Detail,
 ) -> Result<Plan, Refusal> {
+    let planned = plan_or_refuse(inspector, request, detail);
+    planned.map_err(|refusal| match request.key() {
+        Some(key) => refusal.masked(inspector, key),
+        None => refusal,
+    })
+}
+
+fn plan_or_refuse(
+    inspector: &Inspector,
+    request: &Request,
+    detail: Detail,
+) -> Result<Plan, Refusal> {
     if !inspector.env.options.without.is_empty() {
         // Only to refuse an unknown layer, as every other command does.
         inspector.load(Need::Values, |_, _| ())?;
@@ -87,13 +104,14 @@ pub fn plan_in_detail(
         Err(Refusal::NoSuchLayer { .. })
             if detail == Detail::Key && matches!(request, Request::Apply(_)) =>
         {
-            return plan_in_detail(inspector, request, Detail::Everything);
+            return plan_or_refuse(inspector, request, Detail::Everything);
         }
         outline => outline?,
     };
     let plan = Plan::new(inspector, old, outline, detail)?;
     for file in plan.changed_files() {
-        review::check(&plan.old, &plan.new, &file.path, &plan.key)?;
+        let keys = [&plan.old_key, &plan.key];
+        review::check([&plan.old, &plan.new], keys, &file.path)?;
     }
     Ok(plan)
 }
@@ -103,6 +121,13 @@ impl Detail {
         match self {
             Self::Key => Need::Values,
             Self::Everything => Need::Items,
+        }
+    }
+
+    fn fields(self) -> Fields {
+        match self {
+            Self::Key => Fields::OfTheKey,
+            Self::Everything => Fields::All,
         }
     }
 }
@@ -151,40 +176,42 @@ impl Plan {
         detail: Detail,
     ) -> Result<Self, Refusal> {
         let env = &inspector.env;
-        let mut not_ignored = Vec::new();
         for file in outline.files.iter().filter(|file| !file.changes_nothing()) {
             store::check_writable(&file.path).map_err(Refusal::io(&file.path))?;
-            let role = old.layer_of_file(&file.path).map(|id| old.layer(id).role);
-            if file.creates_the_file()
-                && role == Some(Role::Private)
-                && git::sharing(env, &file.path) == Sharing::NotIgnored
-            {
-                not_ignored.push(file.path.clone());
-            }
         }
-        let scope = match detail {
-            Detail::Key => list_or_key(&old, &outline.key),
-            Detail::Everything => KeyPath::default(),
-        };
+        let not_ignored = private_but_not_ignored(env, &old, &outline.files);
         let others = other_agents(inspector, &old, &outline.files, detail);
+
+        let finish = |report: Report| {
+            let finished = ReportAtKey::new(inspector, report, &outline.key, detail.fields());
+            search_for_secrets(&finished.report, &outline.files);
+            finished
+        };
         let afterwards = inspector.with_env(after_saving(env, &outline.files));
-        // A key can hold a secret. The history shows this later, so --reveal makes no difference.
-        let mut summary = outline.summary;
-        secrets::mask_by_looks(&mut summary);
         let (old, new) = parallel::both(
-            || ready_for_diffs(inspector.finish(old, &scope), &outline.files),
+            || finish(old),
             || {
-                let new = afterwards.report_on(detail.need(), &scope);
-                new.map(|new| ready_for_diffs(new, &outline.files))
+                afterwards
+                    .load(detail.need(), |_, _| ())
+                    .map(|(new, ())| finish(new))
             },
         );
+        let new = new?;
+
+        let summary = outline
+            .summary
+            .replace(&outline.key.to_string(), &new.key.to_string());
+        // The history shows this later, so it is masked even with --reveal.
+        let summary = masking::mask_by_looks(&outline.key, summary);
         Ok(Self {
-            new: new?,
-            old,
+            old: old.report,
+            new: new.report,
             others,
             summary,
             files: outline.files,
-            key: outline.key,
+            key: new.key,
+            old_key: old.key,
+            unmasked_key: outline.key,
             detail,
             not_ignored,
             written_to: outline.written_to,
@@ -226,7 +253,7 @@ impl Plan {
         let old_layer = self.old.layer_named(&self.new.layer(layer).id);
         let mut lost_before = Vec::new();
         if let Some(old_layer) = old_layer {
-            let losers = review::losers_at(&self.old, old_layer, &self.key);
+            let losers = review::losers_at(&self.old, old_layer, &self.old_key);
             // Beside a new element, the others that lost all along are no news.
             lost_before.extend(losers.filter(|(field, _)| field.is_element));
         }
@@ -254,8 +281,20 @@ impl Plan {
     }
 }
 
-/// Searches the changed files for secrets now, so that the diff need not wait for that.
-fn ready_for_diffs(report: Report, files: &[FileChange]) -> Report {
+/// The private files that the edit creates, and that git would pick up.
+fn private_but_not_ignored(env: &Environment, old: &Report, files: &[FileChange]) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for file in files.iter().filter(|file| file.creates_the_file()) {
+        let role = old.layer_of_file(&file.path).map(|id| old.layer(id).role);
+        if role == Some(Role::Private) && git::sharing(env, &file.path) == Sharing::NotIgnored {
+            found.push(file.path.clone());
+        }
+    }
+    found
+}
+
+/// Searches the changed files now, so that the diff need not wait for that.
+fn search_for_secrets(report: &Report, files: &[FileChange]) {
     for file in files.iter().filter(|file| !file.changes_nothing()) {
         if let Some(layer) = report.layer_of_file(&file.path)
             && let Some(source) = &report.layer(layer).source
@@ -263,11 +302,4 @@ fn ready_for_diffs(report: Report, files: &[FileChange]) -> Report {
             source.secrets();
         }
     }
-    report
-}
-
-/// Fields are derived for a list as a whole.
-pub(super) fn list_or_key(report: &Report, key: &KeyPath) -> KeyPath {
-    let length = report.effective.first_list_on_the_way(key);
-    key.prefix(length.unwrap_or(key.len()))
 }

@@ -86,6 +86,9 @@ pub enum Refusal {
     Locked(PathBuf),
     #[error("cannot write {}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
+    /// The message of any other refusal, with a mask in place of a secret that it quoted.
+    #[error("{0}")]
+    QuotesASecret(String),
     #[error(transparent)]
     Usage(#[from] UsageError),
 }

@@ -48,8 +48,13 @@ fn errors(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 }
 
 /// Refuses an edit of `file` that leaves the target unable to use the file or the value. A step
-/// towards mending a broken file is let through. Both reports have the fields of `key`.
-pub(super) fn check(old: &Report, new: &Report, file: &Path, key: &KeyPath) -> Result<(), Refusal> {
+/// towards mending a broken file is let through. Each report has the fields of the edited key, and
+/// comes with its own spelling of that key.
+pub(super) fn check(
+    [old, new]: [&Report; 2],
+    [old_key, new_key]: [&KeyPath; 2],
+    file: &Path,
+) -> Result<(), Refusal> {
     let target = new.target;
     let is_in_file = |error: &&Diagnostic| !error.from_launcher && error.file() == Some(file);
     let was_unparsed = old.layer_of_file(file).is_some_and(|id| {
@@ -80,10 +85,10 @@ pub(super) fn check(old: &Report, new: &Report, file: &Path, key: &KeyPath) -> R
     }
 
     let dropped_before: Vec<&Loser> = match old.layer_of_file(file) {
-        Some(layer) => invalid_values(old, layer, key).collect(),
+        Some(layer) => invalid_values(old, layer, old_key).collect(),
         None => Vec::new(),
     };
-    for loser in invalid_values(new, layer, key) {
+    for loser in invalid_values(new, layer, new_key) {
         if !dropped_before.iter().any(|known| known.node == loser.node) {
             let why = loser.node.note.as_deref().unwrap_or_default().to_owned();
             return Err(Refusal::Rejected { target, why });

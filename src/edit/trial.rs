@@ -1,7 +1,7 @@
 //! Tries a change out in one layer after another, to see where it would count.
 
 use super::file_change::{FileChange, after_saving};
-use super::plan::list_or_key;
+use super::masking::{Fields, ReportAtKey};
 use super::{Refusal, drafts, review};
 use crate::inspect::{Inspector, Need};
 use crate::model::{Change, Field, KeyPath, LayerId, Loser, Loss, Report};
@@ -11,20 +11,19 @@ pub(super) struct Trials<'a> {
     inspector: &'a Inspector,
     /// The present report, unmasked.
     report: &'a Report,
-    scope: KeyPath,
     /// The same, finished as the inspector finishes any.
-    old: Report,
+    old: ReportAtKey,
+    key: &'a KeyPath,
 }
 
 impl<'a> Trials<'a> {
     /// `report` is the unmasked one of `inspector`.
-    pub fn new(inspector: &'a Inspector, report: &'a Report, key: &KeyPath) -> Self {
-        let scope = list_or_key(report, key);
+    pub fn new(inspector: &'a Inspector, report: &'a Report, key: &'a KeyPath) -> Self {
         Self {
-            old: inspector.finish(report.clone(), &scope),
+            old: ReportAtKey::new(inspector, report.clone(), key, Fields::OfTheKey),
             inspector,
             report,
-            scope,
+            key,
         }
     }
 
@@ -33,36 +32,39 @@ impl<'a> Trials<'a> {
     pub fn run(&self, change: &Change) -> Result<Option<String>, Refusal> {
         let Self { inspector, old, .. } = self;
         let files = drafts::file_changes(inspector, self.report, std::slice::from_ref(change))?;
-        let edited = |report: &Report| report.layer_of_file(&files.first()?.path);
+        let edited = |state: &ReportAtKey| state.report.layer_of_file(&files.first()?.path);
         if files.iter().all(FileChange::changes_nothing) {
             return Ok(why_it_does_not_count(change, old, old, edited(old)));
         }
         let afterwards = inspector.with_env(after_saving(&inspector.env, &files));
-        let new = afterwards.report_on(Need::Values, &self.scope)?;
-        let key = change.key().cloned().unwrap_or_default();
+        let (new, ()) = afterwards.load(Need::Values, |_, _| ())?;
+        let new = ReportAtKey::new(inspector, new, self.key, Fields::OfTheKey);
         for file in files.iter().filter(|file| !file.changes_nothing()) {
-            review::check(old, &new, &file.path, &key)?;
+            review::check([&old.report, &new.report], [&old.key, &new.key], &file.path)?;
         }
         Ok(why_it_does_not_count(change, old, &new, edited(&new)))
     }
 }
 
-/// `report` is the one after the change, and `layer` the one of its layers that was changed.
+/// `new` is the report after the change, and `layer` the one of its layers that was changed.
 fn why_it_does_not_count(
     change: &Change,
-    old: &Report,
-    report: &Report,
+    old: &ReportAtKey,
+    new: &ReportAtKey,
     layer: Option<LayerId>,
 ) -> Option<String> {
-    let key = change.key()?;
+    // Mending a file's syntax is about no key, and cannot be in vain.
+    change.key()?;
+    let ReportAtKey { report, key } = new;
     let Some(layer) = layer else {
         return Some(format!("{} does not read that file", report.target));
     };
-    let old_layer = old.layer_named(&report.layer(layer).id);
+    let old_layer = old.report.layer_named(&report.layer(layer).id);
     let lost_before = |loser: &Loser| {
-        let mut losers = old_layer
-            .into_iter()
-            .flat_map(|id| review::losers_at(old, id, key));
+        let Some(old_layer) = old_layer else {
+            return false;
+        };
+        let mut losers = review::losers_at(&old.report, old_layer, &old.key);
         losers.any(|(_, known)| known.node == loser.node)
     };
     let is_about_the_change = |field: &Field, loser: &Loser| match change {

@@ -7,7 +7,7 @@ use super::file_change::FileChange;
 use super::journal::{self, RecordId};
 use super::plan::{Detail, Outline, Plan};
 use super::revert::{Conflict, revert};
-use super::{Refusal, draft, store, text};
+use super::{Refusal, draft, masking, store, text};
 use crate::environment::Environment;
 use crate::formats::sha256;
 use crate::inspect::{Inspector, Need};
@@ -108,11 +108,12 @@ impl Listed {
             after: None,
             seed: None,
         };
+        let key = record.key.parse().unwrap_or_default();
         Ok(Some(Edit {
             id: self.id,
             target,
             folder: env.cwd.clone(),
-            summary: format!("Change {}", record.key),
+            summary: masking::mask_by_looks(&key, format!("Change {}", record.key)),
             key: record.key,
             files: vec![file],
             after_hash: Some(record.after),
@@ -179,7 +180,10 @@ impl Edit {
 
 fn changed_since(path: &Path, conflict: Option<Conflict>) -> Refusal {
     let what = match conflict {
-        Some(Conflict(key)) => format!("{key} in {}", path.display()),
+        Some(Conflict(key)) => {
+            let key = masking::mask_by_looks(&key, key.to_string());
+            format!("{key} in {}", path.display())
+        }
         None => path.display().to_string(),
     };
     Refusal::ChangedSinceEdit { what }

@@ -119,6 +119,63 @@ fn a_value_written_in_vain_comes_with_the_command_that_makes_it_count() {
     assert_eq!(tree.ok("-t claude get model"), "opus\n");
 }
 
+const TOKEN: &str = "ghp_i0VpEBOWfbZAVaBSo63bbH6xnAbnBEoonCrb";
+
+#[test]
+fn a_secret_in_a_typed_key_is_in_no_output() {
+    for secret_name in [TOKEN.to_owned(), format!("https://me:{TOKEN}@host.com")] {
+        let tree = Tree::new(&[("home/.codex/config.toml", ""), (USER, "{}")]);
+        let table = format!("projects.\"{secret_name}\"");
+        for line in [
+            format!("-t codex set '{table}.trust_level' trusted --dry-run"),
+            format!("-t codex set '{table}.trust_level' trusted"),
+            format!("-t codex set '{table}.trust_level' wrong"),
+            format!("-t codex set '{table}.trust_levl' trusted"),
+            format!("-t codex set '{table}.x' 1"),
+            format!("-t codex set projects '{{\"{secret_name}\": 1}}'"),
+            format!("-t codex add '{table}.trust_level' x"),
+            format!("-t codex move '{table}' --from project --to user"),
+            format!("-t codex unset '{table}.trust_level'"),
+            format!("unset 'hooks.{secret_name}'"),
+            "undo --list".to_owned(),
+            "undo".to_owned(),
+        ] {
+            for form in ["", "--json"] {
+                let run = tree.run_line(&format!("{line} {form}"));
+                assert_lacks(&(run.out + &run.err), TOKEN);
+            }
+        }
+        let set = format!("-t codex set '{table}.trust_level' trusted");
+        assert_eq!(tree.json(&set)["effective"], "trusted");
+        assert_has(&tree.read("home/.codex/config.toml"), TOKEN);
+        assert_has(&tree.ok(&format!("{set} --reveal")), TOKEN);
+
+        let changed = tree
+            .read("home/.codex/config.toml")
+            .replace("\"trusted", "\"untrusted");
+        tree.write("home/.codex/config.toml", changed);
+        let refusal = tree.refused("undo");
+        assert_has(&refusal, "has changed since");
+        assert_lacks(&refusal, TOKEN);
+    }
+}
+
+#[test]
+fn a_key_with_a_secret_in_it_is_judged_like_any_other() {
+    let settings = json!({"env": {TOKEN: "theirs"}}).to_string();
+    let tree = Tree::new(&[(PROJECT, &settings)]);
+    let set = format!("-t claude set env.{TOKEN} ours");
+    let printed = tree.ok(&set);
+    assert_has(&printed, "still wins");
+    assert_has(&printed, "set KEY ours --layer local");
+    assert_lacks(&printed, TOKEN);
+
+    tree.write("etc/claude-code/managed-settings.json", &settings);
+    let refusal = tree.refused(&format!("{set} --effective"));
+    assert_has(&refusal, "managed decides");
+    assert_lacks(&refusal, TOKEN);
+}
+
 #[test]
 fn a_variable_or_a_flag_cannot_be_beaten() {
     let tree = Tree::new(&[]).with_variable("GEMINI_MODEL", "fixed");
