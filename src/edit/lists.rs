@@ -3,7 +3,7 @@
 use super::Refusal;
 use super::draft::as_written;
 use super::drafts::Drafts;
-use crate::model::{KeyPath, Kind, LayerId, Node, Origin, Report, Table};
+use crate::model::{KeyPath, Kind, LayerId, Node, Origin, Report};
 
 /// The layers whose own list at `list` has this element.
 pub(super) fn layers_with(report: &Report, list: &KeyPath, value: &Node) -> Vec<LayerId> {
@@ -131,7 +131,7 @@ fn elements_to_change(
     let start = match own_value(drafts, layer, list)? {
         Some(own) => Some(own),
         None if are_joined(report, list) => None,
-        None => replaced_value(drafts, layer, list),
+        None => replaced_value(drafts, layer, list)?,
     };
     match start {
         None => Ok(Vec::new()),
@@ -144,7 +144,7 @@ fn elements_to_change(
 }
 
 /// The value of the strongest layer below `layer` that has one.
-fn replaced_value(drafts: &Drafts, layer: LayerId, key: &KeyPath) -> Option<Node> {
+fn replaced_value(drafts: &Drafts, layer: LayerId, key: &KeyPath) -> Result<Option<Node>, Refusal> {
     let report = drafts.report;
     for lower in report.layers[..layer.index()].iter().rev() {
         let value = lower.settings().and_then(|tree| tree.find(key));
@@ -152,19 +152,22 @@ fn replaced_value(drafts: &Drafts, layer: LayerId, key: &KeyPath) -> Option<Node
             continue;
         };
         // The text of a file outside the project must not be copied into one of the user's.
-        if lower
-            .file
-            .as_deref()
-            .is_some_and(|file| report.is_outside(file))
+        if let Some(file) = &lower.file
+            && report.is_outside(file)
         {
-            return Some(Node::new(Table::default(), Origin::default()));
+            return Err(Refusal::BadValue(format!(
+                "a new list would replace {key} of {}, which leads out of the project and is not \
+                 copied; write the whole list with `whyconf set`",
+                report.short(file)
+            )));
         }
         // A variable must be copied by its name, and not as the secret that it may expand to.
         let written = as_written(lower).and_then(|tree| drafts.migrated(lower, &tree).take(key));
         let value = written.unwrap_or_else(|| value.kept());
-        return Some(value.with_origin(Origin::default()));
+        return Ok(Some(value.with_origin(Origin::default())));
     }
-    report.schema.setting(key)?.assumed.as_deref().cloned()
+    let setting = report.schema.setting(key);
+    Ok(setting.and_then(|row| row.assumed.as_deref()).cloned())
 }
 
 fn store(

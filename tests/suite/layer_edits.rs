@@ -109,6 +109,15 @@ fn a_list_that_is_copied_upwards_keeps_its_variables_unexpanded() {
     assert_eq!(written["tools"]["core"], json!(["$TOOL", "glob"]));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_list_from_outside_the_project_is_not_copied_upwards() {
+    let tree = Tree::new(&[("home/other.json", r#"{"cycleOrder": ["slow"]}"#)]);
+    tree.link("home/proj/.xcsh/settings.json", "../../other.json");
+    let refusal = tree.refused("-t xcsh add cycleOrder smol --layer project:claude");
+    assert_has(&refusal, "leads out of the project and is not copied");
+}
+
 #[test]
 fn a_value_written_in_vain_comes_with_the_command_that_makes_it_count() {
     let tree = Tree::new(&[(PROJECT, r#"{"model": "sonnet"}"#)]);
