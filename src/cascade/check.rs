@@ -95,7 +95,7 @@ fn visit(rows: &SchemaNode, node: &Node, key: &mut KeyPath, found: &mut Vec<Viol
 fn own_fault(rows: &SchemaNode, node: &Node) -> Option<Fault> {
     match rows.setting.as_deref() {
         // A key can be both a setting and the parent of others.
-        Some(_) if node.is_table() && rows.named_children().next().is_some() => None,
+        Some(_) if node.is_table() && rows.has_named_children() => None,
         Some(setting) => mismatch(setting, node),
         None if node.is_table() => None,
         None => Some(wrong_type("a table".to_owned(), node)),

@@ -31,8 +31,7 @@ impl Loader<'_> {
         if let Some(id) = report.layer_of_file(path) {
             return Some(id);
         }
-        // Only a link can give a file another name, and then it is far more likely than not to be
-        // one that exists.
+        // Resolving a missing path is slow, so that is done only where the last names agree.
         let identity = self.env.stat(path).ok().and_then(|stat| stat.identity);
         report.layer_ids().find(|&id| {
             let layer = report.layer(id);
@@ -232,10 +231,7 @@ impl Loader<'_> {
     /// Whose file this is, judged only by where it lies.
     pub fn role_by_place(&self, path: &Path) -> Role {
         let env = self.env;
-        let mut project_folders = env
-            .cwd
-            .ancestors()
-            .take_while(|folder| !env.is_at_or_above_home(folder));
+        let mut project_folders = env.folders_up_to_home();
         if project_folders.any(|folder| path.starts_with(folder)) {
             Role::Project
         } else if path.starts_with(&env.home) || path.starts_with(&env.real_home) {
@@ -344,7 +340,7 @@ fn merge_layers(
     merged
 }
 
-/// Parses a layer's text, whose top level must be a table.
+/// The top level of a layer must be a table.
 fn require_table(document: Document) -> Result<Document, Vec<SyntaxError>> {
     if document.root.is_table() {
         return Ok(document);

@@ -135,7 +135,7 @@ impl State {
         }
         let next = Self::load(real, files).ok()?;
 
-        // Mended syntax and a respelt table both uncover problems that were there all along.
+        // Once a file parses, the errors that were in it all along come to light.
         let uncovers = |change: &Change| matches!(change, Change::MendSyntax { .. });
         let is_harmless = together.changes.iter().any(uncovers)
             || review::new_errors(&self.report, &next.report).is_empty();

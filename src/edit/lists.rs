@@ -1,5 +1,7 @@
 //! Adds and removes elements by value.
 
+use std::collections::HashSet;
+
 use super::Refusal;
 use super::draft::as_written;
 use super::drafts::Drafts;
@@ -73,7 +75,7 @@ pub(super) fn remove(
 }
 
 /// Writes a value that comes from elsewhere. A table's members and a joined list's elements go
-/// beside those that the layer has, so that nothing of the layer's is lost to more than its rival.
+/// beside those that the layer has. Only a value that both of them set is replaced.
 pub(super) fn put_beside_existing(
     drafts: &mut Drafts,
     layer: LayerId,
@@ -92,8 +94,7 @@ pub(super) fn put_beside_existing(
         Ok(())
     } else if is_list && value.as_list().is_some() && are_joined(drafts.report, key) {
         let mut elements = existing.map(Node::into_items).unwrap_or_default();
-        let mut seen: std::collections::HashSet<String> =
-            elements.iter().map(Node::to_string).collect();
+        let mut seen: HashSet<String> = elements.iter().map(Node::to_string).collect();
         let new = value
             .items()
             .iter()

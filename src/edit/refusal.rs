@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::text::LayoutError;
 use crate::model::{KeyPath, MASK};
 use crate::targets::UsageError;
 
@@ -58,10 +59,7 @@ pub enum Refusal {
 
     #[error("{} cannot be edited: {why}", path.display())]
     BadFile { path: PathBuf, why: String },
-    #[error(
-        "the file is laid out in a way that whyconf cannot change without touching other values; \
-         edit it by hand"
-    )]
+    #[error("{LayoutError}")]
     Layout,
     #[error("{target} would reject this edit: {why}")]
     Rejected { target: &'static str, why: String },

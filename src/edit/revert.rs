@@ -11,6 +11,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use crate::model::{KeyPath, Node, Origin, Schema};
 
 /// The key of a value that both our edit and a later one have changed.
@@ -41,7 +43,7 @@ struct Versions<'a> {
     now: Option<&'a Node>,
 }
 
-impl Versions<'_> {
+impl<'a> Versions<'a> {
     fn revert(self, schema: &Schema, key: &KeyPath) -> Result<Option<Node>, Conflict> {
         if self.before == self.after || self.before == self.now {
             return Ok(self.now.cloned());
@@ -70,21 +72,22 @@ impl Versions<'_> {
             .all(test)
     }
 
+    /// The names of the table after our edit, and then those that the edit has removed.
+    fn names_before_or_after(self) -> IndexSet<&'a str> {
+        let mut names = IndexSet::new();
+        for table in [self.after, self.before].into_iter().flatten() {
+            names.extend(table.members().map(|(name, _)| name));
+        }
+        names
+    }
+
     fn revert_members(self, schema: &Schema, key: &KeyPath) -> Result<Option<Node>, Conflict> {
         let mut table = self
             .now
             .and_then(Node::as_table)
             .cloned()
             .unwrap_or_default();
-        let removed = self.before.into_iter().flat_map(Node::members);
-        let removed =
-            removed.filter(|(name, _)| self.after.and_then(|all| all.get(name)).is_none());
-        for (name, _) in self
-            .after
-            .into_iter()
-            .flat_map(Node::members)
-            .chain(removed)
-        {
+        for name in self.names_before_or_after() {
             let member = Versions {
                 before: self.before.and_then(|all| all.get(name)),
                 after: self.after.and_then(|all| all.get(name)),

@@ -9,11 +9,9 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::file_system::MAX_LINKS;
 use super::git::{Checkout, Index, Tracking};
 use super::{Environment, paths};
-
-/// As many as the operating system follows.
-const MAX_LINKS: usize = 40;
 
 /// The repositories around the current folder. There are several inside a submodule.
 pub struct Boundary {
@@ -30,14 +28,24 @@ struct Root {
     index: OnceCell<Index>,
 }
 
+impl Root {
+    /// Goes by the spelling of `path`. `.git` counts as outside: it did not come with the clone,
+    /// and may hold credentials.
+    fn holds(&self, path: &Path) -> bool {
+        match path.strip_prefix(&self.folder) {
+            Ok(inside) => !inside.iter().any(|name| name.eq_ignore_ascii_case(".git")),
+            Err(_) => false,
+        }
+    }
+}
+
 impl Boundary {
     pub fn around(env: &Environment) -> Self {
         // These looks are whyconf's own, and say nothing about what a target reads.
         let env = env.unrecorded();
         // A home folder under version control is the user's dotfiles, and no project.
-        let below_home = env.cwd.ancestors();
-        let below_home = below_home.take_while(|folder| !env.is_at_or_above_home(folder));
-        let mut folders: Vec<&Path> = below_home
+        let mut folders: Vec<&Path> = env
+            .folders_up_to_home()
             .filter(|folder| env.exists(&folder.join(".git")))
             .collect();
         // An unpacked archive is a project too.
@@ -70,12 +78,8 @@ impl Boundary {
         index.tracking(path) != Tracking::Untracked
     }
 
-    /// `.git` counts as outside: it did not come with the clone, and may hold credentials.
     fn leads_out(&self, root: &Root, path: &Path) -> bool {
-        match self.env.destination(path).strip_prefix(&root.folder) {
-            Ok(inside) => inside.iter().any(|name| name.eq_ignore_ascii_case(".git")),
-            Err(_) => true,
-        }
+        !root.holds(&self.env.destination(path))
     }
 
     /// The project's link by which `path` leaves the repository, if there is one. `path` need not
@@ -113,7 +117,7 @@ impl Boundary {
         None
     }
 
-    /// `path` is a repository's root, and then names of which only the last may be a link.
+    /// What the link at `path` says, if it is one. No folder on the way to it may be a link.
     fn read_link(&self, path: &Path) -> Option<PathBuf> {
         let mut plain_way = self.plain_way.borrow_mut();
         if is_spelled_from(&plain_way, path) {
@@ -145,10 +149,7 @@ impl Boundary {
             self.may_be_a_strangers(root, &naming_file)
                 || real.starts_with(&root.folder) && self.may_be_a_strangers(root, &real)
         };
-        let is_spelled_outside = match paths::normalize(named).strip_prefix(&root.folder) {
-            Ok(inside) => inside.iter().any(|name| name.eq_ignore_ascii_case(".git")),
-            Err(_) => true,
-        };
+        let is_spelled_outside = !root.holds(&paths::normalize(named));
         is_spelled_outside && self.leads_out(root, named) && is_strangers()
     }
 }

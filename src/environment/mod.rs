@@ -116,6 +116,12 @@ impl Environment {
         self.home.starts_with(folder) || self.real_home.starts_with(folder)
     }
 
+    /// The current folder and each above it that could be a project's, the innermost first.
+    pub fn folders_up_to_home(&self) -> impl Iterator<Item = &Path> {
+        let folders = self.cwd.ancestors();
+        folders.take_while(|folder| !self.is_at_or_above_home(folder))
+    }
+
     /// The home folder, for shortening paths.
     pub fn home_folder(&self) -> Home {
         Home {

@@ -1,3 +1,5 @@
+//! The options that say how the target would be launched.
+
 use std::path::{Path, PathBuf};
 
 use super::Platform;
@@ -67,16 +69,15 @@ pub struct Options {
 }
 
 fn assignment(text: &str) -> Result<(KeyPath, Node), &'static str> {
-    let (key, value) = text
-        .split_once('=')
-        .filter(|(key, _)| !key.is_empty())
-        .ok_or("expected KEY=VALUE")?;
+    let (key, value) = match text.split_once('=') {
+        None | Some(("", _)) => return Err("expected KEY=VALUE"),
+        Some(parts) => parts,
+    };
     let key = KeyPath::dotted(key);
     if key.len() > MAX_DEPTH {
-        Err("the key has too many parts")
-    } else {
-        Ok((key, Node::from_argument(value)))
+        return Err("the key has too many parts");
     }
+    Ok((key, Node::from_argument(value)))
 }
 
 /// An option that only some targets have.

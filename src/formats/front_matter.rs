@@ -49,8 +49,4 @@ impl<'a> FrontMatter<'a> {
         }
         Node::new(table, Origin::default())
     }
-
-    pub fn parse_leniently(&self) -> Node {
-        self.parse().unwrap_or_else(|| self.parse_lines())
-    }
 }

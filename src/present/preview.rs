@@ -280,13 +280,11 @@ fn caveats(plan: &Plan, file: &FileChange) -> Vec<Line> {
         .new
         .layer_of_file(&file.path)
         .map(|id| plan.new.layer(id));
+    let has_comment = |line: &str| line.starts_with('#') || line.contains(" #");
     if let Some(layer) = layer
         && let (Some(caveat), Some(source)) = (layer.saving.comment_caveat, &layer.source)
         && !plan.is_undo()
-        && source
-            .text()
-            .lines()
-            .any(|line| line.starts_with('#') || line.contains(" #"))
+        && source.text().lines().any(has_comment)
     {
         lines.push(Line::new().dim(caveat));
     }
