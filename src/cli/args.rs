@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use super::help;
 use crate::edit::Request;
 use crate::environment::Options;
 use crate::model::{Capability, Destination, KeyPath};
-use crate::{live, targets};
+use crate::{live, secrets, targets};
 
 /// See which layer of a coding agent's configuration won, and why.
 ///
@@ -57,7 +58,10 @@ impl Cli {
     }
 
     pub fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let matches = Self::definition_for(&mut words).try_get_matches_from(words)?;
+        let definition = Self::definition_for(&mut words);
+        let matches = definition
+            .try_get_matches_from(words)
+            .map_err(without_secrets)?;
         let Some((_, own)) = matches.subcommand() else {
             return Ok(Self {
                 command: None,
@@ -69,6 +73,26 @@ impl Cli {
             common: Common::from_arg_matches(own)?,
         })
     }
+}
+
+/// An error quotes the word that it is about, and may end up in a log.
+fn without_secrets(mut error: clap::Error) -> clap::Error {
+    for kind in [
+        ContextKind::InvalidValue,
+        ContextKind::InvalidArg,
+        ContextKind::InvalidSubcommand,
+    ] {
+        if let Some(ContextValue::String(word)) = error.get(kind) {
+            let mut masked = word.clone();
+            secrets::mask_by_looks(&mut masked);
+            if masked != *word {
+                // The tip on how to pass it as a value quotes it again.
+                error.remove(ContextKind::Suggested);
+                error.insert(kind, ContextValue::String(masked));
+            }
+        }
+    }
+    error
 }
 
 /// Finds the command's position and name with a parser that knows only the common options, and so can tell it

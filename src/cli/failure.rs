@@ -8,6 +8,7 @@ use crate::edit::Refusal;
 use crate::environment::NoProject;
 use crate::live::LiveError;
 use crate::present::{ThemeError, printable};
+use crate::secrets;
 use crate::targets::UsageError;
 
 /// The command worked, and its answer is no.
@@ -64,7 +65,9 @@ impl Failure {
             Self::Absent(_) | Self::Unexpected(_) => NEGATIVE,
             _ => BAD_USAGE,
         };
-        let message = self.to_string();
+        // It may quote what was typed, and end up in a log.
+        let mut message = self.to_string();
+        secrets::mask_by_looks(&mut message);
         let lines = match self {
             // It may quote several lines of the agent's.
             Self::Live(_) => message.lines().map(printable).collect(),

@@ -348,3 +348,22 @@ fn a_declared_name_hides_any_value_in_comments_and_broken_files() {
     assert_has(&printed, "\"OWN\"");
     assert_lacks(&printed, MARK);
 }
+
+#[test]
+fn a_message_about_a_typed_word_masks_its_secret() {
+    let tree = Tree::new(&[]);
+    let unclosed_key = "projects.\"https://me:Zq9-typed@host";
+    let key = format!("{unclosed_key}\"");
+    let mistakes: [&[&str]; 5] = [
+        &["get", unclosed_key],
+        &["get", &key],
+        &["explain", "ghp_Zq9Zq9Zq9Zq9"],
+        &["get", "model", "ghp_Zq9Zq9Zq9Zq9"],
+        &["ghp_Zq9Zq9Zq9Zq9"],
+    ];
+    for arguments in mistakes {
+        let run = tree.run(arguments);
+        assert_has(&run.err, MASK);
+        assert_lacks(&run.err, MARK);
+    }
+}
