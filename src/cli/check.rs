@@ -176,7 +176,7 @@ pub(super) fn chosen_targets(context: &Context) -> Vec<&'static dyn Target> {
 }
 
 fn report_with_fixes(inspector: &Inspector) -> Result<Report, Failure> {
-    let mut report = inspector.report(Need::Prompt)?;
+    let mut report = inspector.report_without_fields(Need::Prompt)?;
     edit::suggest_fixes(&mut report);
     Ok(report)
 }

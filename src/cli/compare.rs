@@ -41,7 +41,7 @@ pub fn compare(context: &mut Context, arguments: &Arguments) -> Outcome {
         }
     }
     let named: Vec<_> = ids.into_iter().filter_map(targets::named).collect();
-    let report = context.report(Need::Values)?;
+    let report = context.report_without_fields(Need::Values)?;
     let matrix = drift::compare(&context.inspector, &named)?;
     let out = &mut context.out;
     if context.json {

@@ -27,6 +27,12 @@ impl Context {
         Ok(ManuallyDrop::new(self.inspector.report(need)?))
     }
 
+    pub fn report_without_fields(&self, need: Need) -> Result<LastingReport, Failure> {
+        Ok(ManuallyDrop::new(
+            self.inspector.report_without_fields(need)?,
+        ))
+    }
+
     pub fn report_for_value(&self, key: &KeyPath) -> Result<LastingReport, Failure> {
         Ok(ManuallyDrop::new(self.inspector.report_for_value(key)?))
     }

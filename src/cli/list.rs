@@ -44,7 +44,7 @@ pub fn layers(context: &mut Context) -> Outcome {
 }
 
 pub fn items(context: &mut Context, wanted: Option<Capability>) -> Outcome {
-    let report = &*context.report(Need::Items)?;
+    let report = &*context.report_without_fields(Need::Items)?;
     let mut items = Vec::new();
     for index in item::in_order(report) {
         let item = &report.items[index];

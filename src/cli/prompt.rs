@@ -28,7 +28,7 @@ pub fn prompt(context: &mut Context, options: &PromptArgs) -> Outcome {
         })?;
         &recorded
     } else {
-        &*context.report(Need::Prompt)?
+        &*context.report_without_fields(Need::Prompt)?
     };
     let Some(prompt) = &report.prompt else {
         let message = format!("{} is not an agent, and has no prompt", report.target);

@@ -53,6 +53,15 @@ impl Inspector {
         Ok(self.finish(report, scope))
     }
 
+    /// A report for a command that shows no setting, which is quicker.
+    pub fn report_without_fields(&self, need: Need) -> Result<Report, UsageError> {
+        let (mut report, ()) = self.load(need, |_, _| ())?;
+        if !self.reveal {
+            secrets::mask(&mut report);
+        }
+        Ok(report)
+    }
+
     /// A report that is good for nothing but the value at `key`, which is quicker still.
     pub fn report_for_value(&self, key: &KeyPath) -> Result<Report, UsageError> {
         let (mut report, ()) = self.load(Need::Values, |_, _| ())?;
