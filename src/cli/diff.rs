@@ -172,9 +172,9 @@ impl Layers<'_> {
         context.heading(self.report)?;
         let [left_title, right_title] = self.titles();
         let header = [Line::new(), left_title, right_title];
-        let cells = rows.iter().map(|row| {
+        let cells = rows.iter().flat_map(|row| {
             let [left, right] = row.cells(trees);
-            [row.change.mark().then(row.label()), left, right]
+            within_columns([row.change.mark().then(row.label()), left, right])
         });
         let table = std::iter::once(header).chain(cells);
         context.out.table(table, WIDEST_CELL)?;
@@ -213,6 +213,23 @@ impl Layers<'_> {
         }
         self.print_end(context, rows.iter().map(|row| row.change))
     }
+}
+
+/// What follows a cell that is too wide goes on in a row of its own, so that it keeps its column.
+fn within_columns(cells: [Line; 3]) -> Vec<[Line; 3]> {
+    let mut rows = Vec::new();
+    let mut row: [Line; 3] = Default::default();
+    let mut is_full = false;
+    for (column, cell) in cells.into_iter().enumerate() {
+        if is_full && cell.width() > 0 {
+            rows.push(std::mem::take(&mut row));
+            is_full = false;
+        }
+        is_full |= cell.width() > WIDEST_CELL;
+        row[column] = cell;
+    }
+    rows.push(row);
+    rows
 }
 
 /// A terminal gets two even halves. In a pipe nothing is cut off.
