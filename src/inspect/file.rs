@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Inspector, Need};
-use crate::environment::{Environment, Footprint};
-use crate::model::{FileUse, KeyPath, LayerId, Reading, Report};
+use crate::environment::{Environment, Footprint, IgnoreRules, paths};
+use crate::model::{FileUse, Item, KeyPath, LayerId, Reading, Report, State};
 use crate::targets::UsageError;
+
+const SKILL_FILE: &str = "SKILL.md";
 
 /// All that a report has to do with one file or folder.
 pub struct FileReport {
@@ -76,7 +78,8 @@ impl Lookup<'_> {
         } else if let Some(usage) = targets_word {
             usage
         } else if layers.is_empty() && items.is_empty() {
-            self.by_footprint()
+            self.as_part_of_an_unused_skill()
+                .unwrap_or_else(|| self.by_footprint())
         } else {
             let is_used = layers.iter().any(|&id| report.layer(id).is_loaded())
                 || items.iter().any(|&index| report.items[index].is_active());
@@ -93,6 +96,23 @@ impl Lookup<'_> {
             layers,
             items,
         }
+    }
+
+    fn as_part_of_an_unused_skill(&self) -> Option<FileUse> {
+        let holds_it = |item: &&Item| {
+            let file = item
+                .file
+                .as_deref()
+                .filter(|file| file.ends_with(SKILL_FILE));
+            file.is_some_and(|file| self.path.starts_with(paths::folder_of(file)))
+        };
+        let mut skills = self.report.items.iter().filter(holds_it);
+        let skill = skills.find(|skill| !matches!(skill.state, State::Active | State::OnDemand))?;
+        let reason = format!(
+            "It belongs to the skill {}, which is not in use. {}",
+            skill.name, skill.reason
+        );
+        Some(FileUse::new(Reading::NotRead, reason))
     }
 
     /// For a path that is no layer and no item, what the load did with it tells.
@@ -134,9 +154,9 @@ impl Lookup<'_> {
         let mut parent_and_grandparent = path.ancestors().skip(1).take(2);
         if let Some(folder) = parent_and_grandparent.find(|&up| footprint.folders.contains(up)) {
             let reason = format!(
-                "{target} scans {} but passes this over: for its name, its extension, its depth \
-                 or an ignore file.",
-                report.short(folder)
+                "{target} looks through {}, but {}.",
+                report.short(folder),
+                self.why_passed_over(folder)
             );
             return FileUse::new(Reading::NotRead, reason);
         }
@@ -145,6 +165,23 @@ impl Lookup<'_> {
             reason.push_str(&format!(" It does look for {}.", report.short(file)));
         }
         FileUse::new(Reading::NotRead, reason)
+    }
+
+    /// `scanned` is the parent or the grandparent of the path, and the target has listed it.
+    fn why_passed_over(&self, scanned: &Path) -> String {
+        let parent = paths::folder_of(self.path);
+        if scanned.ends_with("skills") || paths::folder_of(scanned).ends_with("skills") {
+            return format!("a skill there must be a folder with a {SKILL_FILE}");
+        }
+        if parent != scanned {
+            return format!("does not enter its folder {}", paths::name_of(parent));
+        }
+        let name = paths::name_of(self.path);
+        let root = self.env.nearest_with(scanned, ".git");
+        if root.is_some_and(|root| IgnoreRules::git_ignores(self.env, root, self.path)) {
+            return format!("passes over {name}, for its name or because git ignores it");
+        }
+        format!("takes no file with a name or an extension like that of {name}")
     }
 
     /// A file that the target does look for, whose name differs at most in its extension.

@@ -45,7 +45,7 @@ pub fn warnings(env: &Environment, report: &Report) -> Vec<Diagnostic> {
             continue;
         }
         let fate = match git::sharing(env, path) {
-            Sharing::Tracked => "is committed",
+            Sharing::Tracked => "git tracks",
             _ if file.is_meant_to_be_private => continue,
             Sharing::NotIgnored => "git does not ignore",
             Sharing::NotInARepository => "is meant to be shared",

@@ -250,3 +250,49 @@ fn get_sees_a_secret_that_only_another_key_gives_away() {
     assert_has(&tree.ok("-t claude show model"), "the-••••••");
     assert_has(&tree.refused("-t claude get model"), "--reveal");
 }
+
+#[test]
+fn a_file_that_is_passed_over_is_told_why() {
+    let skill = "---\ndescription: d\n---\n";
+    let tree = Tree::new(&[
+        ("home/.claude/skills/twin/SKILL.md", skill),
+        ("home/proj/.claude/skills/twin/SKILL.md", skill),
+        ("home/proj/.claude/skills/twin/more/notes.md", ""),
+        ("home/proj/.claude/skills/notes.md", ""),
+        ("home/proj/.claude/agents/helper.txt", ""),
+    ]);
+    for (file, reason) in [
+        (
+            "skills/twin/more/notes.md",
+            "the skill twin, which is not in use",
+        ),
+        ("skills/notes.md", "must be a folder with a SKILL.md"),
+        ("agents/helper.txt", "an extension like that of helper.txt"),
+    ] {
+        assert_has(
+            &tree.ok(&format!("-t claude explain .claude/{file}")),
+            reason,
+        );
+    }
+}
+
+#[test]
+fn a_long_value_does_not_push_the_other_side_of_a_diff_out_of_its_column() {
+    let long = format!(
+        r#"{{"model": "{}", "agent": "left"}}"#,
+        "long ".repeat(20).trim()
+    );
+    let tree = Tree::new(&[
+        ("home/.claude/settings.json", &long),
+        (
+            "home/proj/.claude/settings.json",
+            r#"{"model": "short", "agent": "right"}"#,
+        ),
+    ]);
+    let printed = tree.ok("-t claude diff user project");
+    let column_of = |word| {
+        let before = printed.lines().find_map(|line| line.strip_suffix(word));
+        before.unwrap().chars().count()
+    };
+    assert_eq!(column_of("short"), column_of("right"));
+}
