@@ -9,8 +9,6 @@
 //!
 //! Had the agent changed `model` too, there would be no right answer, and the undo is refused.
 
-use std::collections::HashMap;
-
 use indexmap::IndexSet;
 
 use crate::model::{KeyPath, Node, Origin, Schema};
@@ -108,9 +106,9 @@ impl<'a> Versions<'a> {
     fn revert_elements(self, key: &KeyPath) -> Result<Option<Node>, Conflict> {
         let [before, after, now] =
             [self.before, self.after, self.now].map(|list| list.map_or(&[][..], Node::items));
-        let added = beyond(after, before);
-        let removed = beyond(before, after);
-        let mut to_take_out = counts(added.iter().map(|(_, element)| *element));
+        let added = Node::elements_beyond(after, before);
+        let removed = Node::elements_beyond(before, after);
+        let mut to_take_out = Node::count_equals(added.iter().map(|(_, element)| *element));
         let mut elements = Vec::new();
         for element in now {
             match to_take_out.get_mut(&element.to_string()) {
@@ -125,11 +123,8 @@ impl<'a> Versions<'a> {
         if ours_was_changed || only_reordered {
             return Err(Conflict(key.clone()));
         }
-        let mut missing = counts(
-            beyond(before, &elements)
-                .into_iter()
-                .map(|(_, element)| element),
-        );
+        let absent = Node::elements_beyond(before, &elements);
+        let mut missing = Node::count_equals(absent.iter().map(|(_, element)| *element));
         for (index, element) in removed {
             if let Some(left) = missing.get_mut(&element.to_string())
                 && *left > 0
@@ -142,27 +137,6 @@ impl<'a> Versions<'a> {
         let was_never_there = self.before.is_none() && elements.is_empty();
         Ok((!was_never_there).then(|| Node::new(elements, Origin::default())))
     }
-}
-
-fn counts<'a>(elements: impl Iterator<Item = &'a Node>) -> HashMap<String, usize> {
-    let mut counts = HashMap::new();
-    for element in elements {
-        *counts.entry(element.to_string()).or_default() += 1;
-    }
-    counts
-}
-
-/// The elements of `list`, with their indices, that `other` has no equal for.
-fn beyond<'a>(list: &'a [Node], other: &[Node]) -> Vec<(usize, &'a Node)> {
-    let mut unmatched = counts(other.iter());
-    let mut found = Vec::new();
-    for (index, element) in list.iter().enumerate() {
-        match unmatched.get_mut(&element.to_string()) {
-            Some(left) if *left > 0 => *left -= 1,
-            _ => found.push((index, element)),
-        }
-    }
-    found
 }
 
 #[cfg(test)]

@@ -4,12 +4,13 @@ use super::diff::{Change, by_line};
 use super::snapshot::{self, Difference, Side, Snapshot, Subject};
 use super::{Line, Tone, diagnostic, field, layer};
 use crate::edit::{Detail, FileChange, OtherAgent, Plan};
-use crate::model::{Field, KeyPath, Loser, Loss, Report};
+use crate::model::{Field, KeyPath, Loser, Loss, Node, Report};
 
 /// Unchanged lines that are shown around a change.
 const CONTEXT: usize = 2;
 const MAX_LISTED_CHANGES: usize = 12;
 const MAX_VALUE_WIDTH: usize = 60;
+const MAX_RESULT_WIDTH: usize = 120;
 
 /// The files that the edit changes, or would if they were not as asked already.
 pub fn file_names(plan: &Plan) -> String {
@@ -95,15 +96,38 @@ pub fn result(plan: &Plan) -> Option<Line> {
     {
         key = key.prefix(length);
     }
-    let value = match plan.new.value(&key) {
-        Some(node) => field::value(node).clipped(2 * MAX_VALUE_WIDTH),
-        None => Line::new().dim("unset"),
+    let start = Line::new().plain(format!("Effective afterwards: {key} "));
+    let Some(node) = plan.new.value(&key) else {
+        return Some(start.plain("= ").dim("unset"));
     };
-    Some(
-        Line::new()
-            .plain(format!("Effective afterwards: {key} = "))
-            .then(value),
-    )
+    let value = field::value(node);
+    if node.items().len() > 1 && value.width() > MAX_RESULT_WIDTH {
+        let before = plan.old.value(&key).map(Node::items).unwrap_or_default();
+        return Some(start.then(long_list(before, node.items())));
+    }
+    Some(start.plain("= ").then(value.clipped(MAX_RESULT_WIDTH)))
+}
+
+/// The start of a long list would not show the edit, so this says what has come and gone.
+fn long_list(before: &[Node], after: &[Node]) -> Line {
+    let mut line = Line::new().plain(format!("has {} elements", after.len()));
+    if before == after {
+        return line.plain(", as before");
+    }
+    let gained = Node::elements_beyond(after, before);
+    let lost = Node::elements_beyond(before, after);
+    for (words, elements) in [(", now with ", gained), (", no longer with ", lost)] {
+        let Some((_, first)) = elements.first() else {
+            continue;
+        };
+        line = line
+            .plain(words)
+            .then(field::value(first).clipped(MAX_VALUE_WIDTH));
+        if elements.len() > 1 {
+            line = line.plain(format!(" and {} more", elements.len() - 1));
+        }
+    }
+    line
 }
 
 /// [`result`], and then [`notes`].

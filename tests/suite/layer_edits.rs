@@ -80,6 +80,30 @@ fn an_element_beside_a_masked_one_can_be_added_removed_and_moved() {
 }
 
 #[test]
+fn the_result_of_an_edit_of_a_long_list_names_the_element() {
+    let rules = Vec::from_iter((0..30).map(|number| format!("Bash(tool{number})")));
+    let settings = json!({"permissions": {"deny": rules}});
+    let tree = Tree::new(&[(USER, &settings.to_string())]);
+    for (edit, result) in [
+        (
+            "add permissions.deny 'Bash(new)'",
+            "31 elements, now with Bash(new)",
+        ),
+        ("add permissions.deny 'Bash(new)'", "31 elements, as before"),
+        (
+            "unset permissions.deny.29",
+            "30 elements, no longer with Bash(tool29)",
+        ),
+    ] {
+        let printed = tree.ok(&format!("-t claude {edit}"));
+        assert_has(
+            &printed,
+            &format!("afterwards: permissions.deny has {result}\n"),
+        );
+    }
+}
+
+#[test]
 fn a_moved_table_joins_the_one_that_is_there() {
     let tree = Tree::new(&[
         (

@@ -4,6 +4,8 @@
 //! own code names. They lead through tables only. Those that take a [`KeyPath`] are for keys that
 //! come from users. A value of the wrong type counts as missing throughout.
 
+use std::collections::HashMap;
+
 use super::{Node, Value};
 use crate::model::KeyPath;
 
@@ -25,6 +27,29 @@ impl Node {
             Value::List(items) => items,
             _ => Vec::new(),
         }
+    }
+
+    /// The elements of `list`, with their indices, that `other` has no equal for. Each element of
+    /// `other` answers for one only.
+    pub fn elements_beyond<'a>(list: &'a [Node], other: &[Node]) -> Vec<(usize, &'a Node)> {
+        let mut unmatched = Self::count_equals(other);
+        let mut found = Vec::new();
+        for (index, element) in list.iter().enumerate() {
+            match unmatched.get_mut(&element.to_string()) {
+                Some(left) if *left > 0 => *left -= 1,
+                _ => found.push((index, element)),
+            }
+        }
+        found
+    }
+
+    /// How often each value occurs, by its compact JSON.
+    pub fn count_equals<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> HashMap<String, usize> {
+        let mut counts = HashMap::new();
+        for node in nodes {
+            *counts.entry(node.to_string()).or_default() += 1;
+        }
+        counts
     }
 
     /// The members of a table; nothing for any other value.
