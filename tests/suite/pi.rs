@@ -318,3 +318,26 @@ fn the_memory_follows_xdg_state_and_its_budget() {
     assert_has(&with_limit(2), "abcd\n\n...[truncated]...\n\nmnop");
     assert_lacks(&with_limit(0), "memory");
 }
+
+#[test]
+fn a_carriage_return_ends_a_comment_in_opencodes_file() {
+    let tree = Tree::new(&[("home/proj/shell", "/bin/zsh\n")]).with_variable("N", "3");
+    let file = "home/proj/opencode.jsonc";
+    let members = "/*/ \" */\r\"setupVersion\": {env:N},\r\"shellPath\": \"{file:shell}\"\r}\r";
+    tree.write(file, format!("{{ // a \"comment\r{members}"));
+    assert_eq!(tree.ok("-t omp get setupVersion").trim(), "3");
+    assert_eq!(tree.ok("-t omp get shellPath --reveal").trim(), "/bin/zsh");
+    assert_lacks(&tree.ok("-t omp check"), "misread");
+
+    // To the step that fills in files, this is all one line of comment.
+    tree.write(file, format!("// a comment\r{{\r{members}"));
+    assert_eq!(tree.ok("-t omp get setupVersion").trim(), "3");
+    assert_eq!(tree.ok("-t omp get shellPath").trim(), "{file:shell}");
+    let problems = tree.ok("-t omp check");
+    assert_eq!(problems.matches("LF or CRLF").count(), 1, "{problems}");
+
+    tree.write(file, "// a comment\r{\"setupVersion\": {file:shell}}");
+    let report = tree.json("-t omp show");
+    let error = find(&report["diagnostics"], "code", "syntax");
+    assert_has(error["message"].as_str().unwrap(), "LF or CRLF");
+}

@@ -9,15 +9,21 @@
 //! {"topK": {env:TOP_K}}     as written
 //! {"topK": "env:TOP_K"}     as parsed
 //! ```
+//!
+//! The program leaves a `{file:PATH}` alone if its line starts with `//`. For that test only a line
+//! feed ends a line, whereas its parser also ends a comment at a carriage return. So in a file with
+//! CR line ends that starts with a comment, the settings count but no file is filled in.
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::paths::folder_of;
 use crate::formats::{self, Document, SyntaxError};
 use crate::model::{
-    Blank, Code, Dialect, Format, Layer, LayerId, Node, Origin, Secrecy, Source, Span,
+    Blank, Code, Diagnostic, Dialect, Format, Layer, LayerId, Node, Origin, Place, Secrecy, Source,
+    Span,
 };
 use crate::targets::pi::Launch;
 
@@ -28,6 +34,8 @@ const DIALECT: Dialect = Dialect {
 };
 /// A short file could otherwise ask for a large one many thousands of times.
 const MAX_INSERTED_BYTES: usize = 4 << 20;
+const FILE_LEFT_ALONE: &str = "this {file:PATH} is not filled in, because no line feed separates \
+    it from the // comment before it; save the file with LF or CRLF line ends";
 
 pub(super) fn add_layer(
     loader: &mut Loader,
@@ -48,34 +56,59 @@ fn has_placeholders(text: &str) -> bool {
     text.contains("{env:") || text.contains("{file:")
 }
 
+/// Parses `source`, and fills in its placeholders.
 pub fn parse(
     loader: &mut Loader,
     launch: &Launch,
-    source: &Source,
+    source: &Arc<Source>,
     origin: Origin,
 ) -> Result<Document, Vec<SyntaxError>> {
+    let file = source.path.as_deref().unwrap_or(&launch.env.cwd);
     let (quoted, bare_starts) = quote_bare_placeholders(source.text());
     let mut document = formats::parse(&Source::inline(&quoted), DIALECT, origin)?;
     let mut filler = Filler {
         loader,
         launch,
-        file: source.path.as_deref().unwrap_or(&launch.env.cwd),
+        source,
+        file,
+        bare_starts,
+        comment_lines: comment_lines(source.text()),
+        first_left_alone: None,
         inserted_bytes: 0,
     };
     let mut errors = Vec::new();
     document.root.walk_mut(&mut |_, node| {
-        let span = node.origin.value.unwrap_or_default();
         if errors.is_empty()
-            && let Err(error) = filler.fill(node, span, bare_starts.contains(&span.start()))
+            && let Err(error) = filler.fill(node)
         {
             errors.push(error);
         }
     });
-    if errors.is_empty() {
-        Ok(document)
-    } else {
-        Err(errors)
+    if !errors.is_empty() {
+        return Err(errors);
     }
+    if let Some(span) = filler.first_left_alone {
+        // A project's file is parsed for its settings, and later again for its servers.
+        let report = loader.report();
+        let layer = report.layer_of_file(file);
+        let has_warning = layer.is_some_and(|id| report.layer(id).is_loaded());
+        if !has_warning {
+            let warning = Diagnostic::warning(Code::Misread, FILE_LEFT_ALONE);
+            loader.emit(warning.at(Place::new(source, span)));
+        }
+    }
+    Ok(document)
+}
+
+/// The numbers of the lines that start with `//`, where only a line feed ends a line.
+fn comment_lines(text: &str) -> HashSet<usize> {
+    let mut numbers = HashSet::new();
+    for (index, line) in text.split('\n').enumerate() {
+        if line.trim_start().starts_with("//") {
+            numbers.insert(index + 1);
+        }
+    }
+    numbers
 }
 
 /// The placeholder at the start of `text`, braces included.
@@ -114,10 +147,11 @@ fn quote_bare_placeholders(text: &str) -> (String, HashSet<usize>) {
 /// The length of the string, the comment or the single character that `text` starts with.
 fn length_of_token(text: &str) -> usize {
     if text.starts_with("//") {
-        return text.find('\n').unwrap_or(text.len());
+        return text.find(['\n', '\r']).unwrap_or(text.len());
     }
-    if text.starts_with("/*") {
-        return text.find("*/").map_or(text.len(), |end| end + 2);
+    if let Some(inside) = text.strip_prefix("/*") {
+        let after = inside.split_once("*/").map_or("", |(_, after)| after);
+        return text.len() - after.len();
     }
     if !text.starts_with('"') {
         return text.ceil_char_boundary(1);
@@ -134,16 +168,31 @@ fn length_of_token(text: &str) -> usize {
     text.len()
 }
 
+/// Replaces the placeholders in the values of one file.
 struct Filler<'a, 'e> {
     loader: &'a mut Loader<'e>,
     launch: &'a Launch,
-    /// The file that holds the placeholders.
+    source: &'a Source,
     file: &'a Path,
+    /// Where the placeholders start that were written outside any string.
+    bare_starts: HashSet<usize>,
+    comment_lines: HashSet<usize>,
+    /// The first value with a `{file:PATH}` that the program takes for part of a comment.
+    first_left_alone: Option<Span>,
     inserted_bytes: usize,
 }
 
+/// What becomes of the `{file:PATH}` placeholders in one value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Files {
+    FilledIn,
+    LeftAlone,
+}
+
 impl Filler<'_, '_> {
-    fn fill(&mut self, node: &mut Node, span: Span, is_bare: bool) -> Result<(), SyntaxError> {
+    fn fill(&mut self, node: &mut Node) -> Result<(), SyntaxError> {
+        let span = node.origin.value.unwrap_or_default();
+        let is_bare = self.bare_starts.contains(&span.start());
         let written = match node.as_str() {
             Some(text) if is_bare => format!("{{{text}}}"),
             Some(text) if has_placeholders(text) => text.to_owned(),
@@ -154,10 +203,22 @@ impl Filler<'_, '_> {
             message: message.to_owned(),
             span,
         };
-        let Some(filled) = self.replace_in(&written) else {
+        let mut files = Files::FilledIn;
+        let line = self.source.line_of(span.start());
+        if written.contains("{file:") && self.comment_lines.contains(&line) {
+            if is_bare {
+                return Err(error(Code::Syntax, FILE_LEFT_ALONE));
+            }
+            self.first_left_alone.get_or_insert(span);
+            files = Files::LeftAlone;
+        }
+        let Some(filled) = self.replace_in(&written, files) else {
             let message = "the placeholders bring in more than 4 MiB, which is whyconf's limit";
             return Err(error(Code::Limit, message));
         };
+        if files == Files::LeftAlone && filled == written {
+            return Ok(());
+        }
         if is_bare {
             let json = serde_json::from_str(&filled)
                 .map_err(|_| error(Code::Syntax, "this placeholder gives no JSON value"))?;
@@ -180,11 +241,12 @@ impl Filler<'_, '_> {
     }
 
     /// `None` if that is too much text. A variable or a file that is missing gives nothing.
-    fn replace_in(&mut self, mut rest: &str) -> Option<String> {
+    fn replace_in(&mut self, mut rest: &str, files: Files) -> Option<String> {
         let mut filled = String::new();
         while let Some(start) = rest.find('{') {
             filled.push_str(&rest[..start]);
-            let Some(placeholder) = placeholder_at(&rest[start..]) else {
+            let counts = |found: &&str| files == Files::FilledIn || found.starts_with("{env:");
+            let Some(placeholder) = placeholder_at(&rest[start..]).filter(counts) else {
                 filled.push('{');
                 rest = &rest[start + 1..];
                 continue;
