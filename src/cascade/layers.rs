@@ -118,7 +118,7 @@ impl Loader<'_> {
                 self.add(layer)
             }
             Ok(source) => {
-                let parsed = parse(&source, dialect, self.next_layer()).and_then(require_table);
+                let parsed = parse(&source, dialect, self.next_layer());
                 self.add_parsed(layer, source, parsed, on_broken)
             }
             Err(ReadError::Missing) => {
@@ -144,7 +144,7 @@ impl Loader<'_> {
         dialect: Dialect,
         on_broken: OnBroken,
     ) -> LayerId {
-        let parsed = formats::parse(&source, dialect, self.next_layer()).and_then(require_table);
+        let parsed = formats::parse(&source, dialect, self.next_layer());
         self.add_parsed(layer, source, parsed, on_broken)
     }
 
@@ -159,7 +159,7 @@ impl Loader<'_> {
     ) -> LayerId {
         let mut layer = self.named_and_switched(layer);
         layer.source = Some(source);
-        match parsed {
+        match parsed.and_then(require_table) {
             Ok(document) => {
                 // Nobody wrote a private or a foreign file for this target, so its style is not
                 // ours to remark on.

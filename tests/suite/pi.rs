@@ -341,3 +341,9 @@ fn a_carriage_return_ends_a_comment_in_opencodes_file() {
     let error = find(&report["diagnostics"], "code", "syntax");
     assert_has(error["message"].as_str().unwrap(), "LF or CRLF");
 }
+
+#[test]
+fn opencodes_file_must_be_a_table_even_with_placeholders() {
+    let tree = Tree::new(&[("home/proj/opencode.json", r#"["{env:N}"]"#)]);
+    assert_has(&tree.run_line("-t omp check").out, "error[not-a-table]");
+}
