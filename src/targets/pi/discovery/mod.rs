@@ -111,7 +111,8 @@ struct Discovery<'a, 'e> {
     parsed: HashMap<PathBuf, Option<Arc<ParsedFile>>>,
     /// Likewise for the files that only look like skills.
     known_strays: HashSet<PathBuf>,
-    rereads: rereads::Rereads,
+    /// How much has been read under a second name.
+    reread_bytes: HashMap<Capability, usize>,
     found: Vec<Candidate>,
     scanned: Vec<ScannedFolder>,
 }
@@ -129,7 +130,7 @@ pub fn discover(loader: &mut Loader, launch: &Launch, launcher_files: &LauncherF
         npm_plugins: Vec::new(),
         parsed: HashMap::new(),
         known_strays: HashSet::new(),
-        rereads: rereads::Rereads::default(),
+        reread_bytes: HashMap::new(),
         found: Vec::new(),
         scanned: Vec::new(),
     };

@@ -76,7 +76,7 @@ impl Discovery<'_, '_> {
     }
 
     fn add_skill(&mut self, location: &Location, file: &SkillFile, reader: Reader) {
-        let Some(source) = self.read_item(Capability::Skills, &file.path) else {
+        let Some(source) = self.loader.read(&file.path) else {
             return;
         };
         let is_empty = source.text().is_empty();
