@@ -6,6 +6,7 @@ mod codex;
 mod detect;
 mod gemini;
 mod insomnia;
+mod javascript;
 pub(crate) mod markdown;
 mod pi;
 mod takosumi;

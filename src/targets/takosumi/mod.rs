@@ -9,7 +9,6 @@ mod compile;
 mod credentials;
 mod faults;
 mod install_config;
-mod javascript;
 mod layers;
 mod located;
 mod manifest;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::javascript;
 use crate::model::Node;
+use crate::targets::javascript;
 
 const DEFAULT_REGISTRY: &str = "registry.opentofu.org";
 

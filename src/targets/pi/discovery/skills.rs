@@ -14,6 +14,7 @@ use crate::cascade::first_wins;
 use crate::discover::{SkillFile, SkillLayout};
 use crate::environment::FileKey;
 use crate::model::{Capability, Fix, KeyPath, Level, Node, State};
+use crate::targets::javascript;
 
 const IGNORED: &str = "skills.ignoredSkills";
 const INCLUDED: &str = "skills.includeSkills";
@@ -227,7 +228,7 @@ fn breach_of_standard(header: &Node, folder_name: &str) -> Option<String> {
         "it must have the name of its folder in its front matter"
     } else if name.chars().count() > 64 || !name.split('-').all(is_word) {
         "its name must be up to 64 lower-case letters and digits, with single hyphens between them"
-    } else if description.trim().is_empty() || description.encode_utf16().count() > 1024 {
+    } else if description.trim().is_empty() || javascript::length(description) > 1024 {
         "it needs a description of up to 1024 characters"
     } else {
         return None;

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::model::{Part, PartKind};
+use crate::targets::javascript::is_space;
 
 /// Which blank lines are removed, besides those at either end and before a closing tag.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,11 +15,6 @@ pub enum BlankLines {
     Collapse,
     /// A single one stays, and a run of two or more vanishes entirely.
     DropRuns,
-}
-
-/// JavaScript's white space. Rust's has U+0085 and lacks U+FEFF.
-fn is_space(letter: char) -> bool {
-    letter == '\u{feff}' || letter.is_whitespace() && letter != '\u{85}'
 }
 
 /// What one part adds to one line.

@@ -3,6 +3,7 @@
 use super::Composer;
 use crate::environment::paths::text_of;
 use crate::model::{Node, Part, PartKind};
+use crate::targets::javascript;
 use crate::targets::pi::launch::Xdg;
 
 /// The program counts in UTF-16 units, and takes this many for a token.
@@ -30,7 +31,7 @@ impl Composer<'_, '_> {
         if whole.text.is_empty() || tokens <= 0.0 {
             return Vec::new();
         }
-        let length = whole.text.encode_utf16().count();
+        let length = javascript::length(&whole.text);
         let budget = (tokens * UNITS_PER_TOKEN) as usize;
         if length <= budget {
             return vec![whole];
@@ -52,7 +53,7 @@ impl Composer<'_, '_> {
     pub fn tokens_of(parts: &[Part]) -> f64 {
         let units: usize = parts
             .iter()
-            .map(|part| part.text.encode_utf16().count())
+            .map(|part| javascript::length(&part.text))
             .sum();
         (units as f64 / UNITS_PER_TOKEN).ceil()
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::targets::takosumi::javascript;
+use crate::targets::javascript;
 
 /// A key is refused if it contains one of these, so `maxTokens` is refused too.
 const SECRET_WORDS: [&str; 16] = [

@@ -4,7 +4,7 @@
 //! Takosumi has these rules as regular expressions. They are written out here because compiling
 //! them would take longer than the rest of a run. Each one takes time in proportion to the text.
 
-use crate::targets::takosumi::javascript::{
+use crate::targets::javascript::{
     is_boundary, is_space, is_word, last_run, split_run, strip_prefix_any_case, trim_end,
     trim_start,
 };

@@ -10,7 +10,7 @@
 
 use super::{Compiled, derived, key, object, sort_member};
 use crate::model::{KeyPath, Node, Origin, Value};
-use crate::targets::takosumi::javascript::dictionary_order;
+use crate::targets::javascript::dictionary_order;
 use crate::targets::takosumi::located::word_at;
 use crate::targets::takosumi::words::{OIDC_BINDING_SLOTS, RequirementKind};
 

@@ -11,10 +11,11 @@ use strum::VariantNames;
 
 use super::names::NameForm;
 use crate::model::{Code, KeyPath, Node};
+use crate::targets::javascript;
+use crate::targets::takosumi::credentials;
 use crate::targets::takosumi::faults::Faults;
 use crate::targets::takosumi::located::Located;
 use crate::targets::takosumi::words::Version;
-use crate::targets::takosumi::{credentials, javascript};
 
 /// How many edits a name may be away from another to count as a misspelling of it.
 pub const MAX_TYPO_DISTANCE: usize = 2;

@@ -13,10 +13,10 @@ pub use checker::MAX_TYPO_DISTANCE;
 pub use interfaces::inputs_from_outputs;
 
 use super::faults::Faults;
-use super::javascript;
 use super::located::Located;
 use super::words::Version;
 use crate::model::{Code, Diagnostic, KeyPath, Node, Origin, Source};
+use crate::targets::javascript;
 use checker::Checker;
 use names::{PATH_RULE, is_module_path};
 

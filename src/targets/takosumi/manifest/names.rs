@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::targets::takosumi::javascript;
+use crate::targets::javascript;
 
 pub const MAX_PATH_LENGTH: usize = 1024;
 pub const PATH_RULE: &str = "A path is relative, with / between parts, none of them empty, . or \

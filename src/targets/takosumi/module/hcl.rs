@@ -17,7 +17,7 @@
 
 use std::ops::Range;
 
-use crate::targets::takosumi::javascript::{
+use crate::targets::javascript::{
     is_boundary, is_line_break, is_space, is_word, last_run, split_run, strip_prefix_any_case,
     trim_end, trim_start,
 };

@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 pub use files::is_unread_code;
 
-use super::javascript::dictionary_order;
 use super::words::VariableType;
 use crate::cascade::Loader;
 use crate::environment::paths::{folder_of, name_of, normalize};
 use crate::model::{Code, Diagnostic, Place, Source, Span};
+use crate::targets::javascript::dictionary_order;
 use files::{Excess, Files};
 use hcl::{Block, Hcl, MAX_NESTING, TooDeep};
 

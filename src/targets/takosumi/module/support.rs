@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::hcl::within;
 use super::{File, Module};
 use crate::model::Place;
-use crate::targets::takosumi::javascript;
+use crate::targets::javascript;
 use crate::targets::takosumi::policy::Policy;
 
 /// One obstacle is enough for Takosumi, and a list longer than this helps nobody.

@@ -1,4 +1,4 @@
-//! The ways in which JavaScript, which Takosumi is written in, treats text differently from Rust.
+//! The ways in which JavaScript, which most targets are written in, treats text differently from Rust.
 
 /// White space as `trim` and `\s` know it. Rust has U+0085 and U+FEFF the other way round.
 pub fn is_space(c: char) -> bool {
