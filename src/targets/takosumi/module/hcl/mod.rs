@@ -15,12 +15,13 @@
 //! }
 //! ```
 
+mod attributes;
+mod blanking;
+
 use std::ops::Range;
 
-use crate::targets::javascript::{
-    is_boundary, is_line_break, is_space, is_word, last_run, split_run, strip_prefix_any_case,
-    trim_end, trim_start,
-};
+use crate::targets::javascript::{is_boundary, is_space, is_word, last_run, trim_end, trim_start};
+use blanking::blank_comments_and_heredocs;
 
 /// Each block is searched with all that it holds, so this bounds how often a line is looked at.
 pub const MAX_NESTING: usize = 32;
@@ -162,70 +163,6 @@ pub fn within<'a>(mut blocks: Vec<Block<'a>>, outer: &[Block]) -> Vec<Block<'a>>
     blocks
 }
 
-/// How an attribute's name is compared.
-#[derive(Clone, Copy)]
-enum Case {
-    Exact,
-    Any,
-}
-
-impl<'a> Block<'a> {
-    /// What follows each `NAME =` that starts a line or the block, up to the end of the block.
-    fn values(&self, name: &str, case: Case) -> impl Iterator<Item = &'a str> {
-        let body = self.body;
-        let mut next_line = 0;
-        body.split_inclusive(is_line_break).filter_map(move |line| {
-            next_line += line.len();
-            let content = trim_start(line);
-            let after_name = match case {
-                Case::Exact => content.strip_prefix(name)?,
-                Case::Any => strip_prefix_any_case(content, name)?,
-            };
-            // The `=` and the value may stand on later lines.
-            let rest = &body[next_line - after_name.len()..];
-            Some(trim_start(trim_start(rest).strip_prefix('=')?))
-        })
-    }
-
-    pub fn has_attribute(&self, name: &str) -> bool {
-        self.values(name, Case::Exact).next().is_some()
-    }
-
-    /// The first value of `name` that is a quoted string.
-    pub fn string(&self, name: &str) -> Option<&'a str> {
-        let (content, _) = self.values(name, Case::Exact).find_map(split_quoted)?;
-        Some(content)
-    }
-
-    /// The identifier that starts the first value of `name` to start with one: `list` for
-    /// `type = list(string)`.
-    pub fn identifier(&self, name: &str) -> Option<&'a str> {
-        let value = self
-            .values(name, Case::Exact)
-            .find(|value| value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))?;
-        Some(split_run(value, is_word).0)
-    }
-
-    /// False if `name` is absent. `None` if it is present, but never a bare `true` or `false`.
-    pub fn flag(&self, name: &str) -> Option<bool> {
-        let mut values = self.values(name, Case::Any).peekable();
-        if values.peek().is_none() {
-            return Some(false);
-        }
-        values.find_map(bare_flag)
-    }
-}
-
-/// The flag that `value` starts with, if nothing else is on its line.
-fn bare_flag(value: &str) -> Option<bool> {
-    let (word, rest) = split_run(value, is_word);
-    let (gap, after_gap) = split_run(rest, is_space);
-    let ends_its_line = after_gap.is_empty() || gap.contains(is_line_break);
-    let is_flag = word.eq_ignore_ascii_case("true") || word.eq_ignore_ascii_case("false");
-    // Takosumi finds the word in any case, but then takes `TRUE` for false.
-    (is_flag && ends_its_line).then_some(word == "true")
-}
-
 /// Pairs each `{` with its `}`. One that never closes is left out.
 fn pair_braces(text: &str) -> Result<Vec<Range<usize>>, TooDeep> {
     struct Open {
@@ -256,74 +193,6 @@ fn pair_braces(text: &str) -> Result<Vec<Range<usize>>, TooDeep> {
     }
     pairs.sort_unstable_by_key(|pair| pair.start);
     Ok(pairs)
-}
-
-/// Replaces each byte of a comment or of a heredoc's body by a space. Line feeds stay.
-fn blank_comments_and_heredocs(text: &str) -> String {
-    let mut blanked = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(start) = rest.find(['"', '#', '/', '<']) {
-        let ignored = ignored_part(&rest[start..]);
-        let ignored = start + ignored.start..start + ignored.end;
-        blanked.push_str(&rest[..ignored.start]);
-        for byte in rest[ignored.clone()].bytes() {
-            blanked.push(if byte == b'\n' { '\n' } else { ' ' });
-        }
-        rest = &rest[ignored.end..];
-    }
-    blanked.push_str(rest);
-    blanked
-}
-
-/// The part to blank of the string, comment or heredoc that `text` starts with. The scan goes on
-/// at the end of the range, which is empty if there is nothing to blank.
-fn ignored_part(text: &str) -> Range<usize> {
-    if text.starts_with('"') {
-        let end = string_length(text);
-        return end..end;
-    }
-    if text.starts_with('#') || text.starts_with("//") {
-        return 0..text.find('\n').unwrap_or(text.len());
-    }
-    if let Some(inside) = text.strip_prefix("/*") {
-        let after = inside.split_once("*/").map_or("", |(_, after)| after);
-        return 0..text.len() - after.len();
-    }
-    heredoc_body(text).unwrap_or(1..1)
-}
-
-/// The length of the quoted string that `text` starts with. It may run over many lines.
-fn string_length(text: &str) -> usize {
-    let mut bytes = text.bytes().enumerate().skip(1);
-    while let Some((offset, byte)) = bytes.next() {
-        if byte == b'\\' {
-            bytes.next();
-        } else if byte == b'"' {
-            return offset + 1;
-        }
-    }
-    text.len()
-}
-
-/// Where the body is, if `text` starts with a heredoc.
-fn heredoc_body(text: &str) -> Option<Range<usize>> {
-    let opening = text.strip_prefix("<<")?;
-    let (tag, rest) = split_run(opening.strip_prefix('-').unwrap_or(opening), is_word);
-    let body = rest.strip_prefix('\r').unwrap_or(rest).strip_prefix('\n')?;
-    if tag.is_empty() {
-        return None;
-    }
-    let mut length = 0;
-    for (index, line) in body.split_inclusive('\n').enumerate() {
-        let (first_word, _) = split_run(line.trim_start_matches([' ', '\t']), is_word);
-        // The first line never ends the body, so an empty heredoc runs on past its own end.
-        if index > 0 && first_word == tag {
-            break;
-        }
-        length += line.len();
-    }
-    let start = text.len() - body.len();
-    Some(start..start + length)
 }
 
 #[cfg(test)]
