@@ -29,7 +29,7 @@ impl Faults {
     pub fn in_value(&self, at: &Located, code: Code, problem: impl Display) -> Diagnostic {
         Diagnostic::fatal(code, format!("{} {problem}", at.label))
             .at(self.place(at.node))
-            .about(at.key.clone())
+            .about(at.key())
     }
 
     /// The same for a fault in a member's name.

@@ -1,5 +1,7 @@
 //! A value of the manifest together with its key, so that a fault in it can be given an address.
 
+use std::borrow::Cow;
+use std::rc::Rc;
 use std::str::FromStr;
 
 use crate::model::{KeyPath, Node};
@@ -8,23 +10,69 @@ use crate::model::{KeyPath, Node};
 #[derive(Clone)]
 pub struct Located<'a> {
     pub node: &'a Node,
-    pub key: KeyPath,
     /// What a message calls it: `label`, or `inputs[2]`.
-    pub label: String,
+    pub label: Cow<'a, str>,
+    /// `None` at the root. Only a fault needs the whole key, so that is put together on demand.
+    last_step: Option<Rc<Step<'a>>>,
+}
+
+/// One step on the way down from the root.
+struct Step<'a> {
+    segment: Segment<'a>,
+    previous: Option<Rc<Step<'a>>>,
+}
+
+enum Segment<'a> {
+    Name(&'a str),
+    Index(usize),
+}
+
+impl Step<'_> {
+    fn add_to(&self, key: &mut KeyPath) {
+        if let Some(previous) = &self.previous {
+            previous.add_to(key);
+        }
+        match self.segment {
+            Segment::Name(name) => key.push(name),
+            Segment::Index(index) => key.push(index),
+        }
+    }
 }
 
 impl<'a> Located<'a> {
     pub fn root(node: &'a Node) -> Self {
         Self {
             node,
-            key: KeyPath::default(),
-            label: "the manifest".to_owned(),
+            label: "the manifest".into(),
+            last_step: None,
         }
+    }
+
+    fn child(&self, segment: Segment<'a>, node: &'a Node) -> Self {
+        let label = match segment {
+            Segment::Name(name) => name.into(),
+            Segment::Index(index) => format!("{}[{index}]", self.label).into(),
+        };
+        let previous = self.last_step.clone();
+        Self {
+            node,
+            label,
+            last_step: Some(Rc::new(Step { segment, previous })),
+        }
+    }
+
+    pub fn key(&self) -> KeyPath {
+        let mut key = KeyPath::default();
+        if let Some(step) = &self.last_step {
+            step.add_to(&mut key);
+        }
+        key
     }
 
     /// One member. Its name may hold dots.
     pub fn get(&self, name: &str) -> Option<Self> {
-        Some(self.member(name, self.node.get(name)?))
+        let (name, node) = self.node.as_table()?.get_key_value(name)?;
+        Some(self.child(Segment::Name(name), node))
     }
 
     /// The value at a dotted key below this one.
@@ -35,19 +83,11 @@ impl<'a> Located<'a> {
         }
     }
 
-    fn member(&self, name: &str, node: &'a Node) -> Self {
-        Self {
-            node,
-            key: self.key.child(name),
-            label: name.to_owned(),
-        }
-    }
-
     /// The members of an object. The label of each is its name.
     pub fn members(&self) -> Vec<Self> {
         let members = self.node.members();
         members
-            .map(|(name, node)| self.member(name, node))
+            .map(|(name, node)| self.child(Segment::Name(name), node))
             .collect()
     }
 
@@ -61,11 +101,7 @@ impl<'a> Located<'a> {
     pub fn items(&self) -> Vec<Self> {
         let mut items = Vec::new();
         for (index, node) in self.node.items().iter().enumerate() {
-            items.push(Self {
-                node,
-                key: self.key.child(index),
-                label: format!("{}[{index}]", self.label),
-            });
+            items.push(self.child(Segment::Index(index), node));
         }
         items
     }

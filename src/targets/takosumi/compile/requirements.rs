@@ -89,7 +89,7 @@ impl Compiler<'_> {
                     format!("deliver compiles, but Takosumi delivers no {kind} to {destination}");
                 let warning = Diagnostic::warning(Code::NotDelivered, message)
                     .at(self.faults.place(deliver.node))
-                    .about(deliver.key.clone());
+                    .about(deliver.key());
                 self.faults.add(warning);
             }
             _ => {}

@@ -95,7 +95,7 @@ impl Checker {
         let problem = format!("is not a member of {}", object.label);
         let fault = self.faults.in_name(&member, Code::UnknownMember, problem);
         self.faults.add(fault.help(help));
-        self.to_hide.push(member.key);
+        self.to_hide.push(member.key());
     }
 
     /// An optional object whose members are all required.
@@ -222,7 +222,7 @@ impl Checker {
             "is blank".to_owned()
         } else {
             if trimmed != text {
-                self.to_trim.push(at.key.clone());
+                self.to_trim.push(at.key());
             }
             return Some(trimmed);
         };

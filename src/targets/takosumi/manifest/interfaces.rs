@@ -144,7 +144,7 @@ fn check_free_json(checker: &mut Checker, at: &Located, depth: usize) {
             let problem = format!("cannot be a key in public JSON, because {why}");
             let fault = checker.faults.in_name(&member, Code::ForbiddenKey, problem);
             checker.faults.add(fault);
-            checker.to_hide.push(member.key.clone());
+            checker.to_hide.push(member.key());
         }
         check_free_json(checker, &member, depth + 1);
     }

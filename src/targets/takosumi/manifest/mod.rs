@@ -148,7 +148,7 @@ fn select_only(checker: &mut Checker, modules: &Located) -> Option<Node> {
                 value: only.node.origin.key,
                 ..only.node.origin
             };
-            let selected = Node::new(only.label.as_str(), origin);
+            let selected = Node::new(only.label.as_ref(), origin);
             Some(selected.noted("Selected because it is the only module."))
         }
         _ => {

@@ -112,7 +112,7 @@ fn check_generated_secret(checker: &mut Checker, secret: &Located) {
 
 fn check_consume(checker: &mut Checker, consume: &Located) {
     if let Some(mut kind) = consume.get("kind") {
-        kind.label = format!("kind {}", RequirementKind::Consume);
+        kind.label = format!("kind {}", RequirementKind::Consume).into();
         checker.needs_version(&kind, Version::V2_2);
     }
     let members = ["kind", "key", "interface", "permissions", "delivery"];
