@@ -43,12 +43,16 @@ pub fn hide_all(loader: &mut Loader) {
     }
 }
 
-pub fn mark_credentials(tree: &mut Node) {
-    tree.walk_mut(&mut |_, node| {
-        if node.as_str().and_then(likeness).is_some() {
-            node.secrecy = Secrecy::Secret;
-        }
-    });
+pub fn mark_credentials(node: &mut Node) {
+    if node.as_str().and_then(likeness).is_some() {
+        node.secrecy = Secrecy::Secret;
+    }
+    for element in node.items_mut() {
+        mark_credentials(element);
+    }
+    for (_, member) in node.members_mut() {
+        mark_credentials(member);
+    }
 }
 
 /// `written` is the text between the quotes of a JSON string, which may not be valid.

@@ -188,6 +188,9 @@ fn has_private_key(text: &str) -> bool {
 /// A JSON web token: `eyJ`, then three runs with dots between them.
 fn has_web_token(text: &str) -> bool {
     const MIN_RUN: usize = 10;
+    if !text.contains("eyJ") {
+        return false;
+    }
     let parts: Vec<_> = text.split('.').collect();
     parts.windows(3).any(|three| {
         let header = last_run(three[0], is_word_or_hyphen);

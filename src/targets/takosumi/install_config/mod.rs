@@ -68,15 +68,15 @@ pub fn add_compiled(loader: &mut Loader, layers: &Layers, selected: &Selected) {
         compiled.manifest.put_at("sourceBuild", build.clone());
     }
 
-    add_to_layer(loader, LayerId::DEFAULTS, &compiled.defaults);
-    add_to_layer(loader, layers.module, &compiled.module);
-    add_to_layer(loader, layers.manifest, &compiled.manifest);
+    add_to_layer(loader, LayerId::DEFAULTS, compiled.defaults);
+    add_to_layer(loader, layers.module, compiled.module);
+    add_to_layer(loader, layers.manifest, compiled.manifest);
 }
 
-fn add_to_layer(loader: &mut Loader, layer: LayerId, members: &Node) {
+fn add_to_layer(loader: &mut Loader, layer: LayerId, mut members: Node) {
     loader.rewrite(layer, |_, tree| {
-        for (name, member) in members.members() {
-            tree.put(&key([ROOT, name]), member.clone());
+        for (name, member) in members.members_mut() {
+            tree.put(&key([ROOT, name]), std::mem::take(member));
         }
     });
 }

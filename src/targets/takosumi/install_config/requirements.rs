@@ -9,7 +9,7 @@
 //! An `interface.consume` is delivered to neither, and goes to `requiredInterfaces`.
 
 use super::{Compiled, derived, key, object, sort_member};
-use crate::model::{KeyPath, Node, Origin, Value};
+use crate::model::{KeyPath, Node, Origin, Table, Value};
 use crate::targets::javascript::dictionary_order;
 use crate::targets::takosumi::located::word_at;
 use crate::targets::takosumi::words::{OIDC_BINDING_SLOTS, RequirementKind};
@@ -41,8 +41,8 @@ impl Compiled {
             }
         }
         consumed.sort_by_key(|entry| dictionary_order(entry.str_at("key").unwrap_or_default()));
-        if let Some(first) = consumed.first() {
-            let list = derived(consumed.clone(), first);
+        if let Some(origin) = consumed.first().map(|first| first.origin) {
+            let list = Node::new(consumed, origin);
             self.manifest.put_at("requiredInterfaces", list);
         }
     }
@@ -100,8 +100,8 @@ impl Compiled {
     fn add_to_runtime(&mut self, entry: Node) -> KeyPath {
         self.add_default(&key([RUNTIME, "contract"]), RUNTIME_CONTRACT);
         let list = key([RUNTIME, "requirements"]);
-        let earlier = self.manifest.find(&list);
-        let position = earlier.map_or(0, |entries| entries.members().count());
+        let earlier = self.manifest.find(&list).and_then(Node::as_table);
+        let position = earlier.map_or(0, Table::len);
         let key = list.child(position);
         self.manifest.put(&key, entry);
         key
