@@ -20,7 +20,7 @@ mod unread;
 
 use super::Launch;
 use crate::cascade::{Loader, OnBroken, by_key};
-use crate::model::{Dialect, LayerId, Node, Origin, SchemaNode, Table};
+use crate::model::{Dialect, LayerId, Node, Origin, SchemaNode, Table, Value};
 pub use checks::Fatal;
 pub use global::LockKind;
 pub use migrations::{Migration, MustBeTable, migrate};
@@ -84,12 +84,12 @@ fn look_up(schema: &SchemaNode, written: Option<Node>, default: Option<&Node>) -
     if schema.setting.is_some() {
         return written.or_else(|| default.cloned());
     }
-    let mut written = written.unwrap_or_default();
+    let Some(Value::Table(mut members)) = written.map(|node| node.value) else {
+        return default.cloned();
+    };
     let mut table = Table::default();
     for (name, child) in schema.named_children() {
-        let member = written
-            .as_table_mut()
-            .and_then(|members| members.swap_remove(name));
+        let member = members.swap_remove(name);
         let default = default.and_then(|default| default.get(name));
         if let Some(value) = look_up(child, member, default) {
             table.insert(name.to_owned(), value);

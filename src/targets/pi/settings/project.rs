@@ -110,6 +110,10 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> Node {
         layers.push(id);
     }
 
+    let has_values = |&id: &LayerId| loader.report().layer(id).tree.is_some();
+    if !layers.iter().any(has_values) {
+        return Node::empty_table(Origin::default());
+    }
     let mut group = loader.merged_so_far(layers.iter().copied(), &by_key);
     if is_guarded {
         put_own_roles_last(loader, own_yaml, &mut group);
@@ -120,7 +124,7 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> Node {
     }
     let mut converted = group.clone();
     migrations::migrate(&mut converted, launch);
-    let mut converted = converted.kept();
+    converted.remove_dropped();
     if is_guarded {
         remove_unusable_roles(loader, &mut converted);
     }
