@@ -8,11 +8,12 @@ use super::code::is_code;
 use super::files::stem;
 use super::locations::Location;
 use super::npm::manifest_in;
+use super::switches::listed;
 use super::{Discovery, common};
 use crate::cascade::first_wins;
 use crate::discover::Walk;
 use crate::environment::paths::{folder_of, name_of, normalize};
-use crate::model::{Capability, Fix, KeyPath, Level, Node};
+use crate::model::{Capability, Fix, KeyPath, Level};
 
 /// In order of preference.
 const INDEX_FILES: [&str; 2] = ["index.ts", "index.js"];
@@ -78,11 +79,7 @@ impl Discovery<'_, '_> {
         let Some(manifest) = manifest_in(&package.root, members) else {
             return Vec::new();
         };
-        let entries = manifest.items_at("extensions").iter();
-        entries
-            .filter_map(Node::as_str)
-            .map(str::to_owned)
-            .collect()
+        listed(manifest, "extensions").map(str::to_owned).collect()
     }
 
     /// The files of code in a folder, then what its subfolders declare, then their index files.
@@ -132,28 +129,23 @@ impl Discovery<'_, '_> {
     /// The files of all the lists come before the folders of any.
     pub(super) fn listed_modules(&mut self, locations: &[Location], file_name: &str) {
         let env = self.loader.env;
-        let mut listed = Vec::new();
+        let mut named = Vec::new();
         for location in locations {
             let list = location.folder.join(file_name);
             let Some(file) = self.parse_file(&list) else {
                 continue;
             };
             let mut seen = HashSet::new();
-            for entry in file
-                .root
-                .items_at("extensions")
-                .iter()
-                .filter_map(Node::as_str)
-            {
+            for entry in listed(&file.root, "extensions") {
                 let path = env.expand(entry, &env.cwd);
                 self.loader.named_by(&path, &list);
                 if seen.insert(path.clone()) {
-                    listed.push((location, path));
+                    named.push((location, path));
                 }
             }
         }
-        listed.sort_by_cached_key(|(_, path)| !env.is_file(path));
-        for (location, path) in listed {
+        named.sort_by_cached_key(|(_, path)| !env.is_file(path));
+        for (location, path) in named {
             self.read_from(location, Capability::ExtensionModules, |discovery| {
                 if env.is_file(&path) {
                     discovery.add_module(location, &path);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::server_entry::Server;
+use super::switches::listed;
 use super::{Candidate, Content, Discovery};
 use crate::cascade::first_wins;
 use crate::discover::Launcher;
@@ -127,10 +128,10 @@ impl Discovery<'_, '_> {
         let file = self.parse_file(&path);
         let is_broken = file.is_none() && self.loader.env.is_file(&path);
         let names_in = |key| -> HashSet<&str> {
-            let list = file
-                .as_ref()
-                .map_or(&[][..], |file| file.root.items_at(key));
-            list.iter().filter_map(Node::as_str).collect()
+            match &file {
+                Some(file) => listed(&file.root, key).collect(),
+                None => HashSet::new(),
+            }
         };
         let disabled = names_in("disabledServers");
         let forced_on = match self.rules.servers.style {

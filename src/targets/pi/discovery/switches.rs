@@ -22,10 +22,10 @@ pub(super) fn switch_off(candidate: &Candidate) -> Option<Fix> {
     Some(Fix::add(KeyPath::dotted(DISABLED_IDS), candidate.id()?))
 }
 
-/// The strings of a list setting. The program would take a lone string apart into letters, which
-/// match nothing.
-pub(super) fn listed<'s>(settings: &'s Node, key: &str) -> impl Iterator<Item = &'s str> + use<'s> {
-    settings.items_at(key).iter().filter_map(Node::as_str)
+/// The strings of the list at `key`. A lone string gives none, because the program ignores it or
+/// takes it apart into letters, which match nothing.
+pub(super) fn listed<'s>(tree: &'s Node, key: &str) -> impl Iterator<Item = &'s str> + use<'s> {
+    tree.items_at(key).iter().filter_map(Node::as_str)
 }
 
 impl Provider {

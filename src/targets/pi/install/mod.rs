@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::brand::Brand;
+use super::json_file;
 use crate::environment::{Environment, Platform, ReadError};
-use crate::formats::parse_text;
-use crate::model::{Dialect, Source};
+use crate::model::Source;
 use crate::targets::UsageError;
 use binary::Embedded;
 
@@ -109,7 +109,8 @@ impl Install {
     }
 
     fn package(env: &Environment, folder: PathBuf) -> Self {
-        let version = version_in(env, &folder.join("package.json"));
+        let manifest = json_file(env, &folder.join("package.json"));
+        let version = manifest.str_at("version").map(str::to_owned);
         Self::Package { folder, version }
     }
 
@@ -176,10 +177,4 @@ impl Install {
             None => TemplateText::Unavailable,
         }
     }
-}
-
-fn version_in(env: &Environment, manifest: &Path) -> Option<String> {
-    let source = env.read(manifest).ok()?;
-    let manifest = parse_text(source.text(), Dialect::JSON)?;
-    Some(manifest.str_at("version")?.to_owned())
 }

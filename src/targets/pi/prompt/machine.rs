@@ -1,23 +1,12 @@
 //! What the prompt says about the machine.
 
-use std::path::Path;
-
 use serde_json::{Value as Json, json};
 
 use super::Composer;
 use crate::environment::Environment;
-use crate::formats::parse_text;
-use crate::model::{Dialect, Node};
+use crate::targets::pi::json_file;
 use crate::targets::pi::launch::Xdg;
 use crate::targets::pi::variables::Variables;
-
-/// The value of a file that the program keeps for itself. Null if it is missing or broken.
-pub fn json_file(env: &Environment, path: &Path) -> Node {
-    let Ok(source) = env.read(path) else {
-        return Node::default();
-    };
-    parse_text(source.text(), Dialect::JSON).unwrap_or_default()
-}
 
 impl Composer<'_, '_> {
     /// The variable `environment`: a label and a value for each fact that is known.
@@ -31,10 +20,9 @@ impl Composer<'_, '_> {
             other => other,
         };
         // Without its cache the program asks `lspci`, and whyconf runs nothing.
-        let gpu_cache = json_file(
-            env,
-            &self.launch.in_root_folder(Xdg::Cache, "gpu_cache.json"),
-        );
+        let gpu_file = self.launch.in_root_folder(Xdg::Cache, "gpu_cache.json");
+        let gpu_cache = json_file(env, &gpu_file);
+        let terminal = terminal(&self.launch.variables).unwrap_or_default();
         let facts = [
             ("OS", platform.trim()),
             ("Distro", &system.name),
@@ -42,10 +30,7 @@ impl Composer<'_, '_> {
             ("Arch", architecture),
             ("CPU", &processor(env).unwrap_or_default()),
             ("GPU", gpu_cache.str_at("gpu").unwrap_or_default()),
-            (
-                "Terminal",
-                &terminal(&self.launch.variables).unwrap_or_default(),
-            ),
+            ("Terminal", &terminal),
         ];
         let mut known = Vec::new();
         for (label, value) in facts {

@@ -31,7 +31,6 @@ pub use clean_up::{BlankLines, Blocks};
 pub use engine::Rendering;
 use engine::{Fault, render_directly};
 pub use launcher::LauncherFiles;
-pub use machine::json_file;
 pub use nested::NestedFiles;
 use slots::Slots;
 pub use tools::{Tool, When};

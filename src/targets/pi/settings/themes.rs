@@ -1,8 +1,7 @@
 //! Older releases had one theme. Its name now goes to the slot that suits its colours.
 
-use crate::formats::parse_text;
-use crate::model::{Dialect, Node};
-use crate::targets::pi::Launch;
+use crate::model::Node;
+use crate::targets::pi::{Launch, json_file};
 
 pub struct ThemeRules {
     /// The names of the built-in themes, separated by spaces.
@@ -47,12 +46,8 @@ impl ThemeRules {
             return false;
         }
         let file = launch.folders.agent.join(format!("themes/{name}.json"));
-        let Ok(source) = launch.env.read(&file) else {
-            return false;
-        };
-        parse_text(source.text(), Dialect::JSON)
-            .and_then(|theme| self.brightness(&theme))
-            .is_some_and(|brightness| brightness > 0.5)
+        let brightness = self.brightness(&json_file(&launch.env, &file));
+        brightness.is_some_and(|brightness| brightness > 0.5)
     }
 
     /// From 0 for black to 1 for white.

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::cascade::Loader;
 use crate::environment::Environment;
 use crate::model::Node;
-use crate::targets::pi::Launch;
-use crate::targets::pi::prompt::json_file;
+use crate::targets::pi::{Launch, json_file};
 
 /// All that the prompt takes from a context. Its token is never kept.
 pub struct Context {

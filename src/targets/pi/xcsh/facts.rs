@@ -9,8 +9,7 @@ use super::FOLDER;
 use crate::environment::{Environment, Platform};
 use crate::formats::parse_text;
 use crate::model::Node;
-use crate::targets::pi::Launch;
-use crate::targets::pi::prompt::json_file;
+use crate::targets::pi::{Launch, json_file};
 
 /// A variable is secret if a word of its name ends in one of these.
 const SECRET_WORDS: [&str; 8] = [
