@@ -129,9 +129,8 @@ impl Reader<'_, '_> {
         let env = self.loader.env;
         let mut documents = Vec::new();
         let entries = env.list(folder);
-        env.read_ahead(&Vec::from_iter(
-            entries.iter().map(|entry| entry.path.clone()),
-        ));
+        let paths: Vec<_> = entries.iter().map(|entry| entry.path.clone()).collect();
+        env.read_ahead(&paths);
         for entry in entries {
             let utf8_name = entry.path.file_name().and_then(|name| name.to_str());
             let Some(name) = utf8_name.and_then(|name| name.strip_suffix(".md")) else {
@@ -235,9 +234,10 @@ impl Reader<'_, '_> {
 
 /// The rules that come on top of the header's types. `name` is that of the file, or a skill's folder.
 fn check_header(header: Header, name: &str, kind: DocumentKind) -> Result<Header, Flaw> {
-    let reason = if kind == DocumentKind::Knowledge {
+    if kind == DocumentKind::Knowledge {
         return Ok(header);
-    } else if !header::is_slug(name) {
+    }
+    let reason = if !header::is_slug(name) {
         format!("its name must be {SLUG_RULE}")
     } else if header.name.as_ref().is_some_and(|written| written != name) {
         "the name in its header is not its folder's".to_owned()

@@ -57,6 +57,7 @@ fn add_preloads(loader: &mut Loader, auditor: &mut Auditor) {
     }
 }
 
+/// Names the files that may start programs, and that whyconf does not model.
 fn add_unmodelled(loader: &Loader, launch: &Launch, auditor: &mut Auditor) {
     let brand = launch.brand;
     for folder in [loader.env.cwd.join(brand.folder), loader.env.cwd.clone()] {
@@ -64,7 +65,8 @@ fn add_unmodelled(loader: &Loader, launch: &Launch, auditor: &mut Auditor) {
             let mut parts = entry.name.trim_start_matches('.').split('.');
             let stem = parts.next().unwrap_or_default();
             let is_data = matches!(parts.next(), Some("json" | "yml" | "yaml"));
-            let is_meant = is_data && stem != "agents" || folder.ends_with(brand.folder);
+            // Outside the program's own folder, only such files as `lsp.json` are meant for it.
+            let is_meant = folder.ends_with(brand.folder) || (is_data && stem != "agents");
             let can_run = UNMODELLED_RUNNERS.contains(&stem);
             if is_meant && can_run && brand.items.not_modelled.contains(&stem) {
                 let what = "It may make an agent start programs, and whyconf does not model it.";

@@ -73,9 +73,10 @@ pub fn answer(report: &Report, tool: &str, argument: &str) -> Answer {
         answer.reason.push_str(consequence);
     }
     for rule in &rules {
-        let note = if winner.is_some_and(|winner| std::ptr::eq(winner, rule)) {
+        if winner.is_some_and(|winner| std::ptr::eq(winner, rule)) {
             continue;
-        } else if rule.matches(tool, argument, TextStar::PairsUp) {
+        }
+        let note = if rule.matches(tool, argument, TextStar::PairsUp) {
             "It matches too, but comes later."
         } else if rule.matches(tool, argument, TextStar::Ordinary) {
             "It seems to match, but pod pairs its * with the * in the argument as literals."

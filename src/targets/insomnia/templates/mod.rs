@@ -96,6 +96,7 @@ impl Engine {
         if self.worker.has_stopped() && !root.is_harmless() {
             return Rendering::default();
         }
+        // The files that were loaded before this run are not among those that it includes.
         lock(&self.library).take_used_files();
         let was_over_limit = lock(&self.library).is_over_limit();
         let mut rendered = self.run_job(root, variables);

@@ -63,7 +63,7 @@ impl io::Write for Recorder {
         if output.end > MAX_OUTPUT_MIB << 20 {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        self.line_breaks += String::from_utf8_lossy(bytes).matches('\n').count();
+        self.line_breaks += memchr::memchr_iter(b'\n', bytes).count();
         if self.line_breaks > MAX_OUTPUT_LINES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }

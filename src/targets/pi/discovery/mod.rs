@@ -156,6 +156,8 @@ impl Discovery<'_, '_> {
             .filter(move |candidate| candidate.is_active(capability))
     }
 
+    /// Steps 2 to 5 of the module's comment. A method that takes a `start` acts on the candidates
+    /// from that index on, so that it can run again for those that join later.
     fn choose_winners(&mut self) {
         self.disable_by_id(0);
         if self.rules.filter_time == FilterTime::BeforeNamesCompete {

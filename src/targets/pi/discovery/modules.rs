@@ -9,7 +9,7 @@ use super::files::stem;
 use super::locations::Location;
 use super::npm::manifest_in;
 use super::switches::listed;
-use super::{Discovery, common};
+use super::{Candidate, Discovery, common};
 use crate::cascade::first_wins;
 use crate::discover::Walk;
 use crate::environment::paths::{folder_of, name_of, normalize};
@@ -26,13 +26,15 @@ pub(super) struct ListedPath {
     pub level: Level,
 }
 
-fn module_name(path: &Path) -> String {
+/// An index file is named after its folder.
+fn module_at(location: &Location, path: &Path) -> Candidate {
     let file_name = name_of(path);
-    if INDEX_FILES.contains(&file_name.as_str()) {
+    let name = if INDEX_FILES.contains(&file_name.as_str()) {
         name_of(folder_of(path))
     } else {
         stem(&file_name).to_owned()
-    }
+    };
+    location.candidate(Capability::ExtensionModules, &name, path)
 }
 
 impl Discovery<'_, '_> {
@@ -60,8 +62,7 @@ impl Discovery<'_, '_> {
     }
 
     fn add_module(&mut self, location: &Location, path: &Path) {
-        let candidate = location.candidate(Capability::ExtensionModules, &module_name(path), path);
-        self.found.push(candidate);
+        self.found.push(module_at(location, path));
     }
 
     fn index_of(&self, folder: &Path) -> Option<PathBuf> {
@@ -165,7 +166,10 @@ impl Discovery<'_, '_> {
             }
         }
         let start = self.found.len();
-        self.add_plugins_modules();
+        self.add_npm_plugins_modules();
+        if self.rules.plugins.marketplace_gives_modules {
+            self.add_marketplace_modules();
+        }
         for listed in self.paths_in_setting("extensions") {
             self.add_modules_of_setting(&listed);
         }
@@ -177,32 +181,25 @@ impl Discovery<'_, '_> {
         );
     }
 
-    fn add_plugins_modules(&mut self) {
-        let rules = &self.rules.plugins;
-        let npm_plugins = std::mem::take(&mut self.npm_plugins);
-        for plugin in &npm_plugins {
+    fn add_npm_plugins_modules(&mut self) {
+        for plugin in &self.npm_plugins {
             let location = Location::new(&common::NPM_PLUGIN, plugin.folder.clone(), plugin.level);
             for path in &plugin.modules {
                 let index = self.index_of(path);
-                self.add_module(&location, index.as_ref().unwrap_or(path));
+                let module = module_at(&location, index.as_ref().unwrap_or(path));
+                self.found.push(module);
             }
         }
-        self.npm_plugins = npm_plugins;
+    }
 
-        if !rules.marketplace_gives_modules {
-            return;
-        }
+    fn add_marketplace_modules(&mut self) {
+        let rules = &self.rules.plugins;
         let mut locations = Vec::new();
-        for plugin in self
-            .plugins
-            .iter()
-            .filter(|plugin| plugin.is_from_marketplace())
-        {
-            locations.push(Location::new(
-                rules.provider,
-                plugin.folder.clone(),
-                plugin.level,
-            ));
+        for plugin in &self.plugins {
+            if plugin.is_from_marketplace() {
+                let folder = plugin.folder.clone();
+                locations.push(Location::new(rules.provider, folder, plugin.level));
+            }
         }
         for location in locations {
             for entry in self.declared_modules(&location.folder, rules.manifest_members) {
@@ -220,8 +217,7 @@ impl Discovery<'_, '_> {
         let path = &listed.path;
         let location = Location::new(&common::SETTING, path.clone(), Level::User);
         if !env.is_dir(path) {
-            let name = module_name(path);
-            let mut module = location.candidate(Capability::ExtensionModules, &name, path);
+            let mut module = module_at(&location, path);
             // A file that is named outright is loaded whatever `disabledExtensions` says.
             module.obeys_id = false;
             let removal = Fix::remove(KeyPath::dotted("extensions"), listed.written.as_str());

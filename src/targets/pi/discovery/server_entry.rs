@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::ServerStyle;
 use crate::model::{Node, Value};
 
 const KNOWN_TRANSPORTS: [&str; 3] = ["stdio", "http", "sse"];
@@ -31,7 +32,7 @@ enum Transport {
 
 /// How the member `enabled` is read.
 enum Enabled {
-    /// Only by a brand whose providers all read it.
+    /// Not at all, unless the brand has [`ServerStyle::Uniform`].
     NotRead,
     Boolean,
     /// Also as the strings `false` and `0`.
@@ -120,29 +121,29 @@ impl Flavour {
     };
 }
 
+/// What the program makes of one entry.
 pub struct Server {
     transport: Option<String>,
     command: Option<String>,
     url: Option<String>,
     arguments: Vec<String>,
     pub(super) is_enabled: bool,
+    /// The entry is a null, for which its provider gives no server at all.
     pub(super) fails_provider: bool,
     /// The folder of the plugin that brings it.
     pub(super) plugin_folder: Option<PathBuf>,
 }
 
 impl Server {
-    pub(super) fn read(entry: &Node, flavour: &Flavour, always_reads_enabled: bool) -> Self {
+    pub(super) fn read(entry: &Node, flavour: &Flavour, style: ServerStyle) -> Self {
         let endpoint = |key| {
             let value = entry.get(key).filter(|value| value.is_truthy())?;
             let counts = value.as_str().is_some() || !flavour.strings_only.contains(&key);
             counts.then(|| value.bare())
         };
-        let is_enabled = match (
-            &flavour.enabled,
-            entry.get("enabled").map(|node| &node.value),
-        ) {
-            (Enabled::NotRead, _) if !always_reads_enabled => true,
+        let enabled = entry.get("enabled").map(|node| &node.value);
+        let is_enabled = match (&flavour.enabled, enabled) {
+            (Enabled::NotRead, _) if style == ServerStyle::PerProvider => true,
             (_, Some(Value::Bool(is_enabled))) => *is_enabled,
             (Enabled::BooleanOrWord, Some(Value::Text(word))) => {
                 word != "0" && !word.eq_ignore_ascii_case("false")
@@ -159,6 +160,9 @@ impl Server {
             fails_provider: entry.is_null() && flavour.non_table == NonTable::NullFails,
         };
         server.transport = server.transport_by(&flavour.transport, entry);
+        if style == ServerStyle::Uniform {
+            server.split_command_list(entry);
+        }
         server
     }
 
@@ -181,7 +185,7 @@ impl Server {
     }
 
     /// OpenCode writes the program and its arguments as one list.
-    pub(super) fn split_command_list(&mut self, entry: &Node) {
+    fn split_command_list(&mut self, entry: &Node) {
         if let Some((program, arguments)) = entry.items_at("command").split_first() {
             self.command = program.as_str().map(str::to_owned);
             self.arguments.splice(..0, arguments.iter().map(Node::bare));

@@ -49,12 +49,8 @@ impl Discovery<'_, '_> {
                 Expands::PluginRoot | Expands::Nothing => {}
             }
         }
-        let is_uniform = self.rules.servers.style == ServerStyle::Uniform;
-        let mut server = Server::read(&entry, flavour, is_uniform);
+        let mut server = Server::read(&entry, flavour, self.rules.servers.style);
         server.plugin_folder = location.is_plugin.then(|| location.folder.clone());
-        if is_uniform {
-            server.split_command_list(&entry);
-        }
         let mut candidate = location.candidate(Capability::Mcps, name, path);
         if entry.is_scalar() && flavour.non_table == NonTable::Skipped {
             candidate.item.invalidate("Its entry is not a table.");
@@ -169,7 +165,8 @@ impl Discovery<'_, '_> {
         }
     }
 
-    /// For the servers of one provider, which start at `start`.
+    /// Applies the rules that concern all the servers of one provider. Its candidates are those
+    /// from `start` on.
     pub(super) fn finish_providers_servers(&mut self, start: usize) {
         let own = &mut self.found[start..];
         let is_server = |candidate: &Candidate| candidate.item.capability == Capability::Mcps;

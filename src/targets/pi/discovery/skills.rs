@@ -169,17 +169,14 @@ impl Discovery<'_, '_> {
             let is_skill = skill.item.capability == Capability::Skills;
             is_skill.then(|| skill.item.name.clone())
         };
-        if self.rules.skills.custom_folders_win {
+        let (in_order, reason) = if self.rules.skills.custom_folders_win {
             let reason = "A skill from a custom folder wins, and of those the first.";
-            first_wins(custom.iter_mut().chain(discovered), name, |_, _| {
-                reason.into()
-            });
+            (custom.iter_mut().chain(discovered), reason)
         } else {
             let reason = "Custom folders come last, and an active skill has this name.";
-            first_wins(discovered.iter_mut().chain(custom), name, |_, _| {
-                reason.into()
-            });
-        }
+            (discovered.iter_mut().chain(custom), reason)
+        };
+        first_wins(in_order, name, |_, _| reason.into());
 
         let rules = &self.rules.skills;
         for skill in self.active(Capability::Skills) {

@@ -167,14 +167,9 @@ fn boolean(old: &Node) -> Option<Value> {
 }
 
 fn changelog_mode(old: &Node) -> Option<Value> {
-    Some(
-        if old.as_bool()? {
-            "summary"
-        } else {
-            "expanded"
-        }
-        .into(),
-    )
+    let is_collapsed = old.as_bool()?;
+    let mode = if is_collapsed { "summary" } else { "expanded" };
+    Some(mode.into())
 }
 
 fn bank_scoping(old: &Node) -> Option<Value> {
@@ -259,12 +254,8 @@ fn compaction_as_methods(tree: &mut Node) {
 fn memories_as_backend(tree: &mut Node) {
     let old = "memories.enabled";
     if let Some(is_on) = tree.bool_at(old) {
-        derive(
-            tree,
-            old,
-            "memory.backend",
-            if is_on { "local" } else { "off" },
-        );
+        let backend = if is_on { "local" } else { "off" };
+        derive(tree, old, "memory.backend", backend);
     }
 }
 

@@ -154,7 +154,10 @@ handlebars_helper!(not: |value: Json| !is_true(value));
 handlebars_helper!(pluralize: |count: Json, one: str, many: str| {
     format!("{count} {}", if *count == 1 { one } else { many })
 });
-handlebars_helper!(separator: |name: str| format!("\n\n{bar}{name}{bar}\n", bar = "═".repeat(11)));
+handlebars_helper!(separator: |name: str| {
+    let bar = "═".repeat(11);
+    format!("\n\n{bar}{name}{bar}\n")
+});
 
 /// A block that prints its body if a test of its arguments holds, and otherwise its `else` part.
 struct Condition(fn(&[&Json]) -> bool);

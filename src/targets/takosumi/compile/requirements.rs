@@ -20,9 +20,10 @@ const ASSUMED_SCOPES: [&str; 3] = ["openid", "profile", "email"];
 
 impl Compiler<'_> {
     pub(super) fn check_requirement(&mut self, requirement: &Located) {
-        let (Some(written), Some(kind)) =
-            (requirement.get("kind"), word_at(requirement.node, "kind"))
-        else {
+        let Some(written) = requirement.get("kind") else {
+            return;
+        };
+        let Some(kind) = word_at(requirement.node, "kind") else {
             return;
         };
         let limit = Limit::AllowedRequirementKinds;
