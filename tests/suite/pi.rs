@@ -161,6 +161,7 @@ fn a_template_that_never_ends_gives_way_to_the_outline() {
             ("home/proj/XCSH.md", &"mine ".repeat(20_000)),
         ]);
         let run = tree.run_line("--install ../../pkg prompt");
+        assert_has(&run.err, "cannot be rendered: it ");
         assert_has(&run.err, "limit");
         assert_eq!(tree.codes("--install ../../pkg"), ["limit"]);
     }

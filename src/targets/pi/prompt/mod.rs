@@ -160,7 +160,7 @@ impl Composer<'_, '_> {
             }
             Ok(Ok(_)) => (Code::Limit, Fault::new(Slots::TOO_MUCH)),
             Ok(Err(fault)) => (Code::Template, fault),
-            Err(stopped) => (Code::Limit, Fault::new(stopped.to_string())),
+            Err(stopped) => (Code::Limit, Fault::new(format!("it {stopped}"))),
         };
         let place = match fault.line {
             Some(line) => Place::on_line(&source, line),
