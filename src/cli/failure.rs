@@ -1,5 +1,6 @@
 //! The ways in which a command can fail, and the exit status of each.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -53,8 +54,8 @@ pub fn usage(message: impl Into<String>) -> Failure {
 }
 
 impl Failure {
-    /// Says what went wrong, if anything is left to say.
-    pub fn report(self) -> ExitCode {
+    /// Says what went wrong, if anything is left to say. `typed` is the command line.
+    pub fn report(self, typed: &[OsString]) -> ExitCode {
         let status = match &self {
             // The reader has seen enough, as `head` does.
             Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
@@ -67,7 +68,7 @@ impl Failure {
         };
         // It may quote what was typed, and end up in a log.
         let mut message = self.to_string();
-        secrets::mask_by_looks(&mut message);
+        secrets::mask_typed(&mut message, typed);
         let lines = match self {
             // It may quote several lines of the agent's.
             Self::Live(_) => message.lines().map(printable).collect(),

@@ -59,11 +59,11 @@ pub fn run(
                 None => return ExitCode::SUCCESS,
             }
         }
-        _ => Cli::read(arguments).unwrap_or_else(|error| error.exit()),
+        _ => Cli::read(arguments.clone()).unwrap_or_else(|error| error.exit()),
     };
     match start::start(cli, cwd, variables) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+        Err(failure) => failure.report(&arguments),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Puts masks in place of secrets, in texts and in trees.
 
+use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -96,6 +97,18 @@ impl Masker {
                 }
             }
             _ => {}
+        }
+    }
+}
+
+/// Masks those secrets of a command line that `message` repeats. The rest of it is whyconf's own.
+pub fn mask_typed(message: &mut String, arguments: &[OsString]) {
+    for argument in arguments {
+        let argument = argument.to_string_lossy();
+        for range in text::secrets(&argument, Style::Prose) {
+            if let Some(secret) = argument.get(range) {
+                *message = message.replace(secret, MASK);
+            }
         }
     }
 }
