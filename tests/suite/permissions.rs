@@ -234,6 +234,30 @@ fn codex_rule_files_are_layers_and_their_faults_are_errors() {
 }
 
 #[test]
+fn codex_names_the_white_space_that_loses_a_rule() {
+    let in_comment = "# Mine.\rprefix_rule(['ls'], 'forbidden')\r";
+    let tree = Tree::new(&[(CODEX_RULES, in_comment)]);
+    let answer = can(&tree, "codex", &["run", "Bash", "ls"]);
+    assert_eq!(answer["verdict"], "allow");
+    assert_eq!(answer["certain"], true);
+    assert_has(&answer["notes"].to_string(), "carriage return");
+    assert_eq!(tree.codes("-t codex"), ["dead-rule"]);
+
+    for (text, cause) in [
+        ("prefix_rule(['ls'], 'forbidden')\r", "carriage return"),
+        ("prefix_rule(\n\t['ls'], 'forbidden')\n", "no tab"),
+    ] {
+        tree.write(CODEX_RULES, text);
+        assert_eq!(
+            can(&tree, "codex", &["run", "Bash", "ls"])["verdict"],
+            "allow"
+        );
+        assert_eq!(tree.codes("-t codex"), ["bad-rule"]);
+        assert_has(&tree.run_line("-t codex check").out, cause);
+    }
+}
+
+#[test]
 fn gemini_policy_files_are_layers_and_their_faults_are_errors() {
     let denying = |pattern: &str| {
         format!(

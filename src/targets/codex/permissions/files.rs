@@ -1,13 +1,16 @@
 //! Finds the rule files, and lists each as a layer.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::policy::Policy;
-use super::starlark::Stop;
+use super::starlark::{Reader, Stop};
 use crate::cascade::Loader;
 use crate::environment::paths::name_of;
 use crate::environment::{Environment, FileKind};
-use crate::model::{Code, Diagnostic, Layer, LayerId, LayerKind, Role, Span, Status};
+use crate::model::{
+    Code, Diagnostic, Layer, LayerId, LayerKind, Place, Role, Source, Span, Status,
+};
 use crate::targets::codex::trust::Project;
 use crate::targets::codex::{codex_home, system_folder};
 
@@ -23,6 +26,8 @@ pub struct RuleFiles {
     pub broken: Option<PathBuf>,
     /// The first file that holds Starlark which whyconf does not model.
     pub unmodelled: Option<PathBuf>,
+    /// The first file in which a comment swallows code, because of its line ends.
+    pub commented_out: Option<PathBuf>,
 }
 
 struct Folder {
@@ -96,15 +101,10 @@ impl RuleFiles {
         let id = loader.add(layer);
         // A file that does not count yet is still checked, so that a fresh clone shows its faults.
         let counts = loader.report().layer(id).is_loaded();
-        let mut unused = Policy::default();
-        let policy = if counts {
-            &mut self.policy
-        } else {
-            &mut unused
-        };
+        let mut unused = Self::default();
+        let files = if counts { self } else { &mut unused };
         let outcome = match source {
-            Ok(source) if source.invalid_utf8_at.is_none() => policy.read(&source),
-            Ok(_) => Err(Stop::broken("the file is not valid UTF-8", &(0..0))),
+            Ok(source) => files.read(loader, &source),
             Err(error) => Err(Stop::broken(format!("it cannot be read: {error}"), &(0..0))),
         };
         let layer = loader.layer_mut(id);
@@ -115,15 +115,13 @@ impl RuleFiles {
                 if counts {
                     layer.status = Status::Broken(format!("One fault loses all rules: {message}."));
                     layer.fault = Some(span);
-                    self.broken.get_or_insert_with(|| path.to_owned());
+                    files.broken.get_or_insert_with(|| path.to_owned());
                 }
                 let error = Diagnostic::error(Code::BadRule, message).help(ONE_LOSES_ALL);
                 error.at(layer.place(Some(span)))
             }
             Err(Stop::Unmodelled { span }) => {
-                if counts {
-                    self.unmodelled.get_or_insert_with(|| path.to_owned());
-                }
+                files.unmodelled.get_or_insert_with(|| path.to_owned());
                 let message = "whyconf reads only calls and constants, so it stops here";
                 let help = "The rest of the file is not checked, and `can` cannot be certain.";
                 let note = Diagnostic::note(Code::NotModelled, message).help(help);
@@ -132,5 +130,22 @@ impl RuleFiles {
         };
         loader.emit(diagnostic);
         id
+    }
+
+    fn read(&mut self, loader: &mut Loader, source: &Arc<Source>) -> Result<(), Stop> {
+        let mut reader = Reader::new(source.text());
+        let outcome = self.policy.read(source, &mut reader);
+        if let Some(span) = reader.commented_out() {
+            let message = "Codex takes this for part of a comment, because a carriage return (CR) \
+                           alone does not end one";
+            let warning = Diagnostic::warning(Code::DeadRule, message)
+                .at(Place::new(source, Span::from(span)))
+                .help("Save the file with LF or CRLF line ends.");
+            loader.emit(warning);
+            if self.commented_out.is_none() {
+                self.commented_out.clone_from(&source.path);
+            }
+        }
+        outcome
     }
 }

@@ -142,6 +142,13 @@ impl Judge<'_> {
                 "{file} is broken, so no rule counts. See `whyconf check`."
             ));
         }
+        if let Some(path) = &self.files.commented_out {
+            let file = self.report.short_from_home(path);
+            answer.notes.push(format!(
+                "Part of {file} does not count: its lines end in a carriage return (CR) alone, so \
+                 Codex reads them as one comment."
+            ));
+        }
         // `codex exec` sets a policy of its own, so it does not ask for everything when untrusted.
         if answer.verdict == Verdict::Ask && answer.certain && self.approval != Approval::Always {
             answer

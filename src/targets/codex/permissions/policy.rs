@@ -58,15 +58,15 @@ impl Rule {
 }
 
 impl Policy {
-    /// Adds the rules of a file, as far as it can be read.
-    pub fn read(&mut self, source: &Arc<Source>) -> Result<(), Stop> {
-        if source.has_bom {
-            return Err(Stop::broken(
-                "the file starts with a byte order mark",
-                &(0..0),
-            ));
+    /// Adds the rules of a file, as far as it can be read. `reader` is at the start of its text.
+    pub fn read(&mut self, source: &Arc<Source>, reader: &mut Reader) -> Result<(), Stop> {
+        if source.invalid_utf8_at.is_some() {
+            return Err(Stop::broken("the file is not valid UTF-8", &(0..0)));
         }
-        let mut reader = Reader::new(source.text());
+        if source.has_bom {
+            let message = "the file starts with a byte order mark";
+            return Err(Stop::broken(message, &(0..0)));
+        }
         while let Some(call) = reader.next_call()? {
             match call.function {
                 "prefix_rule" => self.prefix_rule(&call, source)?,
