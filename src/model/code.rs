@@ -197,7 +197,7 @@ pub enum Code {
     SecretNeedsUser,
     /// A file that is shared through the repository holds what looks like a real credential.
     SharedSecret,
-    /// An instruction file imports a kind of file that the target does not load.
+    /// An instruction file has an import that the target does not follow, or that forms a circle.
     SkippedImport,
     /// MCP servers are configured, but a normal launch starts none.
     ServersNotStarted,

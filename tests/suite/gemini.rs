@@ -236,6 +236,23 @@ fn a_missing_import_is_reported_at_its_line() {
 }
 
 #[test]
+fn an_import_that_leads_back_to_the_instruction_file_repeats_it_once() {
+    for format in ["tree", "flat"] {
+        let settings = json!({"context": {"importFormat": format}}).to_string();
+        let tree = trusted(&[
+            (USER, &settings),
+            ("home/proj/GEMINI.md", "First. @a.md\n"),
+            ("home/proj/a.md", "Second. @GEMINI.md\n"),
+        ]);
+        let prompt = tree.ok("-t gemini prompt");
+        assert_eq!(prompt.matches("First.").count(), 2, "{prompt}");
+        assert_eq!(prompt.matches("Second.").count(), 1, "{prompt}");
+        assert_eq!(tree.codes("-t gemini"), ["skipped-import"]);
+        assert_has(&problems(&tree), "a.md:1");
+    }
+}
+
+#[test]
 fn files_that_gemini_uses_later_or_otherwise_are_not_called_unread() {
     let tree = trusted(&[
         ("home/proj/api/GEMINI.md", "See @more.md"),

@@ -26,6 +26,9 @@ const MAX_TRIES: usize = 8;
 
 const ENTITIES: &[&str] = &["&lt;", "&gt;", "&amp;", "&quot;", "&apos;", "&#39;"];
 
+/// How the comments start that Gemini CLI puts in the place of an import. The path comes next.
+const FAILED_IMPORTS: &[&str] = &["<!-- Import failed: ", "<!-- File already processed: "];
+
 pub struct SentLine<'r> {
     pub text: &'r str,
     /// The index of the block that it is in.
@@ -169,6 +172,11 @@ impl<'r> Sent<'r> {
 /// What is left of a line whatever an agent does to it. That is nothing for a blank line.
 pub fn reduce(line: &str) -> String {
     let mut line = line.to_owned();
+    for opening in FAILED_IMPORTS {
+        if line.contains(opening) {
+            line = with_paths_for_comments(&line, opening);
+        }
+    }
     if line.contains('&') {
         for entity in ENTITIES {
             line = line.replace(entity, "");
@@ -183,4 +191,19 @@ pub fn reduce(line: &str) -> String {
     marks.retain(|c| !c.is_whitespace());
     marks.dedup();
     marks.into_iter().collect()
+}
+
+/// Turns `See <!-- Import failed: a.md - any reason --> now` into `See a.md now`, which reduces to
+/// the same as the line in the user's file.
+fn with_paths_for_comments(line: &str, opening: &str) -> String {
+    let mut restored = String::new();
+    let mut rest = line;
+    while let Some((before, opened)) = rest.split_once(opening)
+        && let Some((comment, after)) = opened.split_once(" -->")
+    {
+        restored += before;
+        restored += comment.split(' ').next().unwrap_or_default();
+        rest = after;
+    }
+    restored + rest
 }

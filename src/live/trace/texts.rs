@@ -66,22 +66,7 @@ impl Text {
 impl Tracer<'_> {
     /// The predicted texts in their order, and then the files that may have been sent after all.
     pub(super) fn texts(&self) -> Vec<Text> {
-        let mut texts = Vec::new();
-        let parts = self
-            .report
-            .prompt
-            .as_ref()
-            .map_or(&[][..], |prompt| &prompt.parts);
-        for run in traced_lines(parts).chunk_by(|one, next| one.part == next.part) {
-            let part = &parts[run[0].part];
-            if part.kind == PartKind::User {
-                let mut text = Text::new(self.with_item(part.with_line("", None)), true);
-                for traced in run {
-                    text.push(&traced.text, traced.line);
-                }
-                texts.push(text);
-            }
-        }
+        let mut texts = self.predicted_texts();
         let items = self.report.items.iter();
         let prose = items.filter(|item| PROSE.contains(&item.capability));
         let mut files: Vec<PathBuf> = prose.filter_map(|item| item.file.clone()).collect();
@@ -98,6 +83,29 @@ impl Tracer<'_> {
                 }
                 texts.push(text);
             }
+        }
+        texts
+    }
+
+    fn predicted_texts(&self) -> Vec<Text> {
+        let Some(prompt) = &self.report.prompt else {
+            return Vec::new();
+        };
+        let mut texts = Vec::new();
+        for run in traced_lines(&prompt.parts).chunk_by(|one, next| one.part == next.part) {
+            let part = &prompt.parts[run[0].part];
+            // A placeholder that has a file stands for words in it, such as an import that fails.
+            let stands_for_users = part.kind == PartKind::Placeholder && part.file.is_some();
+            if part.kind != PartKind::User && !stands_for_users {
+                continue;
+            }
+            let mut source = self.with_item(part.with_line("", None));
+            source.kind = PartKind::User;
+            let mut text = Text::new(source, true);
+            for traced in run {
+                text.push(&traced.text, traced.line);
+            }
+            texts.push(text);
         }
         texts
     }

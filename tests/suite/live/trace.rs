@@ -153,3 +153,29 @@ fn a_link_to_a_file_that_differs_in_the_sandbox_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_line_with_an_import_is_found_among_geminis_comments() {
+    let written = "See @gone.md for CANARY.\nRead @a.md first.\n@./CANARY\n";
+    let sent = "--- Context from: {ROOT}/home/proj/GEMINI.md ---\n\
+        See <!-- Import failed: gone.md - No way. --> for CANARY.\n\
+        Read <!-- Imported from: a.md -->\nAlpha\n<!-- End of import from: a.md --> first.\n\
+        <!-- Import failed: ./CANARY - No way. -->\n";
+    let files = [
+        ("home/proj/GEMINI.md", written),
+        ("home/proj/a.md", "Alpha"),
+    ];
+    let tree = fake::tree(&files, "").with_variable("GEMINI_CLI_TRUST_WORKSPACE", "true");
+    tree.make_folder("home/proj/.git");
+    fake::sends(&tree, "", sent, json!([{"name": "t"}]));
+    if !has_sandbox(&tree) {
+        return;
+    }
+    assert_eq!(tree.json("-t gemini verify")["differences"], json!([]));
+
+    std::fs::rename(tree.path("home/proj/GEMINI.md"), tree.path("home/notes")).unwrap();
+    tree.link("home/proj/GEMINI.md", "../notes");
+    for command in ["prompt", "prompt --live"] {
+        assert_lacks(&tree.ok(&format!("-t gemini {command}")), "CANARY");
+    }
+}

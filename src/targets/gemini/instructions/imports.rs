@@ -6,6 +6,9 @@
 //! tree   One [text of a.md] two [text of b.md] three
 //! flat   One @a.md two @b.md three  [text of b.md]  [text of a.md]
 //! ```
+//!
+//! In the tree format, two HTML comments frame each imported text, and one takes the place of an
+//! import that fails.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -55,6 +58,8 @@ enum Failure {
 
 struct Importer<'a, 'e> {
     loader: &'a mut Loader<'e>,
+    /// The instruction file itself.
+    first: &'a Path,
     /// Imports must stay below this folder.
     top: &'a Path,
     /// How many imports have been tried.
@@ -75,16 +80,17 @@ pub fn expand(
 ) -> Vec<Part> {
     let mut importer = Importer {
         loader,
+        first: path_of(file),
         top,
         count: 0,
         bytes: 0,
         reported: HashSet::new(),
         parts: Vec::new(),
     };
-    let path = path_of(file).to_owned();
+    // Gemini does not count the instruction file among those that it has imported.
     match format {
-        Format::Tree => importer.add_in_place(file, label, &mut vec![path]),
-        Format::Flat => importer.add_flat(file, label, &mut HashSet::from([path]), 0),
+        Format::Tree => importer.add_in_place(file, label, &mut Vec::new()),
+        Format::Flat => importer.add_flat(file, label, &mut HashSet::new(), 0),
     }
     if importer.is_exhausted() {
         let message =
@@ -125,7 +131,7 @@ impl Importer<'_, '_> {
         self.count > MAX_IMPORTS || self.bytes > MAX_IMPORTED_BYTES
     }
 
-    fn read(&mut self, file: &Source, import: &Import) -> Result<Arc<Source>, Failure> {
+    fn read(&mut self, file: &Arc<Source>, import: &Import) -> Result<Arc<Source>, Failure> {
         if self.is_exhausted() {
             return Err(Failure::Limit);
         }
@@ -136,6 +142,9 @@ impl Importer<'_, '_> {
         let source = self.loader.read(&import.path).ok_or(Failure::Missing)?;
         self.loader.named_by(&import.path, path_of(file));
         self.bytes += source.text().len();
+        if import.path == self.first {
+            self.warn_of_repetition(file, import);
+        }
         Ok(source)
     }
 
@@ -147,14 +156,18 @@ impl Importer<'_, '_> {
         }
     }
 
-    /// `chain` holds the files that lead to this one, and this one.
+    fn add_frame(&mut self, text: String) {
+        self.parts.push(Part::new(PartKind::Builtin, "frame", text));
+    }
+
+    /// `chain` holds the imported files that lead to this one, and this one if it is imported.
     fn add_in_place(&mut self, file: &Arc<Source>, label: &str, chain: &mut Vec<PathBuf>) {
         let mut done = 0;
         for import in imports_of(file) {
             if self.is_exhausted() {
                 break;
             }
-            if chain.len() > MAX_DEPTH {
+            if chain.len() >= MAX_DEPTH {
                 self.warn_of_depth(file, &import);
                 break;
             }
@@ -168,13 +181,21 @@ impl Importer<'_, '_> {
             };
             match imported {
                 Ok(imported) => {
+                    let written = import.written;
+                    self.add_frame(format!("<!-- Imported from: {written} -->\n"));
                     chain.push(import.path);
                     self.add_in_place(&imported, IMPORT_LABEL, chain);
                     chain.pop();
+                    self.add_frame(format!("\n<!-- End of import from: {written} -->"));
                 }
                 Err(failure) => {
-                    self.warn(file, &import, failure);
-                    self.parts.push(failure_comment(&import, failure));
+                    // A circle through the instruction file is reported where it leads back there.
+                    let is_reported =
+                        failure == Failure::Cycle && chain.iter().any(|path| path == self.first);
+                    if !is_reported {
+                        self.warn(file, &import, failure);
+                    }
+                    self.parts.push(failure_comment(file, &import, failure));
                 }
             }
         }
@@ -222,39 +243,42 @@ impl Importer<'_, '_> {
         let message = format!("@{written} is not imported, because {failure}");
         let help = "A path counts from the file that it stands in, and ends only at white space. \
                     If it is no import, put it in backticks.";
-        self.emit_once(
-            file,
-            import,
-            Diagnostic::new(severity, code, message).help(help),
-        );
+        let diagnostic = Diagnostic::new(severity, code, message).help(help);
+        self.emit_once(file, import, diagnostic);
     }
 
     fn warn_of_depth(&mut self, file: &Arc<Source>, import: &Import) {
         let written = &import.written;
         let message =
             format!("@{written} is not imported, because imports go only {MAX_DEPTH} levels deep");
-        self.emit_once(
-            file,
-            import,
-            Diagnostic::warning(Code::SkippedImport, message),
+        let warning = Diagnostic::warning(Code::SkippedImport, message);
+        self.emit_once(file, import, warning);
+    }
+
+    fn warn_of_repetition(&mut self, file: &Arc<Source>, import: &Import) {
+        let written = &import.written;
+        let message = format!(
+            "@{written} leads back to the instruction file, so the model gets its text again"
         );
+        let warning = Diagnostic::warning(Code::SkippedImport, message);
+        self.emit_once(file, import, warning);
     }
 
     fn emit_once(&mut self, file: &Arc<Source>, import: &Import, diagnostic: Diagnostic) {
-        if self
-            .reported
-            .insert((path_of(file).to_owned(), import.range.start))
-        {
+        let spot = (path_of(file).to_owned(), import.range.start);
+        if self.reported.insert(spot) {
             let place = Place::new(file, Span::from(import.range.clone()));
             self.loader.emit(diagnostic.at(place));
         }
     }
 }
 
-/// Stands for the comment that Gemini puts in the place of an import that fails.
-fn failure_comment(import: &Import, failure: Failure) -> Part {
-    let comment = format!("<!-- {} is not imported: {failure} -->", import.written);
+/// Stands for the comment that Gemini puts in the place of an import that fails. It quotes `file`,
+/// so it names that as its source, and is withheld with it.
+fn failure_comment(file: &Source, import: &Import, failure: Failure) -> Part {
+    let comment = format!("<!-- Import failed: {} - {failure} -->", import.written);
     let mut part = Part::new(PartKind::Placeholder, "failed import", comment);
+    part.file.clone_from(&file.path);
     part.cut = Some(format!("An import fails, because {failure}."));
-    part
+    part.starting_at(file.line_of(import.range.start))
 }
