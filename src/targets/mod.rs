@@ -4,6 +4,7 @@
 mod claude;
 mod codex;
 mod detect;
+mod encoding;
 mod gemini;
 mod insomnia;
 mod javascript;

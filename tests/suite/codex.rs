@@ -88,6 +88,16 @@ fn a_byte_order_mark_is_named_as_the_cause() {
 }
 
 #[test]
+fn instructions_that_are_not_utf8_are_reported_at_their_line() {
+    for file in ["home/.codex/AGENTS.md", "home/proj/AGENTS.md"] {
+        let tree = Tree::new(&[]);
+        tree.write(file, b"One.\nCaf\xe9.\n");
+        let problems = &tree.json("-t codex check")["diagnostics"];
+        assert_eq!(find(problems, "code", "encoding")["line"], 2);
+    }
+}
+
+#[test]
 fn skills_are_listed_by_name_unless_descriptions_are_asked_for() {
     let tree = Tree::new(&[("home/.agents/skills/ship/SKILL.md", SKILL)]);
     assert_has(&tree.ok("-t codex prompt"), "- ship:\n");

@@ -181,6 +181,26 @@ fn a_file_as_windows_saves_it_gives_the_same_skill_and_agent() {
 }
 
 #[test]
+fn only_a_skill_may_be_utf16() {
+    let tree = trusted(&[]);
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let write = |name: &str, text: &str| {
+            let with_mark = format!("\u{feff}{text}");
+            let bytes: Vec<u8> = with_mark.encode_utf16().flat_map(to_bytes).collect();
+            tree.write(name, bytes);
+        };
+        write("home/.gemini/skills/a/SKILL.md", SKILL);
+        write("home/.gemini/agents/a.md", AGENT);
+        write("home/proj/GEMINI.md", "Be brief.");
+        assert_has(&tree.ok("-t gemini prompt"), "SKILL.md): Ships it.\n");
+        let problems = problems(&tree);
+        assert_has(&problems, "the agent a, because its file is not UTF-8");
+        assert_has(&problems, "garbled");
+        assert_lacks(&problems, "SKILL.md");
+    }
+}
+
+#[test]
 fn a_command_gives_way_to_a_built_in_one_and_to_a_skill() {
     let tree = trusted(&[
         ("home/.gemini/skills/ship/SKILL.md", SKILL),

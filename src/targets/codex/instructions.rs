@@ -16,6 +16,7 @@ use crate::model::{
     Capability, Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Part, Place, Source, State,
     Value,
 };
+use crate::targets::encoding::warn_unless_utf8;
 
 pub const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
 const BUDGET: &str = "project_doc_max_bytes";
@@ -50,6 +51,7 @@ fn load_global(loader: &mut Loader) -> Option<Part> {
         } else {
             let part = Part::from_file("global instructions", &path, source.text_with_bom());
             winner = Some(part.trimmed());
+            warn_unless_utf8(loader, &source);
         }
         loader.add_item(item);
     }
@@ -80,6 +82,7 @@ fn load_project(loader: &mut Loader, project: &Project) -> Vec<Part> {
             item.invalidate("It is blank, yet it still takes its folder's place.");
         } else if let Some(part) = budget.spend(loader, &mut item, path, &source) {
             parts.push(part);
+            warn_unless_utf8(loader, &source);
         }
         loader.add_item(item);
 

@@ -8,8 +8,9 @@ use crate::cascade::Loader;
 use crate::formats;
 use crate::model::{Code, Diagnostic, Dialect, Item, LayerId, Node, Part, Place, Source, Span};
 
-/// Completes "it is skipped, because".
+// Each completes "it is skipped, because".
 const MISSING: &str = "it does not start with front matter between two lines of ---";
+const NOT_UTF8: &str = "its file is not UTF-8, which hides its front matter";
 
 pub struct FrontMatter {
     source: Arc<Source>,
@@ -59,8 +60,10 @@ impl FrontMatter {
                 range.end += line.len();
             }
         }
+        let is_misread = source.invalid_utf8_at == Some(0) || source.text().contains('\0');
+        let cause = if is_misread { NOT_UTF8 } else { MISSING };
         Err(Fault {
-            cause: MISSING.to_owned(),
+            cause: cause.to_owned(),
             place: Place::on_line(source, 1),
         })
     }

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use crate::cascade::Loader;
 use crate::environment::paths;
 use crate::model::{self, Code, Diagnostic, Part, PartKind, Place, Severity, Source, Span};
+use crate::targets::encoding::warn_unless_utf8;
 use crate::targets::markdown::mentions_outside_backticks;
 
 /// How many levels of imports the tree format follows.
@@ -67,6 +68,8 @@ struct Importer<'a, 'e> {
     bytes: usize,
     /// The file and the offset of each import that has been warned of.
     reported: HashSet<(PathBuf, usize)>,
+    /// The files whose encoding has been checked.
+    checked: HashSet<PathBuf>,
     parts: Vec<Part>,
 }
 
@@ -78,6 +81,7 @@ pub fn expand(
     top: &Path,
     format: Format,
 ) -> Vec<Part> {
+    warn_unless_utf8(loader, file);
     let mut importer = Importer {
         loader,
         first: path_of(file),
@@ -85,6 +89,7 @@ pub fn expand(
         count: 0,
         bytes: 0,
         reported: HashSet::new(),
+        checked: HashSet::from([path_of(file).to_owned()]),
         parts: Vec::new(),
     };
     // Gemini does not count the instruction file among those that it has imported.
@@ -142,6 +147,9 @@ impl Importer<'_, '_> {
         let source = self.loader.read(&import.path).ok_or(Failure::Missing)?;
         self.loader.named_by(&import.path, path_of(file));
         self.bytes += source.text().len();
+        if self.checked.insert(import.path.clone()) {
+            warn_unless_utf8(self.loader, &source);
+        }
         if import.path == self.first {
             self.warn_of_repetition(file, import);
         }

@@ -2,6 +2,9 @@
 
 mod header;
 
+use std::path::Path;
+use std::sync::Arc;
+
 use header::Header;
 
 use super::extensions::Extension;
@@ -12,7 +15,7 @@ use super::{files, switches};
 use crate::cascade::{Loader, first_wins};
 use crate::discover::{SkillFile, SkillLayout, Stray};
 use crate::environment::{Environment, paths};
-use crate::model::{Capability, Fix, Item, KeyPath, Level};
+use crate::model::{Capability, Fix, Item, KeyPath, Level, Source};
 
 const LAYOUT: SkillLayout = SkillLayout {
     at_the_top: true,
@@ -71,13 +74,13 @@ fn roots<'a>(env: &Environment, launch: &'a Launch, extensions: &'a [Extension])
 
 fn read(loader: &mut Loader, root: &Root, file: SkillFile) -> Option<Candidate> {
     let source = loader.read(&file.path)?;
+    let source = decoded(loader.env, source, &file.path);
     let mut item = root.item(Capability::Skills, &file.folder_name, file.path);
     let front = match FrontMatter::find(&source) {
         Ok(front) => front,
-        // That is where the byte order mark of UTF-16 stands.
-        Err(_) if source.invalid_utf8_at == Some(0) => {
-            item.reason = "It is not UTF-8. Gemini reads UTF-16 too, but whyconf does not, so it \
-                           has not checked this skill and leaves it out of the prompt."
+        Err(_) if source.text().starts_with('\0') => {
+            item.reason = "It may be UTF-32. Gemini reads that, but whyconf does not, so it has \
+                           not checked this skill and leaves it out of the prompt."
                 .to_owned();
             root.hold_back(&mut item);
             return Some(Candidate { item, listed: None });
@@ -96,6 +99,18 @@ fn read(loader: &mut Loader, root: &Root, file: SkillFile) -> Option<Candidate> 
     root.hold_back(&mut item);
     let listed = Some(front.listed(&item, "skill"));
     Some(Candidate { item, listed })
+}
+
+/// Gemini goes by a skill's byte order mark, so unlike its other files, a skill may be UTF-16.
+fn decoded(env: &Environment, source: Arc<Source>, path: &Path) -> Arc<Source> {
+    if source.invalid_utf8_at.is_none() {
+        return source;
+    }
+    let Ok(bytes) = env.read_bytes(path) else {
+        return source;
+    };
+    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    Arc::new(Source::new(Some(path.to_owned()), text.into_owned().into()))
 }
 
 fn report_near_misses(loader: &mut Loader, launch: &Launch, active: &[Listed]) {
