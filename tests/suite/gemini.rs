@@ -169,6 +169,33 @@ fn broken_files_are_reported_in_an_untrusted_folder_too() {
 }
 
 #[test]
+fn a_mistake_in_an_agents_nested_table_loses_the_agent() {
+    let tree = trusted(&[]);
+    let server = |entry: &str| format!("mcp_servers:\n  db: {entry}");
+    let remote = |auth: &str| format!("agent_card_url: http://localhost\nauth: {auth}");
+    for (lines, cause) in [
+        (server("{command: db, env: {PORT: '1'}, other: 1}"), None),
+        (server("{env: {PORT: 1}}"), Some("mcp_servers.db.env must")),
+        (server("{args: [--port, 1]}"), Some("db.args must")),
+        (server("{type: stdio}"), Some("sse or http")),
+        (server("{auth: {type: http}}"), Some("db.auth must")),
+        (server("db"), Some("must be a table")),
+        (remote("{type: http, scheme: Bearer, token: $T}"), None),
+        (remote("{type: http, scheme: Bearer}"), Some("has no token")),
+        (remote("{type: oauth, issuer: me}"), Some("a whole URL")),
+        ("agent_card_json: '{'".to_owned(), Some("a string of JSON")),
+    ] {
+        let text = AGENT.replace("\n---", &format!("\n{lines}\n---"));
+        tree.write("home/.gemini/agents/scout.md", text);
+        let scout = item(&tree, "scout");
+        assert_eq!(scout["state"] == "active", cause.is_none(), "{lines}");
+        if let Some(cause) = cause {
+            assert_has(&scout["reason"].to_string(), cause);
+        }
+    }
+}
+
+#[test]
 fn a_file_as_windows_saves_it_gives_the_same_skill_and_agent() {
     let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let tree = trusted(&[

@@ -1,7 +1,8 @@
 //! The front matter of an agent. Gemini is strict here: any mistake loses the whole file.
 
-use crate::formats::sha256;
-use crate::model::{Node, Source};
+use super::tables;
+use crate::formats::{parse_text, sha256};
+use crate::model::{Dialect, Node, Source};
 use crate::targets::gemini::front_matter::{Fault, FrontMatter};
 use crate::targets::gemini::tools;
 
@@ -67,6 +68,9 @@ impl Definition {
                 return Err(front.fault(cause, value.origin.key));
             }
         }
+        if let Err(mistake) = tables::check(fields) {
+            return Err(front.fault(mistake.cause, mistake.value.origin.key));
+        }
 
         let Some(name) = fields.str_at("name") else {
             return Err(front.fault("its front matter has no name", None));
@@ -94,6 +98,7 @@ impl Definition {
 
 fn value_fault(key: &str, value: &Node) -> Option<String> {
     let is_count = |number: f64| number > 0.0 && number.fract() == 0.0;
+    let is_json = |text: &str| parse_text(text, Dialect::JSON).is_some();
     let (is_valid, wanted) = match key {
         "tools" => return tools_fault(value),
         "name" => (
@@ -101,6 +106,11 @@ fn value_fault(key: &str, value: &Node) -> Option<String> {
             "made of lower-case letters, digits, - and _",
         ),
         "mcp_servers" | "auth" => (value.is_table(), "a table"),
+        "agent_card_url" => (
+            value.as_str().is_some_and(tables::has_scheme),
+            "a whole URL",
+        ),
+        "agent_card_json" => (value.as_str().is_some_and(is_json), "a string of JSON"),
         "temperature" => (value.as_f64().is_some(), "a number"),
         "max_turns" | "timeout_mins" => (
             value.as_f64().is_some_and(is_count),

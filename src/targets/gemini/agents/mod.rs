@@ -1,6 +1,7 @@
 //! Agents: Markdown files to which the model can hand a task.
 
 mod definition;
+mod tables;
 
 use std::sync::Arc;
 
