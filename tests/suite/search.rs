@@ -33,6 +33,21 @@ fn a_key_is_found_by_what_it_does() {
 }
 
 #[test]
+fn keys_of_codex_and_gemini_are_found_by_what_they_do() {
+    let tree = Tree::new(&[]);
+    for (target, words, expected) in [
+        ("codex", "awake", "features.prevent_idle_sleep"),
+        ("codex", "scrollback", "tui.alternate_screen"),
+        ("codex", "usage statistics", "analytics.enabled"),
+        ("gemini", "flicker", "ui.incrementalRendering"),
+        ("gemini", "temperature", "modelConfigs.customAliases"),
+    ] {
+        let found = tree.json(&format!("-t {target} search {words}"));
+        assert_eq!(found["matches"][0]["key"], expected, "{words}");
+    }
+}
+
+#[test]
 fn no_match_is_a_status_and_a_secret_is_no_match() {
     let tree = claude();
     let run = tree.run_line("search zebra");
