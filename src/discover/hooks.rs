@@ -7,7 +7,7 @@
 //! Each event has a list of groups, and each group a list of handlers.
 
 use crate::cascade::Loader;
-use crate::model::{Capability, Item, Level, Node};
+use crate::model::{Capability, Code, Diagnostic, Item, Level, Node};
 
 pub struct Handler<'a> {
     pub event: &'a str,
@@ -36,6 +36,15 @@ pub fn handlers(events: &Node) -> Vec<Handler<'_>> {
         }
     }
     handlers
+}
+
+/// Warns of a group that has no list of handlers, as when a handler is written in its place.
+pub fn warn_of_empty_group(loader: &mut Loader, event: &str, group: &Node) {
+    let message = format!("this {event} entry has no hooks list, so it runs nothing");
+    let warning = Diagnostic::warning(Code::BadHook, message)
+        .at(loader.report().place(group.origin))
+        .help("Put its type and command in a table within a list named hooks.");
+    loader.emit(warning);
 }
 
 impl Handler<'_> {

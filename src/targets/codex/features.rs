@@ -2,7 +2,8 @@
 
 use super::SCHEMA;
 use crate::cascade::Loader;
-use crate::model::{Change, Code, Diagnostic, Fix, KeyPath, Node};
+use crate::model::{Change, Code, Diagnostic, Fix, Item, KeyPath, Node, Report};
+use crate::targets::switches;
 
 /// Each old name with its present one. Both still count.
 const OLD_NAMES: [(&str, &str); 4] = [
@@ -12,7 +13,7 @@ const OLD_NAMES: [(&str, &str); 4] = [
     ("memory_tool", "memories"),
 ];
 
-pub fn key(name: &str) -> KeyPath {
+fn key(name: &str) -> KeyPath {
     KeyPath::from_iter(["features", name])
 }
 
@@ -20,6 +21,11 @@ pub fn is_on(settings: &Node, name: &str) -> bool {
     let key = key(name);
     let unset = SCHEMA.setting(&key).and_then(|row| row.assumed.as_deref());
     settings.find(&key).or(unset).and_then(Node::as_bool) == Some(true)
+}
+
+/// Disables the item if the feature of this name is switched off.
+pub fn obey(report: &Report, item: &mut Item, name: &str) {
+    switches::obey(report, item, &key(name));
 }
 
 /// Codex takes any name under `[features]`, but only with true or false. So a top-level key that is

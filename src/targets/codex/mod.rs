@@ -22,7 +22,6 @@ mod refusals;
 mod roles;
 mod servers;
 mod skills;
-mod switches;
 mod trust;
 
 use std::path::{Path, PathBuf};

@@ -6,10 +6,11 @@
 use std::cmp::Ordering;
 use std::path::{Component, Path, PathBuf};
 
-use super::{STRICT_JSON, codex_home, switches};
+use super::{STRICT_JSON, codex_home, features};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, Code, Diagnostic, Fix, Item, KeyPath, Node, Place};
+use crate::targets::switches;
 
 const MANIFESTS: [&str; 2] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
 
@@ -35,7 +36,7 @@ pub fn load(loader: &mut Loader) -> Vec<Plugin> {
         let level = loader.level_of(entry);
         let mut item = loader.item_for_entry(Capability::Plugins, id, entry, "codex", level);
         let enabled = KeyPath::from_iter(["plugins", id, "enabled"]);
-        switches::obey_feature(loader.report(), &mut item, "plugins");
+        features::obey(loader.report(), &mut item, "plugins");
         switches::obey(loader.report(), &mut item, &enabled);
         if item.is_active()
             && let Some(plugin) = open(loader, id, entry, &mut item)
@@ -122,12 +123,8 @@ impl Plugin {
     /// The paths that a member of the manifest names, relative to the plugin's folder. Codex passes
     /// over any that does not start with `./`, and uses `default` if none is left.
     pub fn paths<'a>(&'a self, member: &str, default: &'a str) -> Vec<&'a str> {
-        let mut written: Vec<&str> = self.manifest.strings_at(member).collect();
-        if let Some(single) = self.manifest.str_at(member) {
-            written = vec![single];
-        }
         let mut paths = Vec::new();
-        for path in written {
+        for path in self.manifest.strings_at(member) {
             if let Some(relative) = path.strip_prefix("./")
                 && stays_inside(Path::new(relative))
             {

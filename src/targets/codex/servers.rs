@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::STRICT_JSON;
 use super::limits::Limits;
 use super::plugins::Plugin;
-use super::{STRICT_JSON, switches};
 use crate::cascade::{Loader, OnBroken};
 use crate::discover::{Launcher, servers};
 use crate::model::{Capability, Fix, Item, KeyPath, Level, Node, State};
+use crate::targets::switches;
 
 /// Adds an item for each server, and gives the programs and scripts that the active ones start.
 pub fn load(loader: &mut Loader, limits: &Limits, plugins: &[Plugin]) -> Vec<PathBuf> {

@@ -11,6 +11,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use super::TOML;
+use super::barriers::skip;
 use super::extensions::Extension;
 use super::front_matter::Listed;
 use super::layers::Launch;
@@ -18,14 +20,10 @@ use super::roots::Root;
 use crate::cascade::{Loader, OnBroken};
 use crate::discover::Walk;
 use crate::environment::paths;
-use crate::model::{Capability, Code, Diagnostic, Dialect, Item, Level, Node, Place, Report};
+use crate::model::{Capability, Code, Item, Level, Node, Report};
 
 /// The longest that one part of a name can be, with the three dots that mark a cut.
 const MAX_PART: usize = 50;
-const TOML: Dialect = Dialect {
-    allows_bom: false,
-    ..Dialect::TOML
-};
 /// The commands that Gemini always has.
 const BUILT_IN: &str = "about auth bug bug-memory chat clear commands compress copy corgi \
                         directory docs editor export-session extensions footer gemma help ide \
@@ -98,7 +96,7 @@ fn read(loader: &mut Loader, root: &Root, folder: &Path, path: &Path) -> Option<
             return None;
         }
         let cause = "it is Markdown, and a command must be a .toml file with a prompt";
-        reject(loader, &mut item, Code::MisplacedFile, cause);
+        loader.emit(skip(&mut item, "command", Code::MisplacedFile, cause));
         return Some(item);
     }
     if extension != "toml" {
@@ -111,20 +109,14 @@ fn read(loader: &mut Loader, root: &Root, folder: &Path, path: &Path) -> Option<
     };
     let is_text = |value: &Node| value.as_str().is_some();
     if !file.root.get("prompt").is_some_and(is_text) {
-        reject(loader, &mut item, Code::MissingKey, "it has no prompt text");
+        let cause = "it has no prompt text";
+        loader.emit(skip(&mut item, "command", Code::MissingKey, cause));
     } else if !file.root.get("description").is_none_or(is_text) {
         let cause = "its description is not text";
-        reject(loader, &mut item, Code::TypeMismatch, cause);
+        loader.emit(skip(&mut item, "command", Code::TypeMismatch, cause));
     }
     item.description = file.root.str_at("description").unwrap_or_default().into();
     Some(item)
-}
-
-fn reject(loader: &mut Loader, item: &mut Item, code: Code, cause: &str) {
-    let message = format!("Gemini skips the command {}, because {cause}", item.name);
-    let place = item.file.as_deref().map(Place::file);
-    loader.emit(Diagnostic::warning(code, message).at(place));
-    item.invalidate(format!("It is skipped, because {cause}."));
 }
 
 /// `git/my sync.toml` gives `git:my_sync`.

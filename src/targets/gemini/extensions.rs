@@ -1,9 +1,9 @@
 //! Installed extensions. The modules of servers, hooks and so on find what each brings.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::switches::{Barrier, SwitchFile};
+use super::barriers::{Barrier, SwitchFile, skip};
 use super::{STRICT_JSON, user_folder};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Entry, Environment, Platform, paths};
@@ -99,7 +99,7 @@ fn load_one(
         if loader.env.exists(&path) {
             item.invalidate("Its manifest cannot be read.");
         } else {
-            reject(loader, &mut item, &path, "it has no gemini-extension.json");
+            reject(loader, &mut item, "it has no gemini-extension.json");
         }
         loader.add_item(item);
         return None;
@@ -109,7 +109,7 @@ fn load_one(
     item.description = manifest.str_at("description").unwrap_or_default().into();
 
     if let Some(cause) = manifest_fault(&manifest) {
-        reject(loader, &mut item, &path, cause);
+        reject(loader, &mut item, cause);
     }
     obey_security(loader.report(), &mut item, &record);
     if item.is_active() && !taken_names.insert(item.name.clone()) {
@@ -143,10 +143,8 @@ fn barrier_of(item: &Item) -> Option<Barrier> {
     })
 }
 
-fn reject(loader: &mut Loader, item: &mut Item, manifest: &Path, cause: &str) {
-    let message = format!("Gemini skips the extension {}, because {cause}", item.name);
-    loader.emit(Diagnostic::warning(Code::PluginNotLoaded, message).at(Place::file(manifest)));
-    item.invalidate(format!("It is skipped, because {cause}."));
+fn reject(loader: &mut Loader, item: &mut Item, cause: &str) {
+    loader.emit(skip(item, "extension", Code::PluginNotLoaded, cause));
 }
 
 fn manifest_fault(manifest: &Node) -> Option<&'static str> {

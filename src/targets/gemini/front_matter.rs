@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::barriers::skip;
 use crate::cascade::Loader;
 use crate::formats;
-use crate::model::{Code, Diagnostic, Dialect, Item, LayerId, Node, Part, Place, Source, Span};
+use crate::model::{Code, Dialect, Item, LayerId, Node, Part, Place, Source, Span};
 
 // Each completes "it is skipped, because".
 const MISSING: &str = "it does not start with front matter between two lines of ---";
@@ -123,10 +124,8 @@ impl FrontMatter {
 impl Fault {
     /// Warns of the fault, and invalidates the item. `noun` is "skill" or "agent".
     pub fn report(self, loader: &mut Loader, mut item: Item, noun: &str) -> Candidate {
-        let Self { cause, place } = self;
-        let message = format!("Gemini skips the {noun} {}, because {cause}", item.name);
-        loader.emit(Diagnostic::warning(Code::BadFrontMatter, message).at(place));
-        item.invalidate(format!("It is skipped, because {cause}."));
+        let warning = skip(&mut item, noun, Code::BadFrontMatter, &self.cause);
+        loader.emit(warning.at(self.place));
         Candidate { item, listed: None }
     }
 }

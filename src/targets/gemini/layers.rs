@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::switches::Barrier;
+use super::barriers::Barrier;
 use super::variables::Variables;
 use super::{
     JSONC, SCHEMA, files, prepare, servers, system_folder, trust, user_folder, workspace_folder,

@@ -6,6 +6,7 @@
 
 mod agents;
 mod audit;
+mod barriers;
 mod commands;
 mod extensions;
 mod files;
@@ -21,7 +22,6 @@ mod readings;
 mod roots;
 mod servers;
 mod skills;
-mod switches;
 mod tools;
 mod trust;
 mod variables;
@@ -50,6 +50,11 @@ const JSONC: Dialect = Dialect {
 const STRICT_JSON: Dialect = Dialect {
     allows_bom: false,
     ..Dialect::JSON
+};
+/// TOML as in commands and policies.
+const TOML: Dialect = Dialect {
+    allows_bom: false,
+    ..Dialect::TOML
 };
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {

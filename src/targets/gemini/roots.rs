@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::barriers::Barrier;
 use super::extensions::Extension;
 use super::layers::Launch;
-use super::switches::Barrier;
 use super::{user_folder, workspace_folder};
 use crate::environment::Environment;
 use crate::model::{Capability, Item, Level};

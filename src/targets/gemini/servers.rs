@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::barriers::SwitchFile;
 use super::extensions::Extension;
 use super::layers::Launch;
-use super::switches::{self, SwitchFile};
 use super::user_folder;
 use super::variables::EXPANSION;
 use crate::cascade::{Loader, first_wins};
@@ -14,6 +14,7 @@ use crate::model::{
     Capability, Change, Code, Destination, Diagnostic, Fix, Item, KeyPath, LayerId, Level, Node,
     Origin, Report, Status,
 };
+use crate::targets::switches;
 
 const ALLOWED: &str = "mcp.allowed";
 const EXCLUDED: &str = "mcp.excluded";

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::switches::Barrier;
+use super::barriers::Barrier;
 use super::{JSONC, user_folder};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, Platform, paths};

@@ -12,12 +12,12 @@ use review::Reviews;
 pub use shape::first_fault;
 use sources::{HookSource, Obstacle};
 
+use super::features;
 use super::limits::Limits;
 use super::plugins::Plugin;
-use super::switches;
 use super::trust::Project;
 use crate::cascade::Loader;
-use crate::discover::hooks::{Handler, handlers};
+use crate::discover::hooks::{Handler, handlers, warn_of_empty_group};
 use crate::discover::{Launcher, Matching};
 use crate::environment::paths;
 use crate::model::{Code, Diagnostic, Item, Level, Node};
@@ -92,7 +92,7 @@ impl Judge {
             reject(loader, &mut item, handler, cause);
         }
 
-        switches::obey_feature(loader.report(), &mut item, "hooks");
+        features::obey(loader.report(), &mut item, "hooks");
         if source.level != Level::Managed {
             if self.only_managed {
                 item.disable("The requirements allow only an administrator's hooks.");
@@ -178,11 +178,7 @@ fn warn_of_empty_groups(loader: &mut Loader, source: &HookSource) {
     for (event, groups) in source.events.members() {
         for group in groups.items() {
             if group.get("hooks").is_none() && group.get("command").is_some() {
-                let message = format!("this {event} entry has no hooks list, so it runs nothing");
-                let warning = Diagnostic::warning(Code::BadHook, message)
-                    .at(loader.report().place(group.origin))
-                    .help("Put its type and command in a table within a list named hooks.");
-                loader.emit(warning);
+                warn_of_empty_group(loader, event, group);
             }
         }
     }

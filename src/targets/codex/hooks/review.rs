@@ -16,7 +16,7 @@ use crate::discover::hooks::Handler;
 use crate::formats::sha256;
 use crate::model::{Code, Diagnostic, Fix, Item, KeyPath, Level, Node};
 use crate::targets::codex::layers::USER;
-use crate::targets::codex::switches;
+use crate::targets::switches;
 
 /// A limit that equals this default is left out of the hash.
 const DEFAULT_CONTEXT_LIMIT: i128 = 2500;

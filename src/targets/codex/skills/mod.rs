@@ -12,7 +12,7 @@ pub use listing::list_in;
 use super::layers::USER;
 use super::plugins::Plugin;
 use super::trust::Project;
-use super::{codex_home, switches, system_folder};
+use super::{codex_home, system_folder};
 use crate::cascade::Loader;
 use crate::discover::{SkillFile, SkillLayout, Stray};
 use crate::environment::{Environment, paths};
@@ -21,6 +21,7 @@ use crate::model::{
     Capability, Code, Diagnostic, Dialect, Fix, Item, KeyPath, Level, Node, Origin, Place, Report,
     Role, Span,
 };
+use crate::targets::switches;
 
 const LAYOUT: SkillLayout = SkillLayout {
     at_the_top: true,

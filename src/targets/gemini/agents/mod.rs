@@ -7,16 +7,15 @@ use std::sync::Arc;
 
 use definition::Definition;
 
+use super::barriers::{SwitchFile, skip};
 use super::extensions::Extension;
 use super::front_matter::{self, Candidate, FrontMatter, Listed};
 use super::layers::Launch;
 use super::roots::Root;
-use super::switches::{self, SwitchFile};
 use crate::cascade::{Loader, first_wins};
 use crate::environment::{Entry, FileKind, paths};
-use crate::model::{
-    Capability, Code, Diagnostic, Fix, Item, KeyPath, LayerId, Level, Place, Source, State,
-};
+use crate::model::{Capability, Code, Fix, Item, KeyPath, LayerId, Level, Source, State};
+use crate::targets::switches;
 
 /// No file can take these names.
 const BUILT_IN: [&str; 3] = ["cli_help", "codebase_investigator", "generalist"];
@@ -61,18 +60,15 @@ impl Reader {
         let Some(stem) = entry.name.strip_suffix(".md") else {
             return;
         };
-        let mut item = root.item(Capability::Agents, stem, entry.path.clone());
         if entry.name.starts_with('_') {
             // That is how people park a draft, so it deserves no row.
             return;
         }
+        let mut item = root.item(Capability::Agents, stem, entry.path.clone());
         if entry.kind == FileKind::Link {
-            let message = format!("Gemini skips the agent {stem}, because its file is a link");
-            let warning = Diagnostic::warning(Code::MisplacedFile, message)
-                .at(Place::file(&entry.path))
-                .help("Copy the file, or link the whole agents folder.");
-            loader.emit(warning);
-            item.invalidate("It is skipped, because its file is a link.");
+            let cause = "its file is a link";
+            let warning = skip(&mut item, "agent", Code::MisplacedFile, cause);
+            loader.emit(warning.help("Copy the file, or link the whole agents folder."));
             loader.add_item(item);
         } else if let Some(source) = loader.read(&entry.path) {
             self.read_file(loader, root, item, &source);

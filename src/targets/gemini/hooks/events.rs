@@ -2,7 +2,7 @@
 
 use crate::cascade::Loader;
 use crate::discover::Matching;
-use crate::discover::hooks::Handler;
+use crate::discover::hooks::{Handler, warn_of_empty_group};
 use crate::model::{Change, Code, Diagnostic, Fix, Item, KeyPath, Node, Origin, Report};
 use crate::targets::gemini::tools;
 
@@ -113,11 +113,7 @@ pub fn check_table(loader: &mut Loader, table: &Node) {
         }
         for group in groups.items() {
             if group.is_table() && group.get("hooks").and_then(Node::as_list).is_none() {
-                let message = format!("this {name} entry has no hooks list, so it runs nothing");
-                let warning = Diagnostic::warning(Code::BadHook, message)
-                    .at(loader.report().place(group.origin))
-                    .help("Put its type and command in a table within a list named hooks.");
-                loader.emit(warning);
+                warn_of_empty_group(loader, name, group);
             }
         }
     }

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 
 use events::Event;
 
+use super::STRICT_JSON;
 use super::extensions::Extension;
 use super::layers::Launch;
-use super::{STRICT_JSON, switches};
 use crate::cascade::{Loader, OnBroken, first_wins};
 use crate::discover::Launcher;
 use crate::discover::hooks::{Handler, handlers};
 use crate::environment::paths;
 use crate::model::{Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Place, Report};
+use crate::targets::switches;
 
 const DISABLED: &str = "hooksConfig.disabled";
 /// The variables that name the current folder when a hook runs.

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use imports::Format;
 pub use imports::named_in as imports_named_in;
 
+use super::barriers::Barrier;
 use super::extensions::Extension;
 use super::layers::Launch;
-use super::switches::Barrier;
 use super::user_folder;
 use crate::cascade::Loader;
 use crate::discover::subfolders_holding;

@@ -7,16 +7,12 @@ use super::rule::{Rule, Tier};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::paths::name_of;
 use crate::environment::{Environment, FileKind};
-use crate::model::{Code, Diagnostic, Dialect, Layer, LayerKind, Place, Role, Status};
+use crate::model::{Code, Diagnostic, Layer, LayerKind, Place, Role, Status};
 use crate::targets::gemini::extensions::Extension;
 use crate::targets::gemini::layers::is_insecure;
-use crate::targets::gemini::{system_folder, user_folder};
+use crate::targets::gemini::{TOML, system_folder, user_folder};
 
 const ABOUT: &str = "Rules for tools. The match of highest rank wins.";
-const TOML: Dialect = Dialect {
-    allows_bom: false,
-    ..Dialect::TOML
-};
 
 /// A policy file, or a folder of them.
 struct Location {

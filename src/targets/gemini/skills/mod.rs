@@ -8,14 +8,15 @@ use std::sync::Arc;
 use header::Header;
 
 use super::extensions::Extension;
+use super::files;
 use super::front_matter::{self, Candidate, FrontMatter, Listed};
 use super::layers::Launch;
 use super::roots::Root;
-use super::{files, switches};
 use crate::cascade::{Loader, first_wins};
 use crate::discover::{SkillFile, SkillLayout, Stray};
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, Fix, Item, KeyPath, Level, Source};
+use crate::targets::switches;
 
 const LAYOUT: SkillLayout = SkillLayout {
     at_the_top: true,
