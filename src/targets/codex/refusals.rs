@@ -45,7 +45,10 @@ pub fn report(loader: &mut Loader) {
     for violation in check(&SCHEMA, &settings) {
         let mut error = violation.diagnostic(loader.report(), Severity::Error);
         if features::is_no_switch(&violation.key, &settings) && violation.is_unknown() {
-            error.message = format!("{} must be true or false, as all features", violation.key);
+            error.message = format!(
+                "{} must be true or false, like every feature",
+                violation.key
+            );
         } else if violation.is_unknown() {
             continue;
         }

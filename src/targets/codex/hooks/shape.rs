@@ -10,6 +10,7 @@ pub struct Fault<'a> {
     pub problem: String,
 }
 
+/// The error has the value at fault, and the `problem` of a [`Fault`].
 type Checked<'a> = Result<(), (&'a Node, String)>;
 
 /// Unknown events and unknown members are no fault.

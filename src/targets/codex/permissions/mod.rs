@@ -67,26 +67,17 @@ impl Approval {
     /// Turns a question that may not be put into a refusal.
     fn apply(self, answer: &mut Answer) {
         let is_by_rule = answer.decided_by.is_some();
-        match self {
-            Self::Never => {
-                answer.refuse_questions("With approval_policy never, that is a refusal.")
+        let setting = match self {
+            Self::Never => "approval_policy never",
+            Self::Granular { asks_for_rules, .. } if is_by_rule && !asks_for_rules => {
+                "approval_policy.granular.rules off"
             }
-            Self::Granular {
-                asks_for_rules: false,
-                ..
-            } if is_by_rule => {
-                answer.refuse_questions(
-                    "With approval_policy.granular.rules off, that is a refusal.",
-                );
+            Self::Granular { asks_otherwise, .. } if !is_by_rule && !asks_otherwise => {
+                "approval_policy.granular.sandbox_approval off"
             }
-            Self::Granular {
-                asks_otherwise: false,
-                ..
-            } if !is_by_rule => answer.refuse_questions(
-                "With approval_policy.granular.sandbox_approval off, that is a refusal.",
-            ),
-            _ => {}
-        }
+            Self::OnRequest | Self::Always | Self::Granular { .. } => return,
+        };
+        answer.refuse_questions(&format!("With {setting}, that is a refusal."));
     }
 }
 
@@ -189,10 +180,9 @@ impl Judge<'_> {
     fn split(&self, line: &Line) -> Answer {
         let mut parts = Vec::new();
         for command in &line.commands {
-            let words = command.values();
             parts.push(CommandPart {
                 text: command.written.to_owned(),
-                answer: self.command(&words, commands::is_forced_removal(&words)),
+                answer: self.command(&command.values()),
             });
         }
         Answer::of_parts(parts).unwrap_or_else(|| self.unmatched(false))
@@ -218,7 +208,7 @@ impl Judge<'_> {
         answer
     }
 
-    fn command(&self, words: &[&str], is_forced_removal: bool) -> Answer {
+    fn command(&self, words: &[&str]) -> Answer {
         let matching = self.files.policy.matching(words);
         // Reversed, because `max_by_key` takes the last of equals.
         let strictest = matching.iter().rev().max_by_key(|rule| rule.verdict);
@@ -229,7 +219,7 @@ impl Judge<'_> {
         };
         let mut answer = match deciding {
             Some(rule) => by_rule(rule),
-            None => self.unmatched(is_forced_removal),
+            None => self.unmatched(commands::is_forced_removal(words)),
         };
         for rule in &matching {
             let note = match deciding {
@@ -255,20 +245,23 @@ impl Judge<'_> {
     /// The rule that would allow the line. Rules are no setting, so `whyconf add` cannot add one.
     fn advice(&self, line: &Line, answer: &Answer) -> Option<String> {
         let can_match = commands::why_not_split(line).is_none() && self.files.broken.is_none();
-        let mut stopped = line.commands.iter().map(|it| it.values()).filter(|words| {
-            !self
-                .command(words, commands::is_forced_removal(words))
-                .is_allow()
-        });
-        let words = stopped.next()?;
-        // No allow rule beats a rule that asks, and one rule helps only one command.
-        if !can_match || !answer.certain || answer.decided_by.is_some() || stopped.next().is_some()
-        {
+        // No allow rule beats a rule that asks.
+        if !can_match || !answer.certain || answer.decided_by.is_some() {
             return None;
         }
-        let file = self
-            .report
-            .short_from_home(&codex_home(self.env).join("rules/default.rules"));
+        let mut stopped = Vec::new();
+        for command in &line.commands {
+            let words = command.values();
+            if !self.command(&words).is_allow() {
+                stopped.push(words);
+            }
+        }
+        // One rule helps only one command.
+        let [words] = stopped.as_slice() else {
+            return None;
+        };
+        let path = codex_home(self.env).join("rules/default.rules");
+        let file = self.report.short_from_home(&path);
         let pattern = serde_json::json!(words);
         Some(format!(
             "To allow it, add this line to {file}: prefix_rule(pattern = {pattern})"

@@ -102,10 +102,18 @@ impl Policy {
         }
     }
 
+    /// The last part of a program's path, unless `host_executable` limits it to other paths.
     fn bare_name<'p>(&self, program: &'p str) -> Option<&'p str> {
         let name = shell::program_name(program);
-        let is_listed = |paths: &Vec<Rc<str>>| paths.iter().any(|path| **path == *program);
-        (name != program && self.program_paths.get(name).is_none_or(is_listed)).then_some(name)
+        if name == program {
+            return None;
+        }
+        if let Some(paths) = self.program_paths.get(name)
+            && !paths.iter().any(|path| **path == *program)
+        {
+            return None;
+        }
+        Some(name)
     }
 
     fn prefix_rule(&mut self, call: &Call, source: &Arc<Source>) -> Result<(), Stop> {

@@ -148,7 +148,7 @@ fn check_remote_auth(auth: &Node) -> Checked<'_> {
     }
 }
 
-/// A `value` is sent as it is, and so does for any scheme.
+/// With a `value`, which is sent as it is, no scheme needs anything else.
 fn required_for_http(auth: &Node) -> &'static [&'static str] {
     let has_value = auth.get("value").is_some();
     match auth.str_at("scheme") {

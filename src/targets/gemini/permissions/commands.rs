@@ -74,14 +74,11 @@ impl<'a> LineJudge<'a> {
         if let Some(outcome) = self.judged.get(text) {
             return outcome.clone();
         }
-        let is_whole_line = false;
-        let outcome = self.line(
-            text,
-            Context {
-                is_whole_line,
-                shells,
-            },
-        );
+        let context = Context {
+            is_whole_line: false,
+            shells,
+        };
+        let outcome = self.line(text, context);
         self.note_doubt(&outcome.answer);
         self.judged.insert(text.to_owned(), outcome.clone());
         outcome

@@ -60,12 +60,14 @@ fn why_out_of_reach(judge: &Judge, path: &Path) -> Option<&'static str> {
     let Some(relative) = folders.iter().find_map(|it| path.strip_prefix(it).ok()) else {
         return Some("The path is outside the workspace, so the tool refuses it.");
     };
-    let mut names = relative
-        .iter()
-        .map(|part| part.to_string_lossy().to_lowercase());
-    names.any(|name| is_blocked(&name)).then_some(
-        "The file tools refuse .env files, .git and node_modules, whatever the rules say.",
-    )
+    for part in relative {
+        if is_blocked(&part.to_string_lossy().to_lowercase()) {
+            let why =
+                "The file tools refuse .env files, .git and node_modules, whatever the rules say.";
+            return Some(why);
+        }
+    }
+    None
 }
 
 fn is_blocked(name: &str) -> bool {

@@ -44,15 +44,13 @@ pub fn answer(loader: &mut Loader, launch: &Launch, question: &Question) -> Answ
     answer.suggestion = judge.suggestion(&call, &answer);
     answer.run = Some(RunKind::Interactive);
     if answer.verdict == Verdict::Ask && answer.certain {
-        answer
-            .notes
-            .push("`gemini -p` has nobody to ask, and refuses.".to_owned());
+        let note = "`gemini -p` has nobody to ask, and refuses.";
+        answer.notes.push(note.to_owned());
     }
-    if answer.verdict != Verdict::Deny && !judge.settings().items_at("hooks.BeforeTool").is_empty()
-    {
-        answer
-            .notes
-            .push("A hook may still decide otherwise; whyconf runs none.".to_owned());
+    let has_hooks = !judge.settings().items_at("hooks.BeforeTool").is_empty();
+    if answer.verdict != Verdict::Deny && has_hooks {
+        let note = "A hook may still decide otherwise; whyconf runs none.";
+        answer.notes.push(note.to_owned());
     }
     answer
 }
@@ -152,16 +150,12 @@ impl<'a> Judge<'a> {
 
     /// The matching rule of highest rank, and its verdict.
     fn by_rules(&self, call: &Call) -> (&Rule, Answer) {
-        let matching = self
-            .rules
-            .iter()
-            .filter(|rule| rule.matches(call, self.mode));
-        let mut matching: Vec<&Rule> = matching.collect();
-        let unknown_above = matching.iter().take_while(|rule| rule.is_unknown()).count();
-        let mut lower = matching.split_off(unknown_above).into_iter();
-        let deciding = lower
-            .next()
-            .expect("the last built-in rule matches every call");
+        let mut matching: Vec<&Rule> = self.rules.iter().collect();
+        matching.retain(|rule| rule.matches(call, self.mode));
+        let first_known = matching.iter().position(|rule| !rule.is_unknown());
+        let first_known = first_known.expect("the last built-in rule matches every call");
+        let unknown_above = &matching[..first_known];
+        let deciding = matching[first_known];
         let reason = deciding
             .reason
             .unwrap_or("The matching rule of highest rank decides.");
@@ -169,15 +163,18 @@ impl<'a> Judge<'a> {
         if deciding.rank.tier != Tier::BuiltIn {
             answer.decided_by = Some(deciding.cite(call, ""));
         }
-        for rule in lower.filter(|rule| rule.rank.tier != Tier::BuiltIn && !rule.is_unknown()) {
+        for rule in &matching[first_known + 1..] {
             // The rules that deny all else say nothing about a call that is listed.
-            if rule.reason.is_none() || rule.verdict != Verdict::Deny {
-                answer
-                    .lost
-                    .push(rule.cite(call, "It matches too, but ranks lower."));
+            let denies_all_else = rule.reason.is_some() && rule.verdict == Verdict::Deny;
+            if rule.rank.tier != Tier::BuiltIn && !rule.is_unknown() && !denies_all_else {
+                let note = "It matches too, but ranks lower.";
+                answer.lost.push(rule.cite(call, note));
             }
         }
-        if matching.iter().any(|rule| rule.verdict != deciding.verdict) {
+        if unknown_above
+            .iter()
+            .any(|it| it.verdict != deciding.verdict)
+        {
             answer.doubt("But a rule that whyconf cannot evaluate ranks higher.");
         }
         (deciding, answer)
@@ -205,7 +202,7 @@ impl<'a> Judge<'a> {
         if element.contains(['\n', '$']) {
             return None;
         }
-        let rule = settings::rule_allowing(&element, 300);
+        let rule = settings::rule_allowing(&element, settings::ALLOWED_PRIORITY);
         let at = self.rules.partition_point(|other| other.rank >= rule.rank);
         self.rules.insert(at, rule);
         let allows = self.answer(call).is_allow();

@@ -119,10 +119,7 @@ impl Reader<'_> {
             if is_in(SWITCH_KEYS, key) && value.as_bool().is_none() {
                 return Err(invalid(value, format!("{key} must be true or false")));
             }
-            if ![TEXT_KEYS, SWITCH_KEYS, OTHER_KEYS]
-                .iter()
-                .any(|keys| is_in(keys, key))
-            {
+            if !is_in(TEXT_KEYS, key) && !is_in(SWITCH_KEYS, key) && !is_in(OTHER_KEYS, key) {
                 let message = format!("a rule has no key {key}, so it applies without that");
                 self.warn(Code::UnknownKey, value, &message);
             }
@@ -134,11 +131,9 @@ impl Reader<'_> {
     fn arguments(&mut self, table: &Node, rule: &Rule) -> Result<Option<Arguments>, Invalid> {
         let given = |key| table.get(key).filter(|value| value.is_truthy());
         let for_command = given("commandPrefix").or(given("commandRegex"));
+        let is_for_shell = rule.tools.iter().any(|it| it == SHELL_TOOL || it == "*");
         if let Some(node) = for_command
-            && !rule
-                .tools
-                .iter()
-                .any(|tool| tool == SHELL_TOOL || tool == "*")
+            && !is_for_shell
         {
             let message = format!("this rule never matches: only {SHELL_TOOL} has a command");
             self.warn(Code::DeadRule, node, &message);
@@ -259,17 +254,16 @@ fn priority(node: &Node) -> Result<u16, Invalid> {
 }
 
 fn modes(node: &Node) -> Result<Vec<Mode>, Invalid> {
-    let wrong = || {
-        invalid(
-            node,
-            "modes must be a list of default, autoEdit, plan and yolo",
-        )
+    let message = "modes must be a list of default, autoEdit, plan and yolo";
+    let Some(elements) = node.as_list() else {
+        return Err(invalid(node, message));
     };
-    let mode = |element: &Node| {
-        element
-            .as_str()
-            .and_then(|it| it.parse().ok())
-            .ok_or_else(wrong)
-    };
-    node.as_list().ok_or_else(wrong)?.iter().map(mode).collect()
+    let mut modes = Vec::new();
+    for element in elements {
+        match element.as_str().unwrap_or_default().parse() {
+            Ok(mode) => modes.push(mode),
+            Err(_) => return Err(invalid(node, message)),
+        }
+    }
+    Ok(modes)
 }

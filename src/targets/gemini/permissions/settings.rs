@@ -16,6 +16,8 @@ pub const READING_TOOLS: [&str; 7] = [
     "read_mcp_resource",
     "list_mcp_resources",
 ];
+/// That of the rules from `tools.allowed`.
+pub const ALLOWED_PRIORITY: u16 = 300;
 const OUTSIDE_PLAN: [Mode; 3] = [Mode::Default, Mode::AutoEdit, Mode::Yolo];
 
 impl Rule {
@@ -84,66 +86,62 @@ pub fn rules_from_settings(report: &Report) -> Vec<Rule> {
     let maker = Maker { report };
     let mut rules = Vec::new();
     for entry in settings.items_at("mcp.excluded") {
-        let reason = "mcp.excluded names its server.";
-        rules.push(
-            maker
-                .for_server(entry, entry.as_str(), Deny, 900)
-                .because(reason),
-        );
+        let rule = maker.rule(entry, &tools_of_server(text_of(entry)), Deny, 900);
+        rules.push(rule.because("mcp.excluded names its server."));
     }
     for entry in settings.items_at("tools.exclude") {
-        let tool = entry.as_str().unwrap_or_default();
-        rules.push(
-            maker
-                .rule(entry, tool, Deny, 400)
-                .because("tools.exclude names it."),
-        );
+        let rule = maker.rule(entry, text_of(entry), Deny, 400);
+        rules.push(rule.because("tools.exclude names it."));
     }
     let allowed = settings.items_at("tools.allowed");
     for entry in allowed {
-        rules.push(
-            maker
-                .allowing(entry, 300)
-                .because("tools.allowed names it."),
-        );
+        let rule = maker.allowing(entry, ALLOWED_PRIORITY);
+        rules.push(rule.because("tools.allowed names it."));
     }
     if let Some(entry) = allowed.iter().find(|entry| is_command_entry(entry)) {
         let reason = "Once tools.allowed names a command, every other command is denied.";
         rules.push(maker.rule(entry, SHELL_TOOL, Deny, 290).because(reason));
     }
     for entry in settings.items_at("tools.confirmationRequired") {
-        let tool = current_name(entry.as_str().unwrap_or_default());
-        let reason = "tools.confirmationRequired names it.";
-        rules.push(maker.rule(entry, tool, Ask, 350).because(reason));
+        let rule = maker.rule(entry, current_name(text_of(entry)), Ask, 350);
+        rules.push(rule.because("tools.confirmationRequired names it."));
     }
-    if let Some(core) = settings
-        .at("tools.core")
-        .filter(|it| it.as_list().is_some())
+    for rule in rules_outside_plan(&maker, settings) {
+        rules.push(rule.only_in(&OUTSIDE_PLAN));
+    }
+    rules
+}
+
+/// The rules from settings that do not hold in plan mode.
+fn rules_outside_plan(maker: &Maker, settings: &Node) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    if let Some(core) = settings.at("tools.core")
+        && let Some(entries) = core.as_list()
     {
-        for entry in core.items() {
-            let rule = maker.allowing(entry, 250).only_in(&OUTSIDE_PLAN);
-            rules.push(rule.because("tools.core names it."));
+        for entry in entries {
+            rules.push(maker.allowing(entry, 250).because("tools.core names it."));
         }
-        let rule = maker.rule(core, "*", Deny, 240).only_in(&OUTSIDE_PLAN);
+        let rule = maker.rule(core, "*", Deny, 240);
         rules.push(rule.because("tools.core is set, and denies whatever it does not name."));
     }
     for (name, server) in settings.members_at("mcpServers") {
-        if let Some(trust) = server.get("trust").filter(|trust| trust.is_truthy()) {
-            let rule = maker.for_server(trust, Some(name), Allow, 200);
-            rules.push(
-                rule.only_in(&OUTSIDE_PLAN)
-                    .because("Its server is trusted."),
-            );
+        if let Some(trust) = server.get("trust")
+            && trust.is_truthy()
+        {
+            let rule = maker.rule(trust, &tools_of_server(name), Allow, 200);
+            rules.push(rule.because("Its server is trusted."));
         }
     }
     for entry in settings.items_at("mcp.allowed") {
-        let rule = maker.for_server(entry, entry.as_str(), Allow, 100);
-        rules.push(
-            rule.only_in(&OUTSIDE_PLAN)
-                .because("mcp.allowed names its server."),
-        );
+        let rule = maker.rule(entry, &tools_of_server(text_of(entry)), Allow, 100);
+        rules.push(rule.because("mcp.allowed names its server."));
     }
     rules
+}
+
+/// An element that is no string names nothing.
+fn text_of(entry: &Node) -> &str {
+    entry.as_str().unwrap_or_default()
 }
 
 /// Whether an element of `tools.allowed` names a command.
@@ -171,6 +169,7 @@ pub fn rule_allowing(entry: &str, priority: u16) -> Rule {
     rule
 }
 
+/// Makes rules of the user's tier that cite the value which they come from.
 struct Maker<'a> {
     report: &'a Report,
 }
@@ -186,22 +185,7 @@ impl Maker<'_> {
     fn allowing(&self, entry: &Node, priority: u16) -> Rule {
         Rule {
             place: self.report.place(entry.origin),
-            ..rule_allowing(entry.as_str().unwrap_or_default(), priority)
+            ..rule_allowing(text_of(entry), priority)
         }
-    }
-
-    fn for_server(
-        &self,
-        from: &Node,
-        server: Option<&str>,
-        verdict: Verdict,
-        priority: u16,
-    ) -> Rule {
-        self.rule(
-            from,
-            &tools_of_server(server.unwrap_or_default()),
-            verdict,
-            priority,
-        )
     }
 }
