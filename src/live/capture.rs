@@ -24,13 +24,14 @@ pub fn capture(inspector: &Inspector, mode: Mode, watch: &Watch) -> Result<Repor
         not_sent: trace.not_sent,
     };
     report.items.extend(trace.tools);
+    let note = format!(
+        "{} was given a made-up API key. With your own sign-in or provider, a few of its tools \
+         and sentences may differ.",
+        report.target
+    );
     report.prompt = Some(Prompt {
         parts: trace.parts,
-        notes: vec![format!(
-            "{} was given a made-up API key. With your own sign-in or provider, a few of its tools and \
-             sentences may differ.",
-            report.target
-        )],
+        notes: vec![note],
         recording: Some(recording),
         ..Prompt::default()
     });

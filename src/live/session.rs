@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// How long servers get to answer where the agent would not wait for them.
 const SERVER_START: Duration = Duration::from_secs(4);
 
-/// How many of the last lines of a failed agent's output is quoted.
+/// How many of the last lines of a failed agent's output are quoted.
 const QUOTED_LINES: usize = 8;
 
 pub struct Session<'a> {

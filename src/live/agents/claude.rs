@@ -117,11 +117,10 @@ fn variables(launch: &Launch) -> Vec<(&'static str, String)> {
 }
 
 fn risky_variables(layer: &Layer) -> Vec<&str> {
-    let members = layer
-        .applied()
-        .into_iter()
-        .flat_map(|tree| tree.members_at("env"));
-    let names = members.map(|(name, _)| name);
+    let Some(tree) = layer.applied() else {
+        return Vec::new();
+    };
+    let names = tree.members_at("env").map(|(name, _)| name);
     names.filter(|name| is_risky_variable(name)).collect()
 }
 
@@ -258,11 +257,8 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
         input += &format!("{request}\n");
         awaited.push(format!(r#""request_id":"{question}""#));
     }
-    let lines = json_lines(
-        &session
-            .converse(Purpose::Ask, &arguments, input, awaited)?
-            .output,
-    );
+    let printed = session.converse(Purpose::Ask, &arguments, input, awaited)?;
+    let lines = json_lines(&printed.output);
     let answer = |question: &str| {
         let mut responses = lines.iter().map(|line| &line["response"]);
         responses

@@ -62,10 +62,25 @@ fn prepare(launch: &mut Launch) {
     let env = launch.env;
     let home = env.path_var("GEMINI_CLI_HOME");
     let home = home.unwrap_or_else(|| env.home.clone());
-    let folder = home.join(".gemini");
     if home != env.home {
         launch.set_folder("GEMINI_CLI_HOME", &home);
     }
+    show_files(launch, &home);
+    replace_files(launch, &home);
+    show_system_files(launch);
+
+    launch.set("GOOGLE_GEMINI_BASE_URL", launch.stub_url());
+    launch.set("GEMINI_API_KEY", MADE_UP_KEY);
+    launch.set("GEMINI_CLI_NO_RELAUNCH", "true");
+    launch.set("GEMINI_FORCE_FILE_STORAGE", "true");
+    launch.set("GEMINI_SANDBOX", "false");
+    if launch.purpose == Purpose::Record {
+        launch.add_arguments(&["--allowed-mcp-server-names=whyconf-allows-none"]);
+    }
+}
+
+fn show_files(launch: &mut Launch, home: &Path) {
+    let folder = home.join(".gemini");
     launch.view.hide(&folder.join("oauth_creds.json"));
     launch.own_folder(
         &folder,
@@ -85,7 +100,13 @@ fn prepare(launch: &mut Launch) {
         ],
     );
     launch.view.show_with_links(&home.join(".agents"));
-    for place in env.cwd.ancestors().chain([home.as_path()]) {
+}
+
+/// Puts harmless copies in the place of the files that hold keys or commands.
+fn replace_files(launch: &mut Launch, home: &Path) {
+    let env = launch.env;
+    let folder = home.join(".gemini");
+    for place in env.cwd.ancestors().chain([home]) {
         launch.filter_env_file(&place.join(".env"));
         launch.filter_env_file(&place.join(".gemini/.env"));
     }
@@ -102,18 +123,8 @@ fn prepare(launch: &mut Launch) {
             launch.view.stand_in(&manifest, json!(tree).to_string());
         }
     }
-    for place in [&home, &env.cwd] {
+    for place in [home, &env.cwd] {
         hide_remote_agents(launch, &place.join(".gemini/agents"));
-    }
-    show_system_files(launch);
-
-    launch.set("GOOGLE_GEMINI_BASE_URL", launch.stub_url());
-    launch.set("GEMINI_API_KEY", MADE_UP_KEY);
-    launch.set("GEMINI_CLI_NO_RELAUNCH", "true");
-    launch.set("GEMINI_FORCE_FILE_STORAGE", "true");
-    launch.set("GEMINI_SANDBOX", "false");
-    if launch.purpose == Purpose::Record {
-        launch.add_arguments(&["--allowed-mcp-server-names=whyconf-allows-none"]);
     }
 }
 

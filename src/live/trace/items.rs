@@ -190,12 +190,10 @@ impl<'a> Tracer<'a> {
     }
 
     fn ends_server_text(&self, text: &str) -> bool {
-        let mut ends = self
-            .recipe
-            .server_text
-            .iter()
-            .flat_map(|text| text.followed_by);
-        ends.any(|end| text.starts_with(end))
+        let Some(framing) = &self.recipe.server_text else {
+            return false;
+        };
+        framing.followed_by.iter().any(|end| text.starts_with(end))
     }
 
     pub(super) fn claim_quoted_settings(&mut self) {
@@ -203,12 +201,10 @@ impl<'a> Tracer<'a> {
             let Some(node) = self.report.effective.at(key) else {
                 continue;
             };
-            let Some(value) = node
-                .as_str()
-                .filter(|value| !matches!(*value, "" | "default"))
-            else {
+            let value = node.as_str().unwrap_or_default();
+            if matches!(value, "" | "default") {
                 continue;
-            };
+            }
             let part = Part::from_value(*key, self.report.place(node.origin), value);
             let claim = Claim {
                 source: self.add_source(part.with_line("", None)),

@@ -174,9 +174,9 @@ impl Tracer<'_> {
             let is_most = 2 * found >= text.bytes() && found >= DISTINCT_BYTES;
             is_most || found >= CONVINCING_BYTES
         });
-        let mut searches = 0..MAX_INNER_SEARCHES;
+        let mut searches_left = MAX_INNER_SEARCHES;
         for text in texts.iter_mut().filter(|text| text.is_predicted) {
-            self.claim_inside_other_lines(text, &mut searches);
+            self.claim_inside_other_lines(text, &mut searches_left);
         }
     }
 
@@ -191,13 +191,10 @@ impl Tracer<'_> {
                     self.claim_text(text, alignment);
                 }
             }
-            if let Some(found) = &text.found {
-                near = found
-                    .places
-                    .iter()
-                    .flatten()
-                    .last()
-                    .map_or(near, |last| last + 1);
+            if let Some(found) = &text.found
+                && let Some(last) = found.places.iter().flatten().last()
+            {
+                near = last + 1;
             }
         }
     }
@@ -221,11 +218,8 @@ impl Tracer<'_> {
     pub(super) fn claim_withheld_lines(&mut self, texts: &[Text]) {
         let mut claims = HashMap::new();
         for text in texts {
-            if text
-                .source
-                .file
-                .as_deref()
-                .is_some_and(|file| self.report.is_outside(file))
+            if let Some(file) = &text.source.file
+                && self.report.is_outside(file)
             {
                 let source = self.add_source(text.source.clone());
                 for (wanted, written) in text.wanted.iter().zip(&text.lines) {
@@ -242,12 +236,13 @@ impl Tracer<'_> {
     }
 
     /// An agent may put words of its own on the same line as the user's.
-    fn claim_inside_other_lines(&mut self, text: &mut Text, searches: &mut impl Iterator) {
+    fn claim_inside_other_lines(&mut self, text: &mut Text, searches_left: &mut usize) {
         let mut alignment = text.found.take().unwrap_or_default();
         alignment.places.resize(text.wanted.len(), None);
         let mut has_found_more = false;
         for (wanted, place) in text.wanted.iter().zip(&mut alignment.places) {
-            if place.is_none() && wanted.len() >= DISTINCT_BYTES && searches.next().is_some() {
+            if place.is_none() && wanted.len() >= DISTINCT_BYTES && *searches_left > 0 {
+                *searches_left -= 1;
                 let mut lines = self.sent.lines.iter();
                 *place =
                     lines.position(|line| line.claim.is_none() && line.reduced.contains(wanted));
@@ -267,21 +262,15 @@ impl Tracer<'_> {
 pub fn not_sent(texts: &[Text], listed: &HashSet<&Path>) -> Vec<Part> {
     let mut parts = Vec::new();
     for text in texts {
-        let is_listed = text
-            .source
-            .file
-            .as_deref()
-            .is_some_and(|file| listed.contains(file));
+        let file = text.source.file.as_deref();
+        let is_listed = file.is_some_and(|file| listed.contains(file));
         if !text.is_predicted || is_listed {
             continue;
         }
         let mut part = text.source.clone();
         for (index, written) in text.lines.iter().enumerate() {
-            if text
-                .found
-                .as_ref()
-                .is_none_or(|found| found.places[index].is_none())
-            {
+            let place = text.found.as_ref().and_then(|found| found.places[index]);
+            if place.is_none() {
                 part.text += &format!("{}\n", written.text);
                 part.lines.extend(written.line);
             }
