@@ -4,16 +4,19 @@ use std::fs;
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::live::{self, fake};
 use crate::tree::{BINARY, CONFIG, PROJECT_SETTINGS, Tree};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
+const PANIC_STATUS: u32 = 101;
 
 struct Terminal {
     child: Box<dyn Child + Send + Sync>,
@@ -24,19 +27,25 @@ struct Terminal {
     raw: Vec<u8>,
 }
 
+/// Starts a command in a new pseudo-terminal.
+fn spawn(tree: &Tree, words: &[&str]) -> (Box<dyn MasterPty + Send>, Box<dyn Child + Send + Sync>) {
+    let pair = portable_pty::native_pty_system()
+        .openpty(PtySize::default())
+        .unwrap();
+    let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
+    command.env_clear();
+    command.cwd(&tree.cwd);
+    for (name, value) in &tree.variables {
+        command.env(name, value);
+    }
+    let child = pair.slave.spawn_command(command).unwrap();
+    (pair.master, child)
+}
+
 impl Terminal {
     fn start(tree: &Tree, words: &[&str]) -> Self {
-        let pair = portable_pty::native_pty_system()
-            .openpty(PtySize::default())
-            .unwrap();
-        let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
-        command.env_clear();
-        command.cwd(&tree.cwd);
-        for (name, value) in &tree.variables {
-            command.env(name, value);
-        }
-        let child = pair.slave.spawn_command(command).unwrap();
-        let mut display = pair.master.try_clone_reader().unwrap();
+        let (master, child) = spawn(tree, words);
+        let mut display = master.try_clone_reader().unwrap();
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
@@ -48,8 +57,8 @@ impl Terminal {
         });
         Self {
             child,
-            keyboard: pair.master.take_writer().unwrap(),
-            master: pair.master,
+            keyboard: master.take_writer().unwrap(),
+            master,
             output,
             parser: vt100::Parser::default(),
             raw: Vec::new(),
@@ -72,6 +81,11 @@ impl Terminal {
     fn expect(&mut self, keys: &str, text: &str) {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self.wait(|screen| screen.contents().contains(text));
+    }
+
+    fn signal(&self, signal: Signal) {
+        let pid = Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap();
+        kill_process(pid, signal).unwrap();
     }
 
     #[track_caller]
@@ -173,9 +187,74 @@ fn a_signal_restores_the_terminal_and_no_color_is_honoured() {
     let mut terminal = Terminal::start(&tree, &[BINARY, "--theme", "dark"]);
     terminal.expect("", "q quit");
     assert!(!String::from_utf8_lossy(&terminal.raw).contains("38;"));
-    let pid = rustix::process::Pid::from_raw(terminal.child.process_id().unwrap() as i32).unwrap();
-    rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
+    terminal.signal(Signal::TERM);
     terminal.assert_restored();
+}
+
+/// A tree whose temporary folder is its own.
+fn tree_for_the_demo() -> Tree {
+    let tree = Tree::new(&[]).with_variable("TMPDIR", "{ROOT}/tmp");
+    fs::create_dir_all(tree.root.join("tmp")).unwrap();
+    tree
+}
+
+fn temporary_files(tree: &Tree) -> usize {
+    fs::read_dir(tree.root.join("tmp")).unwrap().count()
+}
+
+#[test]
+fn the_demo_is_removed_after_a_key_or_a_signal_ends_it() {
+    let tree = tree_for_the_demo();
+    let ends: [fn(&mut Terminal); 4] = [
+        |terminal| terminal.expect("q", ""),
+        |terminal| terminal.expect("\x03", ""),
+        |terminal| terminal.signal(Signal::TERM),
+        |terminal| terminal.signal(Signal::HUP),
+    ];
+    for end in ends {
+        let mut terminal = Terminal::start(&tree, &[BINARY, "--demo"]);
+        terminal.expect("", "q quit");
+        assert_eq!(temporary_files(&tree), 1);
+        end(&mut terminal);
+        terminal.assert_restored();
+        assert_eq!(temporary_files(&tree), 0);
+    }
+}
+
+#[test]
+fn the_demo_is_removed_when_its_terminal_is_closed() {
+    let tree = tree_for_the_demo();
+    let (master, mut child) = spawn(&tree, &[BINARY, "--demo"]);
+    let mut display = master.try_clone_reader().unwrap();
+    let mut parser = vt100::Parser::default();
+    let mut buffer = [0; 4096];
+    while !parser.screen().contents().contains("q quit") {
+        let length = display.read(&mut buffer).unwrap();
+        assert!(length > 0, "{}", parser.screen().contents());
+        parser.process(&buffer[..length]);
+    }
+    assert_eq!(temporary_files(&tree), 1);
+    drop(display);
+    drop(master);
+    assert_ne!(child.wait().unwrap().exit_code(), PANIC_STATUS);
+    assert_eq!(temporary_files(&tree), 0);
+}
+
+#[test]
+fn the_demo_is_removed_when_a_command_prints_into_a_closed_pipe() {
+    let tree = tree_for_the_demo();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = std::process::Command::new(BINARY)
+        .args(["--demo", "show"])
+        .env_clear()
+        .envs(tree.variables.clone())
+        .current_dir(&tree.cwd)
+        .stdin(Stdio::null())
+        .stdout(writer)
+        .status();
+    assert!(status.unwrap().success());
+    assert_eq!(temporary_files(&tree), 0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The real terminal: taking it over, and giving it back on every way out.
 
 use std::io::{self, BufWriter, Stdout};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
@@ -29,7 +30,9 @@ const PANIC_STATUS: i32 = 101;
 type Output = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 pub struct Terminal {
-    output: Output,
+    /// When it is dropped, the library shows the cursor, and panics if the terminal is gone. That
+    /// would skip all further cleaning up, so [`give_back`] shows the cursor instead.
+    output: ManuallyDrop<Output>,
     /// Asks the reading thread for one event. It reads none unasked, so an editor gets every key.
     read_requests: Sender<()>,
     is_reading: bool,
@@ -58,7 +61,7 @@ impl Terminal {
             }
         })?;
         Ok(Self {
-            output: take_over().inspect_err(|_| give_back())?,
+            output: ManuallyDrop::new(take_over().inspect_err(|_| give_back())?),
             read_requests,
             is_reading: false,
             is_lent,
@@ -115,15 +118,13 @@ impl Terminal {
         let result = work();
         self.is_lent.store(false, Ordering::SeqCst);
         // A new output knows nothing of the screen, and so draws all of the next frame.
-        self.output = take_over()?;
+        *self.output = take_over()?;
         Ok(result)
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        // Otherwise the library does this itself, and complains if the terminal is gone.
-        let _ = self.output.show_cursor();
         give_back();
     }
 }
