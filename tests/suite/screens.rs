@@ -377,3 +377,13 @@ fn text_from_outside_the_project_is_withheld_until_it_is_revealed() {
     assert_has(&session.press("r"), "Private thoughts");
     assert_lacks(&session.press("Esc"), "Private thoughts");
 }
+
+#[test]
+fn a_comparison_outlasts_the_end_of_a_what_if_and_the_choice_of_the_open_agent() {
+    let (_tree, mut session) = demo("xcsh", (130, 30));
+    assert_has(&session.press("w true Enter 4 c Enter"), "WHAT IF");
+    assert_has(&session.press("t Enter"), "WHAT IF");
+    let screen = session.press("W");
+    assert_lacks(&screen, "WHAT IF");
+    assert_has(&screen, "HEAD (");
+}

@@ -6,7 +6,6 @@ use crate::tui::command::{Command, Link};
 use crate::tui::dialogs::edit::{History, Preview};
 use crate::tui::dialogs::{self, Help};
 use crate::tui::editing;
-use crate::tui::jobs::Setup;
 use crate::tui::keys::{Action, Direction};
 use crate::tui::layout::{Size, Zoom};
 use crate::tui::pane::Pane;
@@ -37,7 +36,8 @@ impl App {
             Action::Zoom => self.zoom = self.zoom.next(),
             Action::Search => self.start_search(),
             Action::EndWhatIf => {
-                self.setup = Setup::of(self.setup.target);
+                self.setup.without.clear();
+                self.setup.trials.clear();
                 self.reload();
             }
             Action::Reload => self.reload_all(),

@@ -71,6 +71,7 @@ impl App {
                 // A load that is under way would come back without it.
                 self.reload();
             }
+            Command::SwitchTarget(target) if target.info().id == self.setup.target.info().id => {}
             Command::SwitchTarget(target) => {
                 self.setup = Setup::of(target);
                 self.reload_all();

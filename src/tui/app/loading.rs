@@ -74,6 +74,7 @@ impl App {
         }
         if is_other_target {
             self.panes = new_panes(&data);
+            self.shows_drift = false;
             self.visits.clear();
             self.search = None;
         } else if data.changed.is_empty() {

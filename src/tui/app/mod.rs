@@ -78,7 +78,6 @@ impl App {
             panes: new_panes(&data),
             data,
             setup: Setup {
-                against: None,
                 without: inspector.env.options.without.clone(),
                 ..Setup::of(inspector.target)
             },
