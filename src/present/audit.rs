@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::{Line, Tone, count};
+use super::{Line, Tone, at_line, count};
 use crate::audit::{Audit, Finding, Gap, Kind, When};
 
 /// The width of the column that names the kind.
@@ -77,11 +77,7 @@ pub fn kind(kind: Kind) -> Line {
 
 /// `path:line`, for a reader in the folder `here`.
 pub fn location(audit: &Audit, finding: &Finding, here: &Path) -> String {
-    let file = audit.home.shorten_from(here, &finding.file);
-    match finding.line {
-        Some(line) => format!("{file}:{line}"),
-        None => file,
-    }
+    at_line(&audit.home.shorten_from(here, &finding.file), finding.line)
 }
 
 /// "xcsh, omp; claude headless". The time is given where it is not that of the first.

@@ -1,7 +1,7 @@
 //! A place that the target looks at: its status, and what it wins and loses.
 
 use super::excerpt::excerpt;
-use super::{Line, Tone, count, field, location};
+use super::{Line, Tone, and_more, count, field, location};
 use crate::model::{Field, Layer, LayerId, LayerKind, Node, Report, Status};
 
 const MAX_LISTED: usize = 40;
@@ -177,8 +177,8 @@ fn section(
         let key = Line::new().plain(format!("  {}  ", field.key)).clipping();
         lines.push(key.then(show(field, node)));
     }
-    if entries.len() > MAX_LISTED {
-        lines.push(Line::new().dim(format!("  and {} more", entries.len() - MAX_LISTED)));
+    if let Some(rest) = and_more(entries.len(), MAX_LISTED) {
+        lines.push(rest.indented(2));
     }
     lines
 }

@@ -1,4 +1,5 @@
-//! Words a report as styled lines. The command line prints them and the TUI draws them, so the two always agree.
+//! Puts a report into words, as styled lines. The command line prints them and the TUI draws them,
+//! so the two always agree.
 
 pub mod answer;
 pub mod audit;
@@ -45,6 +46,12 @@ pub fn location_of(report: &Report, place: &Place) -> Option<String> {
 /// "1 error", "2 errors".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The last line of a list of `total` things, if only `shown` of them are listed.
+pub fn and_more(total: usize, shown: usize) -> Option<Line> {
+    let rest = total.saturating_sub(shown);
+    (rest > 0).then(|| Line::new().dim(format!("and {rest} more")))
 }
 
 /// "just now", "3 minutes ago". That needs no time zone, unlike a time of day.

@@ -81,12 +81,28 @@ impl Side {
         }
     }
 
+    /// What people call it. Commands take its [`id`](Self::id).
+    pub fn name(self, report: &Report) -> &str {
+        match self {
+            Self::Layer(id) => report.layer(id).name(),
+            Self::Effective => EFFECTIVE,
+        }
+    }
+
+    pub fn badge(self, report: &Report) -> Line {
+        match self {
+            Self::Layer(id) => layer::badge(report, id),
+            Self::Effective => Line::of(Tone::Strong, EFFECTIVE),
+        }
+    }
+
+    /// The badge, and the file if there is one.
     pub fn title(self, report: &Report) -> Line {
         match self {
-            Self::Layer(id) => {
-                layer::badge(report, id).dim(format!("  {}", layer::file(report, id)))
-            }
-            Self::Effective => Line::of(Tone::Strong, EFFECTIVE),
+            Self::Layer(id) => self
+                .badge(report)
+                .dim(format!("  {}", layer::file(report, id))),
+            Self::Effective => self.badge(report),
         }
     }
 

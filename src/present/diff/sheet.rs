@@ -90,10 +90,7 @@ impl Cell {
             text: String::new(),
             file: Some(file),
             line,
-            source: match line {
-                Some(line) => format!("{short}:{line}"),
-                None => short.to_owned(),
-            },
+            source: present::at_line(short, line),
         }
     }
 

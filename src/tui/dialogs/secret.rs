@@ -2,8 +2,7 @@
 
 use super::page::Page;
 use super::{Dialog, Hint, Input, Popup, Reply};
-use crate::model::MASK;
-use crate::present::{Line, Tone};
+use crate::present::{Line, Tone, field};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::jobs::{Job, Outcome};
@@ -22,7 +21,7 @@ struct Secret {
 /// Shows the value of one field or item if some of it is masked, or what is withheld of one file.
 pub fn reveal(data: &Data, subject: Subject) -> Command {
     let value = subject.value(&data.report);
-    let is_masked = value.is_some_and(|value| value.bare().contains(MASK));
+    let is_masked = value.is_some_and(field::is_masked);
     let is_withheld = subject
         .file()
         .is_some_and(|file| data.report.is_outside(file));

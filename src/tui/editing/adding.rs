@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Inner, Selection, is_masked, is_meant_for};
+use super::{Inner, Selection, is_meant_for};
 use crate::model::{KeyPath, Kind, Node, Report};
+use crate::present::field::is_masked;
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::dialogs::edit::{Goal, NewKey, ValueEditor};

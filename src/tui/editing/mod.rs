@@ -16,7 +16,8 @@ use super::data::Data;
 use super::dialogs::edit::{Goal, Placement, Preview, Reorder, ValueEditor};
 use super::keys::Direction;
 use crate::edit::{Request, why_not_editable};
-use crate::model::{Address, Change, Destination, Field, Fix, KeyPath, Kind, MASK, Node, Report};
+use crate::model::{Address, Change, Destination, Field, Fix, KeyPath, Kind, Node, Report};
+use crate::present::field::is_masked;
 
 /// What a row of the Settings screen shows.
 pub enum Selection<'r> {
@@ -166,10 +167,6 @@ fn open_editor(report: &Arc<Report>, goal: Goal, start: Option<&Node>) -> Comman
         return Command::say("It holds a secret. Space unfolds it, to change one part at a time.");
     }
     Command::open(ValueEditor::new(report, goal, start))
-}
-
-fn is_masked(value: &Node) -> bool {
-    value.bare().contains(MASK)
 }
 
 fn unknown_key(report: &Report) -> Command {

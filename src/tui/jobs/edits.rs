@@ -1,12 +1,12 @@
 //! The jobs that prepare an edit. None of them writes.
 
-use std::time::{Duration, SystemTime};
+use jiff::Timestamp;
 
 use crate::edit::{self, HistoryEntry, Plan, Refusal, Request, Which};
 use crate::environment::git::Sharing;
 use crate::inspect::Inspector;
 use crate::model::{Change, Fix, KeyPath};
-use crate::present::{Line, Tone, preview};
+use crate::present::{self, Line, Tone, preview};
 use crate::tui::layout::Size;
 
 /// A diff that leaves half of an 80x24 terminal free.
@@ -39,7 +39,8 @@ pub enum Verdict {
 
 pub struct PastEdit {
     pub entry: HistoryEntry,
-    pub age: Duration,
+    /// Such as "3 minutes ago".
+    pub age: String,
 }
 
 /// Several changes count in a layer only if each of them does.
@@ -115,11 +116,12 @@ pub fn plan(inspector: &Inspector, request: &Request) -> Result<Planned, Refusal
 }
 
 pub fn past_edits(inspector: &Inspector) -> Result<Vec<PastEdit>, Refusal> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    // The time in the environment is that of the start, which may be hours ago.
+    let now = Timestamp::now();
     let mut edits = Vec::new();
     for entry in edit::history(inspector, Which::LatestOfAny)? {
-        let made = Duration::from_millis(entry.number.unsigned_abs());
-        let age = now.saturating_sub(made);
+        let made = Timestamp::from_millisecond(entry.number).unwrap_or_default();
+        let age = present::age(made, now);
         edits.push(PastEdit { entry, age });
     }
     Ok(edits)

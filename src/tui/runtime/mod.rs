@@ -59,7 +59,7 @@ pub fn run(inspector: Inspector, first: Report, theme: &Theme) -> io::Result<()>
         effects: effects.into(),
     };
     let result = event_loop.run();
-    event_loop.worker.finish_saving();
+    event_loop.worker.finish();
     result
 }
 

@@ -19,8 +19,8 @@ enum Task {
 /// Does its tasks in the order in which it is given them.
 pub struct Worker {
     tasks: Sender<Task>,
-    /// Held by the thread during a save, and while an agent runs.
-    saving: Arc<Mutex<()>>,
+    /// Held by the thread during work that must not be cut short: a save, or a running agent.
+    busy: Arc<Mutex<()>>,
     /// Cancels the latest recording.
     cancel_recording: Arc<AtomicBool>,
 }
@@ -29,7 +29,7 @@ pub struct Worker {
 struct Thread {
     inspector: Inspector,
     watcher: Watcher,
-    saving: Arc<Mutex<()>>,
+    busy: Arc<Mutex<()>>,
 }
 
 impl Worker {
@@ -39,11 +39,11 @@ impl Worker {
         watcher: Watcher,
     ) -> io::Result<Self> {
         let (tasks, queue) = mpsc::channel();
-        let saving = Arc::new(Mutex::new(()));
+        let busy = Arc::new(Mutex::new(()));
         let thread = Thread {
             inspector,
             watcher,
-            saving: Arc::clone(&saving),
+            busy: Arc::clone(&busy),
         };
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
         builder.spawn(move || {
@@ -59,7 +59,7 @@ impl Worker {
         })?;
         Ok(Self {
             tasks,
-            saving,
+            busy,
             cancel_recording: Arc::default(),
         })
     }
@@ -77,9 +77,10 @@ impl Worker {
 
     /// Waits until a save that has begun is finished and has released its lock file. No other save
     /// starts afterwards. An agent that is running is ended, and cleaned up after.
-    pub fn finish_saving(&self) {
+    pub fn finish(&self) {
         self.cancel_recording.store(true, Ordering::Relaxed);
-        std::mem::forget(self.saving.lock());
+        // The lock is never released, which keeps the thread from starting another save.
+        std::mem::forget(self.busy.lock());
     }
 }
 
@@ -87,7 +88,7 @@ impl Thread {
     fn perform(&self, setup: &Setup, job: Job) -> Outcome {
         match job {
             Job::Save(_) | Job::Record { .. } => {
-                let _saving = self.saving.lock();
+                let _busy = self.busy.lock();
                 perform(&self.inspector, setup, job)
             }
             Job::Load { .. } => self.perform_and_watch(setup, job, Agents::Open),

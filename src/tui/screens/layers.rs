@@ -8,7 +8,7 @@ use crate::model::{Field, LayerId, Report, Status};
 use crate::present::diff::Side;
 use crate::present::layer::{self, Tally};
 use crate::present::{Line, Tone, width_of};
-use crate::search::{Entry, rank};
+use crate::search::{Entry, rank_with};
 use crate::tui::command::{Command, Link};
 use crate::tui::data::Data;
 use crate::tui::keys::Action;
@@ -84,9 +84,8 @@ impl Screen for Layers {
     fn rebuild(&mut self, data: &Data, query: &str, _width: usize) {
         let report = &data.report;
         let ids: Vec<_> = report.layer_ids().collect();
-        let entries: Vec<_> = ids.iter().map(|&id| entry(report, id)).collect();
         self.rows.clear();
-        for index in rank(query, &entries) {
+        for index in rank_with(query, ids.len(), |index| entry(report, ids[index])) {
             self.rows.push(Row {
                 id: ids[index],
                 detail: OnceCell::new(),

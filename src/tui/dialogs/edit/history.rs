@@ -1,11 +1,9 @@
 //! The edits that can be taken back, the newest first.
 
-use std::time::Duration;
-
 use super::Preview;
 use crate::edit::{HistoryEntry, Request, Which};
 use crate::model::Home;
-use crate::present::{self, Line, Tone};
+use crate::present::{Line, Tone};
 use crate::tui::dialogs::choices::Choices;
 use crate::tui::dialogs::{Dialog, Hint, Input, Popup, Reply, error_line};
 use crate::tui::jobs::{Job, Outcome, PastEdit};
@@ -44,7 +42,7 @@ impl History {
 fn choices(edits: Vec<PastEdit>) -> Choices<HistoryEntry> {
     let mut choices = Choices::new();
     for PastEdit { entry, age } in edits {
-        let age = Line::new().dim(ago(age)).padded(AGE_WIDTH);
+        let age = Line::new().dim(age).padded(AGE_WIDTH);
         let mut hint = age.plain(entry.target);
         if entry.blocked.is_some() {
             hint = hint.add(Tone::Error, " ✗");
@@ -52,20 +50,6 @@ fn choices(edits: Vec<PastEdit>) -> Choices<HistoryEntry> {
         choices.add(entry.summary.clone(), hint, entry);
     }
     choices
-}
-
-fn ago(age: Duration) -> String {
-    const MINUTE: usize = 60;
-    const HOUR: usize = 60 * MINUTE;
-    const DAY: usize = 24 * HOUR;
-    let seconds = usize::try_from(age.as_secs()).unwrap_or(usize::MAX);
-    let span = match seconds {
-        0..MINUTE => return "just now".to_owned(),
-        MINUTE..HOUR => present::count(seconds / MINUTE, "minute"),
-        HOUR..DAY => present::count(seconds / HOUR, "hour"),
-        _ => present::count(seconds / DAY, "day"),
-    };
-    format!("{span} ago")
 }
 
 impl Dialog for History {

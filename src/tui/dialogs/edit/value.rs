@@ -7,7 +7,7 @@ use super::preview;
 use super::value_input::ValueInput;
 use crate::edit::{self, Refusal, parse_element, parse_value};
 use crate::model::{
-    Address, Change, Destination, Fix, KeyPath, Kind, MASK, Node, Origin, Report, Setting,
+    Address, Change, Destination, Fix, KeyPath, Kind, Node, Origin, Report, Setting,
 };
 use crate::present::{Line, Tone, field, layer};
 use crate::tui::command::Command;
@@ -81,7 +81,7 @@ impl ValueEditor {
     pub fn new(report: &Arc<Report>, goal: Goal, start: Option<&Node>) -> Self {
         let key = goal.value_key();
         let setting = report.schema.setting(&key);
-        let is_secret = start.is_some_and(|value| value.bare().contains(MASK));
+        let is_secret = start.is_some_and(field::is_masked);
         let input = new_input(report, &key, if is_secret { None } else { start });
 
         let mut about = about(report, &goal);

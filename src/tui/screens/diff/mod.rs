@@ -34,13 +34,6 @@ pub fn go_to(report: &Report, sides: [Side; 2], subject: Subject) -> Command {
     })
 }
 
-fn name_of(report: &Report, side: Side) -> &str {
-    match side {
-        Side::Layer(id) => report.layer(id).name(),
-        Side::Effective => side.id(report),
-    }
-}
-
 fn view_of(report: &Report, sides: [Side; 2]) -> View {
     View::Diff(sides.map(|side| side.id(report).to_owned()))
 }
@@ -56,9 +49,9 @@ fn choose_side(report: &Report, shown: [Side; 2], which: usize, title: &str) -> 
         let mut sides = shown;
         sides[which] = side;
         let command = Command::SetView(view_of(report, sides));
-        menu.add(name_of(report, side), Line::new().dim(file), command);
+        menu.add(side.name(report), Line::new().dim(file), command);
     }
-    menu.open_on(name_of(report, shown[which]))
+    menu.open_on(shown[which].name(report))
 }
 
 /// The layout that all rows share.

@@ -8,7 +8,7 @@ pub use filter::Filter;
 
 use super::{Detail, Screen, Tab, View, dead_end};
 use crate::model::{Capability, Fix, Item, Report};
-use crate::present::{Line, Tone, item, width_of};
+use crate::present::{Line, Tone, and_more, item, width_of};
 use crate::search::rank;
 use crate::tui::command::Command;
 use crate::tui::data::Data;
@@ -80,10 +80,7 @@ fn heading_detail(report: &Report, heading: &Heading) -> Detail {
         let line = Line::of(tone, format!("{mark} ")).plain(&item.name);
         lines.push(line.dim(format!("  {}", item.reason)).clipping());
     }
-    if heading.members.len() > MAX_IN_HEADING_DETAIL {
-        let rest = heading.members.len() - MAX_IN_HEADING_DETAIL;
-        lines.push(Line::new().dim(format!("and {rest} more")));
-    }
+    lines.extend(and_more(heading.members.len(), MAX_IN_HEADING_DETAIL));
     Detail {
         title: Line::of(Tone::Strong, heading.capability.title()),
         lines,

@@ -199,10 +199,7 @@ impl Wording<'_> {
                 .then(field::badge(report, member));
             lines.push(line.clipping());
         }
-        if group.members.len() > MAX_IN_GROUP_DETAIL {
-            let rest = group.members.len() - MAX_IN_GROUP_DETAIL;
-            lines.push(Line::new().dim(format!("and {rest} more")));
-        }
+        lines.extend(present::and_more(group.members.len(), MAX_IN_GROUP_DETAIL));
         lines
     }
 }
