@@ -120,7 +120,7 @@ impl<'a> Gap<'a> {
             return None;
         }
         Some(format!(
-            "To give {} {} too, add the line `{import}` to {}.",
+            "For {} to read {} too, add the line `{import}` to {}.",
             self.reader.agent.id,
             self.reader.short(self.source()),
             self.reader.short(own),
@@ -168,7 +168,7 @@ impl<'a> Gap<'a> {
         let mut files = self.missing_files().into_iter().take(MAX_NEW_FILES_TRIED);
         let link = files.find(|file| self.works(file, text.clone(), &self.reader.files))?;
         Some(format!(
-            "To give {} {} too, make a link: `{}`",
+            "For {} to read {} too, make a link: `{}`",
             self.reader.agent.id,
             self.reader.short(self.source()),
             self.link_command("-s", &link)?,

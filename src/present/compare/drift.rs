@@ -3,6 +3,8 @@
 use crate::present::diff::{Change, Entry, LEFT, RIGHT, Sheet};
 use crate::present::{Line, Tone, count};
 
+const MIN_COLUMNS_FOR_BOTH_GROUPS: usize = 26;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DriftSubject {
     ProjectInstructions,
@@ -71,15 +73,40 @@ impl Drift {
         change.mark().add(Tone::Strong, self.subject.title())
     }
 
-    /// Who has what, at most `most_pairs` of the differences, and the advice.
+    /// "claude vs codex, gemini". In few `columns` the first group is left out, since it is nearly
+    /// always that of the open agent.
+    pub fn parties(&self, columns: usize) -> Line {
+        let [left, right] = &self.sheet.titles;
+        let text = if columns >= MIN_COLUMNS_FOR_BOTH_GROUPS {
+            format!("{left} vs {right}")
+        } else {
+            format!("vs {right}")
+        };
+        Line::new().dim(text).clipped(columns)
+    }
+
+    /// The [`differences`](Self::differences), and then the advice.
     pub fn lines(&self, most_pairs: usize) -> Vec<Line> {
+        let mut lines = self.differences(most_pairs);
+        lines.extend(self.advice_line());
+        lines
+    }
+
+    pub fn advice_line(&self) -> Option<Line> {
+        Some(Line::of(Tone::Accent, self.advice.as_ref()?))
+    }
+
+    /// Who has it from where, and at most `most_pairs` of the lines or values that differ.
+    pub fn differences(&self, most_pairs: usize) -> Vec<Line> {
         let side = |tone, sign: &str, side: usize| {
-            let agents = Line::of(tone, format!("{sign} {}", self.sheet.titles[side]));
+            let agents = Line::of(tone, sign)
+                .hang()
+                .add(tone, &self.sheet.titles[side]);
             agents.dim(format!(": {}", self.sources[side]))
         };
         let mut lines = vec![
-            side(Tone::Removed, "-", LEFT),
-            side(Tone::Added, "+", RIGHT),
+            side(Tone::Removed, "- ", LEFT),
+            side(Tone::Added, "+ ", RIGHT),
         ];
         let pairs = &self.entry().pairs;
         for pair in pairs.iter().take(most_pairs) {
@@ -89,12 +116,9 @@ impl Drift {
             let more = count(pairs.len() - most_pairs, "more difference");
             lines.push(Line::new().dim(format!("  and {more}")));
         }
-        lines.extend(self.entry().remark().map(|remark| Line::new().dim(remark)));
-        lines.extend(
-            self.advice
-                .iter()
-                .map(|advice| Line::of(Tone::Accent, advice)),
-        );
+        if let Some(remark) = self.entry().remark() {
+            lines.push(Line::new().dim(remark));
+        }
         lines
     }
 }

@@ -13,8 +13,10 @@ use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
 use crate::tui::subject::{Location, Subject};
 
-/// The details give a taste of a diff, and Enter opens all of it.
-const PAIRS_IN_DETAIL: usize = 4;
+/// The details show about as much of a diff as fits, and Enter opens all of it.
+const MIN_PAIRS_IN_DETAIL: usize = 4;
+/// Two lines that differ take about this many rows, once they are wrapped.
+const ROWS_PER_PAIR: usize = 4;
 
 #[derive(Default)]
 pub struct Compare {
@@ -97,6 +99,17 @@ impl Compare {
     }
 }
 
+/// The advice comes first, where a small pane does not hide it.
+fn drift_detail(drift: &Drift, room: Size) -> Detail {
+    let most_pairs = (room.height / ROWS_PER_PAIR).max(MIN_PAIRS_IN_DETAIL);
+    let mut lines = Vec::from_iter(drift.advice_line());
+    lines.extend(drift.differences(most_pairs));
+    Detail {
+        title: drift.heading().dim(" · Enter opens the diff"),
+        lines,
+    }
+}
+
 fn item_detail(data: &Data, matrix: &Matrix, row: &Row) -> Detail {
     let title = match &row.file {
         Some(file) => data.report.short(file),
@@ -129,10 +142,12 @@ impl Screen for Compare {
         let label_width = width.saturating_sub(matrix.width());
         match listed {
             Listed::Stopped(stopped) => stopped.heading(),
-            Listed::Drift(drift) => drift
-                .heading()
-                .fitted(label_width)
-                .then(matrix.signs(drift)),
+            Listed::Drift(drift) => {
+                let heading = drift.heading().plain("  ");
+                let parties = drift.parties(label_width.saturating_sub(heading.width()));
+                let label = heading.then(parties).fitted(label_width);
+                label.then(matrix.signs(drift))
+            }
             Listed::Item(row) => {
                 let kind = match row.capability {
                     Capability::Skills => "skill  ",
@@ -178,16 +193,13 @@ impl Screen for Compare {
         }
     }
 
-    fn detail(&self, data: &Data, index: usize, _room: Size) -> Detail {
+    fn detail(&self, data: &Data, index: usize, room: Size) -> Detail {
         match self.at(data, index) {
             Some((_, Listed::Stopped(stopped))) => Detail {
                 title: stopped.heading(),
                 lines: vec![stopped.cause()],
             },
-            Some((_, Listed::Drift(drift))) => Detail {
-                title: drift.heading().dim(" · Enter opens the diff"),
-                lines: drift.lines(PAIRS_IN_DETAIL),
-            },
+            Some((_, Listed::Drift(drift))) => drift_detail(drift, room),
             Some((matrix, Listed::Item(row))) => item_detail(data, matrix, row),
             None => Detail::default(),
         }
