@@ -18,7 +18,6 @@ pub const LIMITS: [&str; 3] = [
 ];
 
 /// One thing in one file, with the finding of each agent that would act on it, the earliest first.
-#[derive(Clone)]
 pub struct Entry {
     findings: Vec<Finding>,
 }
@@ -26,6 +25,20 @@ pub struct Entry {
 impl Entry {
     pub fn first(&self) -> &Finding {
         &self.findings[0]
+    }
+
+    /// The agents that would act on it first, and how many need more consent: "xcsh, omp +1 later".
+    pub fn earliest_agents(&self) -> String {
+        let mut names = Vec::new();
+        for finding in &self.findings {
+            if finding.when == self.first().when {
+                names.push(finding.agent);
+            }
+        }
+        match self.findings.len() - names.len() {
+            0 => names.join(", "),
+            later => format!("{} +{later} later", names.join(", ")),
+        }
     }
 }
 
@@ -81,10 +94,10 @@ pub fn location(audit: &Audit, finding: &Finding, here: &Path) -> String {
 }
 
 /// "xcsh, omp; claude headless". The time is given where it is not that of the first.
-fn agents(audit: &Audit, entry: &Entry) -> String {
-    let first = entry.first();
+fn agents(audit: &Audit, findings: &[Finding]) -> String {
+    let first = &findings[0];
     let mut groups = Vec::new();
-    for group in entry.findings.chunk_by(|one, next| one.when == next.when) {
+    for group in findings.chunk_by(|one, next| one.when == next.when) {
         let names: Vec<&str> = group.iter().map(|finding| finding.agent).collect();
         let mut text = names.join(", ");
         if group[0].when != first.when {
@@ -127,7 +140,7 @@ fn entry_lines(audit: &Audit, entry: &Entry, here: &Path, notes: &[String]) -> V
         kind(first.kind).indented(2).hang().plain(&first.text),
         margin()
             .add(Tone::Accent, location(audit, first, here))
-            .dim(format!(" · {}", agents(audit, entry))),
+            .dim(format!(" · {}", agents(audit, &entry.findings))),
     ];
     for note in notes {
         lines.push(margin().dim(note));
@@ -211,12 +224,9 @@ pub fn detail(audit: &Audit, entry: &Entry) -> Vec<Line> {
     let first = entry.first();
     let mut lines = vec![kind(first.kind).hang().plain(&first.text)];
     for group in entry.findings.chunk_by(|one, next| one.when == next.when) {
-        let entry = Entry {
-            findings: group.to_vec(),
-        };
         lines.push(Line::new());
         lines.push(title(group[0].when));
-        lines.push(Line::new().plain(agents(audit, &entry)).indented(2));
+        lines.push(Line::new().plain(agents(audit, group)).indented(2));
         for note in notes(group) {
             lines.push(Line::new().dim("  ").hang().dim(note));
         }

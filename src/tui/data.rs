@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::problem_count::ProblemCount;
+use super::screens::audit::Audited;
 use super::screens::compare;
 use super::subject::Subject;
-use crate::audit::{Audit, AuditError};
+use crate::audit::AuditError;
 use crate::edit::why_not_editable;
 use crate::live::Mode;
 use crate::model::{KeyPath, Prompt, Report, Severity};
@@ -38,7 +39,7 @@ pub struct Data {
     /// The comparison that the user has asked for, if any.
     pub against: Option<Box<Against>>,
     /// Loaded only while it is shown.
-    pub audit: Option<Result<Audit, AuditError>>,
+    pub audit: Option<Result<Audited, AuditError>>,
     /// What the last reload that changed anything changed.
     pub changed: HashSet<Subject>,
     field_entries: OnceLock<Vec<Entry>>,

@@ -237,11 +237,11 @@ fn what_cannot_be_audited_is_refused() {
 fn the_problems_screen_shows_the_audit_and_goes_back() {
     let tree = strangers_project();
     let mut session = Session::start(tree.inspector("claude"), (100, 30));
-    assert_has(&session.press("A"), "audit of all agents");
+    assert_has(&session.press("A"), "would make any agent do");
     let found = session.press("/ helper Enter");
     assert_has(&found, "touch 'a b'");
     assert_has(&session.press("x"), "An audit changes nothing");
-    assert_lacks(&session.press("A"), "audit of all agents");
-    assert_has(&session.press("A"), "audit of all agents");
-    assert_lacks(&session.press("Esc"), "audit of all agents");
+    assert_lacks(&session.press("A"), "would make any agent do");
+    assert_has(&session.press("A"), "would make any agent do");
+    assert_lacks(&session.press("Esc"), "would make any agent do");
 }

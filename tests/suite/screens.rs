@@ -18,6 +18,7 @@ fn each_screen_looks_as_it_did() {
         ("problems", "xcsh", "6 j"),
         ("compare", "xcsh", "7 / AGENTS Enter"),
         ("drift", "claude", "7 Enter"),
+        ("audit", "xcsh", "A j"),
         ("editor", "xcsh", "e"),
         ("preview", "xcsh", "e false Enter"),
         ("what_if", "xcsh", "Enter w Esc"),

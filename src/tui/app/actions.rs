@@ -6,7 +6,7 @@ use crate::tui::command::{Command, Link};
 use crate::tui::dialogs::edit::{History, Preview};
 use crate::tui::dialogs::{self, Help};
 use crate::tui::editing;
-use crate::tui::keys::{Action, Direction};
+use crate::tui::keys::{Action, Binding, Direction};
 use crate::tui::layout::{Size, Zoom};
 use crate::tui::pane::Pane;
 use crate::tui::screens::{Tab, View};
@@ -70,11 +70,12 @@ impl App {
         }
     }
 
-    /// Whether the action can do anything for this target.
-    pub(in crate::tui) fn is_available(&self, action: Action) -> bool {
-        let is_auditing = self.tab == Tab::Problems && self.shows_audit();
-        match action {
-            Action::Fix | Action::FixAll | Action::Edit | Action::Remove if is_auditing => false,
+    /// Whether the binding can do anything for this target, and in the open view.
+    pub(in crate::tui) fn is_available(&self, binding: &Binding) -> bool {
+        if binding.works_on(self.tab) && !self.pane().screen.offers(binding.action) {
+            return false;
+        }
+        match binding.action {
             Action::Ask => self.data.info.has_permissions,
             Action::Edit | Action::Add | Action::Remove | Action::MoveToLayer | Action::Undo => {
                 self.data.is_editable()

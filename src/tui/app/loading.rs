@@ -3,7 +3,7 @@
 use super::{App, Effect, new_panes};
 use crate::targets::UsageError;
 use crate::tui::data::Data;
-use crate::tui::jobs::Job;
+use crate::tui::jobs::{Job, Load};
 use crate::tui::screens::Tab;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,12 +28,12 @@ impl App {
             return;
         }
         self.loading = Loading::Running;
-        self.run(Job::Load {
-            compare: self.tab == Tab::Compare || self.shows_drift,
+        self.run(Job::Load(Load {
+            with_matrix: self.tab == Tab::Compare || self.shows_drift,
             with_fingerprint: self.data.recorded.is_some(),
-            audit: self.tab == Tab::Problems && self.shows_audit(),
+            with_audit: self.tab == Tab::Problems && self.shows_audit(),
             shown: self.data.is_complete.then(|| self.data.report.clone()),
-        });
+        }));
     }
 
     pub(super) fn on_loaded(&mut self, result: Result<Box<Data>, UsageError>) {

@@ -10,9 +10,9 @@ use crate::tui::screens::Tab;
 const KEY_WIDTH: usize = 7;
 
 /// Lists the actions of the open screen first, then the other agents, and moving last.
-pub fn palette(data: &Data, tab: Tab, is_available: impl Fn(Action) -> bool) -> Command {
+pub fn palette(data: &Data, tab: Tab, is_available: impl Fn(&Binding) -> bool) -> Command {
     let mut bindings: Vec<&Binding> = BINDINGS.iter().collect();
-    bindings.retain(|binding| binding.action != Action::Palette && is_available(binding.action));
+    bindings.retain(|binding| binding.action != Action::Palette && is_available(binding));
     bindings.sort_by_key(|binding| (!binding.works_on(tab), binding.group));
     let (moving, others): (Vec<_>, Vec<_>) = bindings
         .into_iter()

@@ -13,6 +13,7 @@ pub use edits::{Judgement, PastEdit, Planned, Verdict};
 use super::changes;
 use super::data::{Against, Data, Recorded};
 use super::problem_count::ProblemCount;
+use super::screens::audit::Audited;
 use super::subject::Subject;
 use crate::against::Baseline;
 use crate::audit;
@@ -53,17 +54,19 @@ impl Setup {
     }
 }
 
+/// What a load is to bring besides the open agent's report.
+pub struct Load {
+    /// The other agents, for the Compare screen.
+    pub with_matrix: bool,
+    /// What tells whether a recording is out of date.
+    pub with_fingerprint: bool,
+    pub with_audit: bool,
+    /// The complete report on screen, against which changes are marked.
+    pub shown: Option<Arc<Report>>,
+}
+
 pub enum Job {
-    Load {
-        /// Also load the other agents, for the Compare screen.
-        compare: bool,
-        /// Also find out whether a recording is out of date.
-        with_fingerprint: bool,
-        /// Also audit the project.
-        audit: bool,
-        /// The complete report on screen, against which changes are marked.
-        shown: Option<Arc<Report>>,
-    },
+    Load(Load),
     /// Counts the problems of these agents.
     Survey(Vec<&'static dyn Target>),
     /// Finds out what the changes of `key` would do in each layer. There may be no changes yet.
@@ -110,25 +113,7 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     inspector.env.options.trials.clone_from(&setup.trials);
     inspector.env.options.without.clone_from(&setup.without);
     match job {
-        Job::Load {
-            compare,
-            with_fingerprint,
-            audit,
-            shown,
-        } => {
-            let mut loaded = load(&inspector, setup, compare, shown.as_deref());
-            if with_fingerprint && let Ok(data) = &mut loaded {
-                data.fingerprint = recording::fingerprint(&inspector).ok();
-            }
-            if audit && let Ok(data) = &mut loaded {
-                data.audit = Some(audit::run(
-                    &inspector.env,
-                    &audit::agents(),
-                    inspector.reveal,
-                ));
-            }
-            Outcome::Loaded(loaded)
-        }
+        Job::Load(wanted) => Outcome::Loaded(load(&inspector, setup, wanted)),
         Job::Survey(targets) => Outcome::Surveyed(survey(&inspector, &targets)),
         Job::Judge { key, changes } => Outcome::Judged(edits::judge(&inspector, key, changes)),
         Job::ListEdits => Outcome::Listed(edits::past_edits(&inspector)),
@@ -143,17 +128,12 @@ pub fn perform(base: &Inspector, setup: &Setup, job: Job) -> Outcome {
     }
 }
 
-fn load(
-    inspector: &Inspector,
-    setup: &Setup,
-    compare: bool,
-    shown: Option<&Report>,
-) -> Result<Box<Data>, UsageError> {
+fn load(inspector: &Inspector, setup: &Setup, wanted: Load) -> Result<Box<Data>, UsageError> {
     let mut report = inspector.report(Need::Prompt)?;
     edit::suggest_fixes(&mut report);
     let mut data = Data::new(inspector.target, report);
     data.is_complete = true;
-    if let Some(shown) = shown
+    if let Some(shown) = &wanted.shown
         && shown.target == data.report.target
     {
         data.changed = changes::between(shown, &data.report);
@@ -162,7 +142,14 @@ fn load(
     if setup.has_what_if() {
         data.real_prompt = inspector.without_what_if().report(Need::Prompt)?.prompt;
     }
-    if compare {
+    if wanted.with_fingerprint {
+        data.fingerprint = recording::fingerprint(inspector).ok();
+    }
+    if wanted.with_audit {
+        let audit = audit::run(&inspector.env, &audit::agents(), inspector.reveal);
+        data.audit = Some(audit.map(Audited::new));
+    }
+    if wanted.with_matrix {
         data.matrix = Some(drift::compare(inspector, &[])?);
     }
     if let Some(name) = &setup.against {

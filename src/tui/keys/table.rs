@@ -29,6 +29,8 @@ pub const BINDINGS: &[Binding] = &[
         .on(&[Items]).footer("filter"),
     screen(Action::FixAll, &[letter('F')], "Fix all problems that have one safe fix")
         .on(&[Problems]).footer("fix all safe"),
+    screen(Action::Audit, &[letter('A')], "Show the audit, or the problems")
+        .on(&[Problems]).footer("audit/problems"),
     screen(Action::Zoom, &[letter('+')], "Zoom the list, then the details, then neither")
         .on(&[Settings, Layers, Items, Prompt, Problems, Compare]).footer("zoom"),
     screen(Action::FoldAll, &[letter('z')], "Fold or unfold all groups")

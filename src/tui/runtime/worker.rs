@@ -91,7 +91,7 @@ impl Thread {
                 let _busy = self.busy.lock();
                 perform(&self.inspector, setup, job)
             }
-            Job::Load { .. } => self.perform_and_watch(setup, job, Agents::Open),
+            Job::Load(_) => self.perform_and_watch(setup, job, Agents::Open),
             Job::Survey(_) => self.perform_and_watch(setup, job, Agents::Others),
             _ => perform(&self.inspector, setup, job),
         }

@@ -1,7 +1,7 @@
 //! The screens. Each is a list of rows beside the selected row's details. A screen keeps only
 //! indices into the report, and words a row when it is in sight.
 
-mod audit;
+pub mod audit;
 pub mod compare;
 mod diff;
 mod items;
@@ -157,6 +157,17 @@ pub trait Screen {
     /// Responds to an action that the app does not handle itself. To change its rows, a screen
     /// changes its options here and returns [`Command::Rebuild`].
     fn act(&mut self, action: Action, data: &Data, selected: Option<usize>) -> Command;
+
+    /// Whether an action of this screen's tab can do anything in the present view. The footer and
+    /// the palette leave out those that cannot.
+    fn offers(&self, _action: Action) -> bool {
+        true
+    }
+
+    /// The list's name, if that is not the name of its tab.
+    fn title(&self) -> Option<&'static str> {
+        None
+    }
 
     /// What follows the screen's name in the list's title.
     fn subtitle(&self, data: &Data) -> Option<String>;

@@ -101,7 +101,7 @@ fn hints(app: &App, is_wanted: impl Fn(&Binding) -> bool) -> Vec<Line> {
     for binding in BINDINGS {
         if let Some(word) = binding.footer
             && binding.works_on(app.tab)
-            && app.is_available(binding.action)
+            && app.is_available(binding)
             && is_wanted(binding)
         {
             hints.push(key_hint(&binding.keys[0].to_string(), word));

@@ -44,7 +44,7 @@ fn draw_list(painter: &mut Painter, app: &App, areas: &Areas) {
     let screen = &pane.screen;
     let room = areas.row_room();
 
-    let mut title = Line::of(Tone::Strong, app.tab.title());
+    let mut title = Line::of(Tone::Strong, screen.title().unwrap_or(app.tab.title()));
     if let Some(subtitle) = screen.subtitle(&app.data) {
         title = title.dim(format!(" · {subtitle}"));
     }
