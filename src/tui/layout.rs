@@ -148,7 +148,8 @@ impl Areas {
             let mut height =
                 (usize::from(body.height) * usize::from(shape.height_share)).div_ceil(100);
             if let Some(rows) = shape.max_rows {
-                height = height.min(rows.max(MIN_ROWS) + BORDER_ROWS);
+                let frame = BORDER_ROWS + usize::from(shape.has_columns);
+                height = height.min(rows.max(MIN_ROWS) + frame);
             }
             Layout::vertical([Constraint::Length(cells(height)), Constraint::Fill(1)])
         };

@@ -39,7 +39,7 @@ pub fn ask_for_baseline(data: &Data) -> Command {
 impl Dialog for Asking {
     fn popup(&self, room: Size) -> Option<Popup> {
         let hints = [Hint("Enter", "compare"), Hint("Esc", "cancel")];
-        let mut popup = Popup::new("Compare what is in effect with", &hints, room);
+        let mut popup = Popup::new("Compare the present settings and files with", &hints, room);
         popup.field(&self.field, &self.default);
         match &self.error {
             Some(error) => popup.paragraph(&[error_line(error)]),

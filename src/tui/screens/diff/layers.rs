@@ -261,11 +261,15 @@ impl Screen for LayerDiff {
     }
 
     fn columns(&self, data: &Data, width: usize) -> Line {
-        let titles = if self.mode == Mode::Prompt {
-            ["the prompt as it is", "with the what-if"].map(|title| Line::of(Tone::Strong, title))
-        } else {
-            self.sides.map(|side| side.title(&data.report))
-        };
+        let mut titles = self.sides.map(|side| side.title(&data.report));
+        let room = self.columns.side_width(width);
+        if self.mode == Mode::Prompt {
+            titles = ["the prompt as it is", "with the what-if"]
+                .map(|title| Line::of(Tone::Strong, title));
+        } else if titles.iter().any(|title| title.width() > room) {
+            // The first few letters of a path would tell nothing.
+            titles = self.sides.map(|side| side.badge(&data.report));
+        }
         self.columns.titles(titles, width)
     }
 

@@ -7,7 +7,7 @@ mod sheet;
 use super::{COLUMNS_PER_SIDEWAYS_STEP, Detail, Screen, SearchStyle, Tab, View};
 use crate::model::Report;
 use crate::present::diff::{LEFT, RIGHT, Side};
-use crate::present::{Line, Tone, layer};
+use crate::present::{Line, Tone, layer, width_of};
 use crate::tui::command::{Command, Link};
 use crate::tui::data::Data;
 use crate::tui::dialogs::{self, Menu};
@@ -73,18 +73,27 @@ impl Columns {
         self.scroll = self.scroll.saturating_add_signed(columns);
     }
 
+    fn label_room(&self, width: usize) -> usize {
+        self.label_width.min(width * 2 / 5)
+    }
+
+    /// The width of the mark and the label, with the gap after them.
+    fn start_width(&self, width: usize) -> usize {
+        match self.label_room(width) {
+            0 => Self::MARK_WIDTH,
+            room => Self::MARK_WIDTH + room + Self::GAP,
+        }
+    }
+
+    fn side_width(&self, width: usize) -> usize {
+        width.saturating_sub(self.start_width(width) + width_of(Self::DIVIDER)) / 2
+    }
+
     /// The mark and the label, and then the two sides in equal halves of the rest.
     fn arrange(&self, mark: Line, label: Line, [left, right]: [Line; 2], width: usize) -> Line {
-        let label_room = self.label_width.min(width * 2 / 5);
-        let mut start_width = Self::MARK_WIDTH;
-        if label_room > 0 {
-            start_width += label_room + Self::GAP;
-        }
-        let half = width.saturating_sub(start_width + Self::DIVIDER.chars().count()) / 2;
-        let start = mark.then(label.clipped_left(label_room));
-        start
-            .fitted(start_width)
-            .then(left.fitted(half))
+        mark.then(label.clipped_left(self.label_room(width)))
+            .fitted(self.start_width(width))
+            .then(left.fitted(self.side_width(width)))
             .add(Tone::Border, Self::DIVIDER)
             .then(right)
     }
@@ -146,6 +155,10 @@ impl Screen for Diff {
             }
             _ => self.shown_mut().act(action, data, selected),
         }
+    }
+
+    fn offers(&self, action: Action) -> bool {
+        self.shown().offers(action)
     }
 
     fn subtitle(&self, data: &Data) -> Option<String> {

@@ -12,6 +12,10 @@ use crate::tui::subject::{Location, Subject};
 
 /// The values need the room more than a label does.
 const MAX_LABEL_WIDTH: usize = 28;
+/// The labels of this many rows settle the width. Wording every one would delay a key.
+const MEASURED_ROWS: usize = 1000;
+/// More rows than any terminal gives to the list.
+const MANY_ROWS: usize = 200;
 
 /// Names a sheet in a way that outlasts a reload.
 #[derive(Clone)]
@@ -60,6 +64,10 @@ impl SheetDiff {
         }
     }
 
+    fn entries<'d>(&self, data: &'d Data) -> &'d [Entry] {
+        self.sheet(data).map_or(&[], |sheet| &sheet.entries)
+    }
+
     fn at<'d>(&self, data: &'d Data, index: usize) -> Option<(&'d Entry, &'d Pair)> {
         let row = self.rows[index];
         let entry = self.sheet(data).ok()?.entries.get(row.entry)?;
@@ -79,12 +87,14 @@ fn label(entry: &Entry, pair: &Pair) -> Line {
 impl Screen for SheetDiff {
     fn rebuild(&mut self, data: &Data, _query: &str, _width: usize) {
         self.rows.clear();
-        let entries = self.sheet(data).map_or(&[][..], |sheet| &sheet.entries);
+        let entries = self.entries(data);
         let mut widest = 0;
         for (entry, found) in entries.iter().enumerate() {
             for (pair, shown) in found.pairs.iter().enumerate() {
                 self.rows.push(Row { entry, pair });
-                widest = widest.max(label(found, shown).width());
+                if self.rows.len() <= MEASURED_ROWS {
+                    widest = widest.max(label(found, shown).width());
+                }
             }
         }
         // One text needs no label on each of its lines.
@@ -166,9 +176,18 @@ impl Screen for SheetDiff {
         }
     }
 
+    fn offers(&self, action: Action) -> bool {
+        // The subtitle says what the key for the mode does here.
+        !matches!(action, Action::Filter | Action::DiffMode)
+    }
+
     fn subtitle(&self, data: &Data) -> Option<String> {
-        let totals = self.sheet(data).ok()?.totals();
-        Some(format!("{totals} · m returns to the layers"))
+        let sheet = self.sheet(data).ok()?;
+        let what = match &self.which {
+            Which::Against => sheet.totals(),
+            Which::Drift(_) => sheet.entries.first()?.topic.name(),
+        };
+        Some(format!("{what} · m returns to the layers"))
     }
 
     fn advice(&self, data: &Data) -> String {
@@ -178,12 +197,13 @@ impl Screen for SheetDiff {
         }
     }
 
-    fn shape(&self, _data: &Data) -> Shape {
+    fn shape(&self, data: &Data) -> Shape {
+        let entries = self.entries(data).iter().take(MANY_ROWS);
         Shape {
             width_share: 70,
             height_share: 62,
             has_columns: true,
-            max_rows: None,
+            max_rows: Some(entries.map(|entry| entry.pairs.len()).sum()),
         }
     }
 
