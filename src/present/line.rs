@@ -243,6 +243,22 @@ impl Line {
         if columns == 0 { kept } else { kept.dim("…") }
     }
 
+    /// As [`Self::clipped`], but cut after a whole word, unless that would lose too much.
+    pub fn clipped_after_word(self, columns: usize) -> Self {
+        if self.width() <= columns {
+            return self;
+        }
+        let text = self.text();
+        let end = fitting(&text, columns);
+        match text[..end].rfind(' ') {
+            Some(space) if space * 2 >= end => {
+                let words = text[..space].trim_end_matches([' ', ',']);
+                self.slice(0..words.len()).dim("…")
+            }
+            _ => self.clipped(columns),
+        }
+    }
+
     /// As [`Self::clipped`], but keeping the end, which is what tells paths apart.
     pub fn clipped_left(self, columns: usize) -> Self {
         match self.width().checked_sub(columns) {
@@ -337,6 +353,14 @@ mod tests {
     }
 
     #[test]
+    fn a_phrase_is_cut_after_a_word() {
+        let cut = |text, columns| Line::new().plain(text).clipped_after_word(columns).text();
+        assert_eq!(cut("how to use skills, and more", 20), "how to use skills…");
+        assert_eq!(cut("a very-long-word", 10), "a very-lo…");
+        assert_eq!(cut("it fits", 7), "it fits");
+    }
+
+    #[test]
     fn any_text_fits_the_width_asked_for() {
         let mut random = fastrand::Rng::with_seed(8);
         for _ in 0..5000 {
@@ -346,6 +370,7 @@ mod tests {
             let line = Line::new().plain(&text);
             let columns = random.usize(4..12);
             assert_eq!(line.clone().fitted(columns).width(), columns, "{text:?}");
+            assert!(line.clone().clipped_after_word(columns).width() <= columns);
             let rows = line.clone().wrapped(columns);
             assert!(rows.iter().all(|row| row.width() <= columns), "{text:?}");
             assert_eq!(

@@ -15,11 +15,13 @@ use crate::model::{
 /// The usual rule of thumb for English text. Real tokenizers differ by model.
 const BYTES_PER_TOKEN: usize = 4;
 
-/// The width of the widest [`Source::kind`], with a space after it.
-const KIND_WIDTH: usize = 12;
+/// The width of the widest [`Source::kind`], with a gap after it.
+const KIND_WIDTH: usize = 13;
 
 /// The width of a size and a number of tokens.
 const FIGURES_WIDTH: usize = 19;
+
+const NOT_COUNTED: &str = "not counted";
 
 /// A narrower row has no room for the kind.
 const MIN_COLUMNS_FOR_KIND: usize = 64;
@@ -32,6 +34,8 @@ pub struct Source {
     pub item: Option<usize>,
     /// What to call it.
     pub name: String,
+    /// The name is a path, and so its end tells more than its start.
+    is_named_by_path: bool,
     /// What sort of thing it is: `skill`, `tool`, `yours` for other text of the user's.
     pub kind: &'static str,
     /// `None` for a placeholder, whose real text is unknown.
@@ -150,13 +154,16 @@ impl Budget {
             row = row.dim(source.kind).padded(KIND_WIDTH);
         }
         let bar_width = (columns / 6).clamp(3, 16);
-        let name_width = columns.saturating_sub(row.width() + 1 + bar_width + FIGURES_WIDTH);
-        let name = Line::of(source.tone, &source.name);
-        let name = name.add(Tone::Warning, if source.cut.is_some() { " ✂" } else { "" });
-        row = row.then(name.clipped_left(name_width).padded(name_width).plain(" "));
+        let figures_width = match source.bytes {
+            Some(_) => bar_width + FIGURES_WIDTH,
+            None => NOT_COUNTED.len(),
+        };
+        let name_width = columns.saturating_sub(row.width() + 1 + figures_width);
+        let scissors = Line::of(Tone::Warning, if source.cut.is_some() { " ✂" } else { "" });
+        let name = source.label(name_width.saturating_sub(scissors.width()));
+        row = row.then(name.then(scissors).padded(name_width).plain(" "));
         let Some(bytes) = source.bytes else {
-            let width = bar_width + FIGURES_WIDTH;
-            return row.dim(format!("{:>width$}", "not counted")).clipping();
+            return row.dim(NOT_COUNTED).clipping();
         };
         let largest = self.sources[0].bytes.unwrap_or_default().max(1);
         let bar = "■".repeat((bytes * bar_width).div_ceil(largest));
@@ -175,14 +182,26 @@ impl Source {
             Some((noun, item)) => (noun, item.name.clone()),
             None => (part.kind.word(), name(report, part)),
         };
+        let is_path = |file: &Path| listed_as.is_none() && report.short(file) == name;
         Self {
             part: index,
             item: item_index,
+            is_named_by_path: part.file.as_deref().is_some_and(is_path),
             name,
             kind,
             bytes: (part.kind != PartKind::Placeholder).then_some(0),
             cut: None,
             tone: Tone::Dim,
+        }
+    }
+
+    /// Its name in its colour, in at most `columns`.
+    pub fn label(&self, columns: usize) -> Line {
+        let name = Line::of(self.tone, &self.name);
+        if self.is_named_by_path {
+            name.clipped_left(columns)
+        } else {
+            name.clipped_after_word(columns)
         }
     }
 

@@ -87,25 +87,27 @@ impl Prompt {
             lines.push(mark.then(row).clipping());
         }
         if self.budget.sources.len() > length {
-            lines.push(Line::new().dim(format!("  b lists all {}", self.budget.sources.len())));
+            let offer = format!(" lists all {} sources.", self.budget.sources.len());
+            lines.push(Line::of(Tone::Accent, "  b").dim(offer));
         }
         lines
     }
 
     /// Where the selected row comes from.
     fn origin(&self, data: &Data, report: &Report, index: usize) -> Line {
-        let Some(Location { file, line }) = self.location(data, index) else {
-            let source = self.source(index);
-            return Line::new()
-                .plain(&source.name)
-                .dim(format!(" ({})", source.kind));
-        };
         let label = if self.rows_are_sources {
-            "From: "
+            "This source: "
         } else {
             "This line: "
         };
-        Line::new().dim(label).plain(location(report, &file, line))
+        let label = Line::new().dim(label).hang();
+        match self.location(data, index) {
+            Some(Location { file, line }) => label.plain(location(report, &file, line)),
+            None => {
+                let source = self.source(index);
+                label.plain(&source.name).dim(format!(" ({})", source.kind))
+            }
+        }
     }
 
     fn follow(&self, data: &Data, index: usize) -> Command {
@@ -202,7 +204,8 @@ impl Screen for Prompt {
         }
         lines.push(self.origin(data, report, index));
         if let Some(fix) = self.source(index).switch_off(report) {
-            lines.push(Line::of(Tone::Accent, "x ").hang().plain(fix.summary));
+            let offer = Line::of(Tone::Accent, "x").dim(" switches it off: ").hang();
+            lines.push(offer.plain(fix.summary));
         }
         lines.extend(self.budget.not_counted());
         lines.push(Line::new());
@@ -218,7 +221,8 @@ impl Screen for Prompt {
                 lines.extend(present::not_sent(report, recording));
             }
             None if crate::live::can_start(report.target) => {
-                lines.push(Line::new().dim(format!("L records all that {} sends.", report.target)));
+                let offer = format!(" records all that {} really sends.", report.target);
+                lines.push(Line::of(Tone::Accent, "L").dim(offer));
             }
             None => {}
         }

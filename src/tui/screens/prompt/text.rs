@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::model::{Part, PartKind, TracedLine, traced_lines};
 use crate::present::prompt::Budget;
-use crate::present::{Line, Tone, printable, wrap_points};
+use crate::present::{Line, Tone, printable, width_of, wrap_points};
 
-const MAX_GUTTER_WIDTH: usize = 28;
+const MAX_GUTTER_WIDTH: usize = 30;
 /// The bar between the gutter and the text, with a space to either side.
 const BAR_WIDTH: usize = 3;
 const MIN_TEXT_WIDTH: usize = 8;
@@ -36,10 +36,12 @@ pub struct Text {
 
 impl Text {
     pub fn new(parts: &[Part], budget: &Budget, width: usize, wraps: bool) -> Self {
+        let names = budget.sources.iter().map(|source| width_of(&source.name));
+        let longest_name = names.max().unwrap_or(0);
         let mut text = Self {
             lines: traced_lines(parts),
             rows: Vec::new(),
-            gutter_width: (width / 4).min(MAX_GUTTER_WIDTH),
+            gutter_width: longest_name.min(width * 3 / 10).min(MAX_GUTTER_WIDTH),
         };
         for line in &mut text.lines {
             line.text = printable(line.text.trim_end_matches('\r')).into_owned();
@@ -96,7 +98,7 @@ impl Text {
         let source = &budget.sources[budget.source_of[line.part]];
         let mut label = Line::new();
         if self.rows[index].starts_source {
-            label = Line::of(source.tone, &source.name).clipped_left(self.gutter_width);
+            label = source.label(self.gutter_width);
         }
         let bar = if part.kind == PartKind::User {
             " ┃ "
