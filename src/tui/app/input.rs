@@ -122,6 +122,11 @@ impl App {
                 let found = pane.subject(data);
                 return self.end_search(found.or(search.origin));
             }
+            // A search of a text leaves its rows as they are, so they need not be made again.
+            Input::Cancel if style == SearchStyle::Jump => {
+                pane.query.clear();
+                return pane.select(search.origin_row);
+            }
             Input::Cancel => {
                 self.end_search(search.origin);
                 return self.pane_mut().select(search.origin_row);
