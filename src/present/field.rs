@@ -3,7 +3,7 @@
 use super::excerpt::excerpt;
 pub use super::value::{is_masked, spelled_out, value};
 use super::{Line, Tone, diagnostic, layer, location, width_of};
-use crate::model::{Field, Loser, Loss, Node, Report, Rule};
+use crate::model::{Code, Field, KeyPath, Loser, Loss, Node, Report, Rule};
 
 const MAX_EXCERPTS: usize = 4;
 const CHAIN_VALUE_WIDTH: usize = 22;
@@ -172,20 +172,31 @@ pub fn explain(report: &Report, field: &Field) -> Vec<Line> {
         lines.push(Line::new());
     }
     lines.push(Line::new().plain(rule(report, field)));
-
-    for problem in &report.diagnostics {
-        if problem.field.as_ref() == Some(&field.key) {
-            lines.extend([Line::new(), diagnostic::headline(problem)]);
-            if let Some(help) = &problem.help {
-                lines.push(Line::new().dim(help).indented(2));
-            }
-        }
-    }
+    lines.extend(problems(report, &field.key));
 
     let mut written = Vec::from_iter(field.written_winner());
     written.extend(field.losers.iter().map(|loser| &loser.node));
     for node in written.into_iter().take(MAX_EXCERPTS) {
         lines.extend(quotation(report, node));
+    }
+    lines
+}
+
+/// The problems of `key`, each after a blank line. A table with an unknown name is a problem of
+/// every key in it.
+pub fn problems(report: &Report, key: &KeyPath) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for problem in &report.diagnostics {
+        let Some(about) = &problem.field else {
+            continue;
+        };
+        let is_in_unknown_table = problem.code == Code::UnknownKey && key.starts_with(about);
+        if about == key || is_in_unknown_table {
+            lines.extend([Line::new(), diagnostic::headline(problem)]);
+            if let Some(help) = &problem.help {
+                lines.push(Line::new().dim(help).indented(2));
+            }
+        }
     }
     lines
 }

@@ -388,3 +388,14 @@ fn a_comparison_outlasts_the_end_of_a_what_if_and_the_choice_of_the_open_agent()
     assert_lacks(&screen, "WHAT IF");
     assert_has(&screen, "HEAD (");
 }
+
+#[test]
+fn a_misspelt_table_is_marked_and_each_key_in_it_says_so() {
+    let tree = Tree::new(&[(USER, r#"{"permisions": {"deny": ["Read(.env)"]}}"#)]);
+    let mut session = Session::start(tree.inspector("claude"), (130, 30));
+    assert_has(&session.text(), "Did you mean permissions?");
+    assert_has(&session.press("g"), "Did you mean permissions?");
+    assert_has(&session.selected(), "▲");
+    let explanation = tree.ok("-t claude explain permisions.deny");
+    assert_has(&explanation, "unknown key permisions");
+}

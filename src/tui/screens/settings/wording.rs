@@ -97,24 +97,30 @@ impl Wording<'_> {
     }
 
     fn flagged_value(&self, field: &Field) -> Line {
-        let value = field::shown_value(field);
-        match self.data.flagged.get(&field.key) {
-            Some(&severity) => {
-                let (tone, mark) = diagnostic::mark(severity);
-                Line::of(tone, format!("{mark} ")).then(value)
-            }
-            None => value,
-        }
+        self.flag(&field.key).then(field::shown_value(field))
+    }
+
+    /// The mark of the key's worst problem, with a space after it. Empty if it has none.
+    fn flag(&self, key: &KeyPath) -> Line {
+        let Some(&severity) = self.data.flagged.get(key) else {
+            return Line::new();
+        };
+        let (tone, mark) = diagnostic::mark(severity);
+        Line::of(tone, format!("{mark} "))
     }
 
     fn heading(&self, row: &Row, group: &Group, name_width: usize) -> Line {
         let fields = &self.data.report.fields;
         let key = row.key(fields);
         let name = marker(row, "").add(Tone::Strong, row.tool(fields).unwrap_or(key.last()));
-        if row.fold == Fold::Unfolded && group.kind == GroupKind::Table {
-            return name;
+        let mut start = name.padded(name_width).plain("  ");
+        // The heading of a tool has the key of its list.
+        if group.kind != GroupKind::Tool {
+            start = start.then(self.flag(&key));
         }
-        let start = name.padded(name_width).plain("  ");
+        if row.fold == Fold::Unfolded && group.kind == GroupKind::Table {
+            return start;
+        }
         if row.fold == Fold::Unfolded {
             return start.dim(member_count(group));
         }
@@ -129,10 +135,15 @@ impl Wording<'_> {
     /// What is in a group, what needs attention in it, and which layers it is from.
     fn summary(&self, group: &Group) -> Line {
         let mut conflicts = 0;
+        let mut unused = 0;
         let mut problems: BTreeMap<Severity, usize> = BTreeMap::new();
         let mut wins: BTreeMap<LayerId, usize> = BTreeMap::new();
         for field in self.members(group) {
-            conflicts += usize::from(field.is_conflict());
+            if field.is_conflict() && field.value.is_none() {
+                unused += 1;
+            } else if field.is_conflict() {
+                conflicts += 1;
+            }
             if let Some(&severity) = self.data.flagged.get(&field.key) {
                 *problems.entry(severity).or_default() += 1;
             }
@@ -149,6 +160,9 @@ impl Wording<'_> {
         }
         if conflicts > 0 {
             line = line.add(Tone::Warning, format!("  {conflicts} in conflict"));
+        }
+        if unused > 0 {
+            line = line.add(Tone::Warning, format!("  {unused} unused"));
         }
         for (id, number) in wins {
             let badge = layer::badge(&self.data.report, id);
@@ -181,8 +195,10 @@ impl Wording<'_> {
 
     fn group_detail(&self, key: &KeyPath, group: &Group) -> Vec<Line> {
         let report = &self.data.report;
-        let mut lines: Vec<Line> = about(report, key).into_iter().collect();
-        lines.extend([self.summary(group), Line::new()]);
+        let mut lines = Vec::from_iter(about(report, key));
+        lines.push(self.summary(group));
+        lines.extend(field::problems(report, key));
+        lines.push(Line::new());
         for member in self.members(group).take(MAX_IN_GROUP_DETAIL) {
             let named_length = member.key.len() - usize::from(member.is_element);
             let below: KeyPath = member.key.segments()[key.len()..named_length]
