@@ -78,7 +78,13 @@ fn heading_detail(report: &Report, heading: &Heading) -> Detail {
     for item in unused.chain(used).take(MAX_IN_HEADING_DETAIL) {
         let (tone, mark) = item::mark(item.state);
         let line = Line::of(tone, format!("{mark} ")).plain(&item.name);
-        lines.push(line.dim(format!("  {}", item.reason)).clipping());
+        let remark = if item.reason.is_empty() {
+            &item.description
+        } else {
+            &item.reason
+        };
+        let first_line = remark.lines().next().unwrap_or_default();
+        lines.push(line.dim(format!("  {first_line}")).clipping());
     }
     lines.extend(and_more(heading.members.len(), MAX_IN_HEADING_DETAIL));
     Detail {
