@@ -62,7 +62,10 @@ fn the_winner_can_be_removed_instead_and_one_undo_restores_both_files() {
     let (tree, mut session) = heavy();
     let before = snapshot(&tree.root);
     let dialog = session.press("/ model Enter e haiku Shift-Tab");
-    assert_has(line_with(&dialog, "▸ user"), "and remove it from project");
+    assert_has(
+        line_with(&dialog, "▸ user"),
+        "save here, and remove the key from project",
+    );
     session.press("Enter Enter");
     assert_eq!(read(&tree, USER, "/model"), "haiku");
     assert_eq!(read(&tree, SHARED, "/model"), Value::Null);

@@ -4,7 +4,7 @@
 //! ▸ user     ✗ loses    private         ~/.claude/settings.json
 //!   local    ✓ counts   private         .claude/settings.local.json (new)
 //!   project  ✓ counts   shared via git  .claude/settings.json
-//!   user     and remove it from project
+//!   user     save here, and remove the key from project
 //! ```
 //!
 //! The rows and their order come from the report alone, so keys that are typed ahead always mean
@@ -267,7 +267,8 @@ impl Places {
         if place.removes_rivals {
             let rivals = self.rivals_to_remove().into_iter();
             let names: Vec<&str> = rivals.map(|rival| rival.name.as_str()).collect();
-            return name.plain(format!("and remove it from {}", names.join(" and ")));
+            let names = names.join(" and ");
+            return name.plain(format!("save here, and remove the key from {names}"));
         }
         let judgement = self.judgement(place);
         let verdict = match judgement.map(|judgement| &judgement.verdict) {
@@ -293,7 +294,9 @@ impl Places {
             ""
         };
         match self.judgement(place).map(|judgement| &judgement.verdict) {
-            _ if place.removes_rivals => Line::new().dim("This changes several files at once."),
+            _ if place.removes_rivals => {
+                Line::new().dim("This changes several files at once. The preview shows each.")
+            }
             Some(Verdict::InVain(why)) => {
                 let why = why.trim_end_matches('.');
                 let warning = Line::of(Tone::Warning, "▲ ").hang();
