@@ -283,9 +283,15 @@ fn links<'f>(report: &Report, field: &'f Field) -> Vec<Link<'f>> {
     }
     for loser in &field.losers {
         let node = &loser.node;
+        // Whoever wrote the value that is in use has lost nothing.
+        let shown = if field.value.as_ref() == Some(node) {
+            Line::new().dim("= ").then(short(node).in_tone(Tone::Dim))
+        } else {
+            Line::of(Tone::Error, "✗ ").then(short(node).in_tone(Tone::Lost))
+        };
         links.push(Link {
             node,
-            shown: Line::of(Tone::Error, "✗ ").then(short(node).in_tone(Tone::Lost)),
+            shown,
             remark: loss(report, field, loser).or_else(|| note(node)),
         });
     }
