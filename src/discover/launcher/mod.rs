@@ -10,13 +10,15 @@
 //! $(git root)/lint               nothing: the path is known only when the line runs
 //! ```
 
+mod start;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::cascade::Loader;
+pub use self::start::{Obstacle, Start};
 use crate::environment::{Environment, FileKind, Platform, paths};
 use crate::formats::dotenv::Expansion;
-use crate::model::{Code, Diagnostic, Item, Node, Place, Report};
+use crate::model::Node;
 use crate::shell::{self, Piece, Syntax, Word};
 
 /// Programs that take a script as their first argument, some after the word `run`.
@@ -101,22 +103,6 @@ pub struct Launcher<'e> {
     variables: HashMap<String, String>,
 }
 
-/// What starting one program takes.
-#[derive(Debug, Default)]
-pub struct Start {
-    /// The programs and scripts that are named by a path, whether or not they exist.
-    pub files: Vec<PathBuf>,
-    /// The first thing that is sure to go wrong.
-    pub obstacle: Option<Obstacle>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    Missing(PathBuf),
-    NotExecutable(PathBuf),
-    NotOnPath(String),
-}
-
 impl<'e> Launcher<'e> {
     /// Starts programs in the current folder, with this process's variables.
     pub fn new(env: &'e Environment) -> Self {
@@ -139,7 +125,10 @@ impl<'e> Launcher<'e> {
 
     /// Adds each string of a table such as `env`.
     pub fn with_variables(mut self, table: Option<&Node>) -> Self {
-        for (name, value) in table.map(Node::members).into_iter().flatten() {
+        let Some(table) = table else {
+            return self;
+        };
+        for (name, value) in table.members() {
             if let Some(value) = value.as_str() {
                 self.variables.insert(name.to_owned(), value.to_owned());
             }
@@ -163,17 +152,20 @@ impl<'e> Launcher<'e> {
             return start;
         }
         let mut folder = self.folder.clone();
-        let mut is_sure_to_run = true;
+        // Any command but `cd` may fail or make files, so what comes after it is not looked at.
+        let mut follows_only_cd = true;
         for command in &line.commands {
-            if !is_sure_to_run && !command.is_piped || !command.assignments.is_empty() {
+            let is_sure_to_run = follows_only_cd || command.is_piped;
+            // An assignment may change PATH.
+            if !is_sure_to_run || !command.assignments.is_empty() {
                 break;
             }
             let words: Vec<String> = command.words.iter().map_while(|w| self.expand(w)).collect();
-            is_sure_to_run = false;
+            follows_only_cd = false;
             match words.as_slice() {
                 [cd, target] if cd == "cd" && self.env.is_dir(&folder.join(target)) => {
                     folder = paths::normalize(&folder.join(target));
-                    is_sure_to_run = true;
+                    follows_only_cd = true;
                 }
                 [program, arguments @ ..] if !BUILTINS.contains(&program.as_str()) => {
                     self.look_for(&folder, program, arguments, &mut start);
@@ -314,77 +306,6 @@ fn script_of<'a>(program: &str, arguments: &'a [String]) -> Option<&'a str> {
     // Bun and tsx also find `a.ts` when they are asked for `a.js`.
     let has_substitutes = matches!(name, "bun" | "tsx") && extension.ends_with("js");
     (is_a_path && !has_substitutes && SCRIPT_EXTENSIONS.contains(&extension)).then_some(script)
-}
-
-impl Start {
-    /// Warns of the obstacle, if there is one and `item` is active, and notes it on the item. The
-    /// item stays active, because the agent does try to start it. `subject` reads "the server db".
-    pub fn report(&self, loader: &mut Loader, item: &mut Item, subject: &str, at: Option<Place>) {
-        let Some(obstacle) = &self.obstacle else {
-            return;
-        };
-        if !item.is_active() {
-            return;
-        }
-        let cause = obstacle.cause(loader.report());
-        let mut warning =
-            Diagnostic::warning(obstacle.code(), format!("{subject} will fail: {cause}")).at(at);
-        warning.help = obstacle.help(loader.report());
-        loader.emit(warning);
-        item.reason = format!("It will fail: {cause}. {}", item.reason);
-        item.reason.truncate(item.reason.trim_end().len());
-    }
-}
-
-impl Obstacle {
-    fn code(&self) -> Code {
-        match self {
-            Self::Missing(_) => Code::MissingScript,
-            Self::NotExecutable(_) => Code::NotExecutable,
-            Self::NotOnPath(_) => Code::NotOnPath,
-        }
-    }
-
-    fn cause(&self, report: &Report) -> String {
-        match self {
-            Self::Missing(file) => format!("{} does not exist", shown(report, file)),
-            Self::NotExecutable(file) => format!("{} is not executable", shown(report, file)),
-            Self::NotOnPath(program) => format!("there is no program {program} on PATH"),
-        }
-    }
-
-    fn help(&self, report: &Report) -> Option<String> {
-        let has_tilde = |file: &Path| file.iter().any(|part| part == "~");
-        let help = match self {
-            Self::Missing(file) if has_tilde(file) => {
-                "Only a shell turns ~ into the home folder, and not within quotes.".to_owned()
-            }
-            Self::Missing(_) => return None,
-            Self::NotExecutable(file) => {
-                let path = report.short(file);
-                match path.strip_prefix("~/") {
-                    Some(rest) => format!("Run: chmod +x ~/{}", shell_words::quote(rest)),
-                    None => format!("Run: chmod +x {}", shell_words::quote(&path)),
-                }
-            }
-            Self::NotOnPath(program) if program.contains(' ') => {
-                "The command is taken as one name. Put its arguments in args.".to_owned()
-            }
-            Self::NotOnPath(_) => {
-                let target = report.target;
-                format!("That holds if {target} is started with the same PATH as whyconf.")
-            }
-        };
-        Some(help)
-    }
-}
-
-/// A folder that is really named `~` must not look like the home folder.
-fn shown(report: &Report, file: &Path) -> String {
-    if file.starts_with(report.cwd.join("~")) {
-        return format!("./{}", report.short(file));
-    }
-    report.short(file)
 }
 
 #[cfg(test)]
