@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::cascade::Loader;
 use crate::formats::{self, front_matter::FrontMatter};
 use crate::model::{
-    Capability, Code, Diagnostic, Dialect, Item, LayerId, Level, Node, Part, Place, Source, Span,
+    Capability, Code, Diagnostic, Dialect, Item, LayerId, Level, Node, Place, Source, Span,
 };
 
 pub struct Document {
@@ -27,13 +27,18 @@ impl Document {
         loader.read(path).map(Self::parse)
     }
 
-    pub fn parse(source: Arc<Source>) -> Self {
-        let mut document = Self {
-            source: Arc::clone(&source),
+    /// A document whose front matter has not been looked for.
+    pub fn without_header(source: Arc<Source>) -> Self {
+        Self {
+            source,
             header: Node::default(),
             header_range: None,
             header_error: None,
-        };
+        }
+    }
+
+    pub fn parse(source: Arc<Source>) -> Self {
+        let mut document = Self::without_header(Arc::clone(&source));
         let Some(front) = FrontMatter::split(source.text()) else {
             return document;
         };
@@ -77,12 +82,6 @@ impl Document {
         let mut item = Item::new(capability, name, provider, level, self.source.path.clone());
         item.description = self.description().to_owned();
         item
-    }
-
-    /// Text that the target takes from the front matter, traced to the lines that spell it.
-    pub fn header_part(&self, label: impl Into<String>, text: impl Into<String>) -> Part {
-        let span = self.header_range.clone().map(Span::from);
-        Part::from_value(label, Some(Place::new(&self.source, span)), text)
     }
 
     /// The warning for front matter that did not parse. `consequence` is a sentence.

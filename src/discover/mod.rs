@@ -16,6 +16,6 @@ mod walk;
 pub use document::Document;
 pub use launcher::{Launcher, Obstacle, Start};
 pub use matcher::Matching;
-pub use skills::{SkillFile, SkillLayout, SkillScan, Stray};
+pub use skills::{SKILL_FILE, SkillFile, SkillLayout, SkillScan, Stray};
 pub use subfolders::{MAX_SUBFOLDERS, subfolders_holding};
 pub use walk::Walk;

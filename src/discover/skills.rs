@@ -8,7 +8,7 @@ use crate::cascade::Loader;
 use crate::environment::{Entry, Environment, FileKind, paths};
 use crate::model::{Capability, Code, Diagnostic, Item, Level, Place};
 
-const SKILL_FILE: &str = "SKILL.md";
+pub const SKILL_FILE: &str = "SKILL.md";
 /// How many levels below the deepest that counts are searched for a misplaced skill.
 const EXTRA_DEPTH: usize = 2;
 /// A project can link its skills folder to the root of the disk.

@@ -1,6 +1,6 @@
 //! Catching a question whose tool is misspelt, or is a command with no tool before it.
 
-use crate::model::Answer;
+use crate::model::{Answer, is_spelt_like};
 
 /// Other agents' names for the tool that runs a shell line.
 const SHELL_TOOLS: [&str; 6] = [
@@ -19,7 +19,7 @@ pub fn mistake(tool: &str, argument: &str, known: &[&str], shell_tool: &str) -> 
         return None;
     }
     let lower_case = tool.to_lowercase();
-    let is_close = |name: &&str| strsim::osa_distance(&name.to_lowercase(), &lower_case) <= 1;
+    let is_close = |name: &&str| is_spelt_like(tool, name, 1);
     let meant = if SHELL_TOOLS.contains(&lower_case.as_str()) {
         Some(shell_tool)
     } else {

@@ -9,8 +9,9 @@ use super::instructions::memory_file::{MAX_HOPS, MemoryFile};
 use super::instructions::{auto_memory, on_demand};
 use super::places::{config_folder, system_folder};
 use super::settings::Launch;
-use super::skills::{Offer, SKILL_FILE};
+use super::skills::Offer;
 use crate::cascade::Loader;
+use crate::discover::SKILL_FILE;
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, FileUse, Item, Reading, State};
 

@@ -10,6 +10,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::switches;
 use crate::cascade::Loader;
 use crate::discover::Document;
 use crate::formats::{self, Dialect, SyntaxError};
@@ -43,34 +44,28 @@ impl FrontMatter {
 
 /// The document's `header_error` is set only if the repair fails too.
 pub fn parse(source: Arc<Source>) -> Document {
-    let mut document = Document {
-        source: Arc::clone(&source),
-        header: Node::default(),
-        header_range: None,
-        header_error: None,
-    };
+    let mut document = Document::without_header(Arc::clone(&source));
     let Some(front) = FrontMatter::find(source.text()) else {
         return document;
     };
+    document.header_range = Some(front.header.clone());
     let written = &source.text()[front.header.clone()];
-    match parse_yaml(written) {
+    if let Ok(header) = parse_yaml(written) {
+        document.header = header;
+        return document;
+    }
+    let mended = repaired(written);
+    match parse_yaml(&mended) {
         Ok(header) => document.header = header,
-        Err(_) => {
-            let mended = repaired(written);
-            match parse_yaml(&mended) {
-                Ok(header) => document.header = header,
-                Err(errors) => {
-                    // What the repair leaves is what the user must mend. It keeps every line.
-                    document.header_error = errors.into_iter().next().map(|error| {
-                        let offset = Source::inline(&mended).line_of(error.span.start()) - 1;
-                        let line = source.line_of(front.header.start) + offset;
-                        (error.message, Place::on_line(&source, line))
-                    });
-                }
-            }
+        Err(errors) => {
+            // What the repair leaves is what the user must mend. It keeps every line.
+            document.header_error = errors.into_iter().next().map(|error| {
+                let offset = Source::inline(&mended).line_of(error.span.start()) - 1;
+                let line = source.line_of(front.header.start) + offset;
+                (error.message, Place::on_line(&source, line))
+            });
         }
     }
-    document.header_range = Some(front.header);
     document
 }
 
@@ -117,12 +112,7 @@ pub fn check(loader: &mut Loader, document: &Document, if_lost: &str) -> bool {
 
 /// A switch, which may also be written as text.
 pub fn flag(header: &Node, name: &str) -> Option<bool> {
-    let word = header.get(name)?.bare().to_ascii_lowercase();
-    match word.as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
-    }
+    switches::on_or_off(&header.get(name)?.bare())
 }
 
 fn parse_yaml(text: &str) -> Result<Node, Vec<SyntaxError>> {

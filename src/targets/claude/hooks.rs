@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::definitions::remark;
-use super::plugins::{Plugin, Plugins};
+use super::plugins::{self, Plugin, Plugins};
 use super::settings::Launch;
 use super::{Program, switches};
 use crate::cascade::Loader;
@@ -153,7 +153,7 @@ impl Finder<'_> {
             .with_variable("CLAUDE_PLUGIN_ROOT", root);
         for events in &plugin.hooks {
             for handler in handlers(events) {
-                let mut item = handler.item(loader, "plugin", plugin.level);
+                let mut item = handler.item(loader, plugins::PROVIDER, plugin.level);
                 plugin.adopt(&mut item);
                 apply_shape(events, &handler, &mut item);
                 apply_locks(loader.report(), &mut item);

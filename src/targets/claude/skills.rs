@@ -9,11 +9,10 @@ use super::plugins::{self, Plugin, Plugins};
 use super::settings::Launch;
 use super::{front_matter, switches};
 use crate::cascade::{Loader, first_wins};
-use crate::discover::{Document, SkillLayout, Stray};
+use crate::discover::{Document, SKILL_FILE, SkillLayout, Stray};
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, Fix, Item, KeyPath, Level, Node, Report, State};
 
-pub const SKILL_FILE: &str = "SKILL.md";
 const LAYOUT: SkillLayout = SkillLayout {
     includes_hidden: true,
     ..SkillLayout::ONE_LEVEL
@@ -252,11 +251,17 @@ fn first_line(text: &str) -> String {
     } else {
         line
     };
-    if title.chars().nth(MAX_FIRST_LINE).is_none() {
-        return title.to_owned();
+    shortened(title, MAX_FIRST_LINE, "...").unwrap_or_else(|| title.to_owned())
+}
+
+/// If `text` is longer than `max_length` characters, its start and `ellipsis` at that length.
+pub fn shortened(text: &str, max_length: usize, ellipsis: &str) -> Option<String> {
+    if text.chars().count() <= max_length {
+        return None;
     }
-    let kept: String = title.chars().take(MAX_FIRST_LINE - "...".len()).collect();
-    kept + "..."
+    let room = max_length.saturating_sub(ellipsis.chars().count());
+    let kept: String = text.chars().take(room).collect();
+    Some(kept + ellipsis)
 }
 
 fn apply_override(report: &Report, skill: &mut Skill) {

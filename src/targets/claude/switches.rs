@@ -1,7 +1,17 @@
-//! The edits that switch an item on or off, each in a layer where it works and belongs.
+//! Switching items on and off: the words that mean either, and the edits that do it, each in a
+//! layer where it works and belongs.
 
 use super::settings::LOCAL;
 use crate::model::{Fix, Item, KeyPath, Level, Node, Report, Role};
+
+/// What a word in a variable or in front matter means as a switch, if anything.
+pub fn on_or_off(word: &str) -> Option<bool> {
+    match word.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
 
 /// A choice about a project's item goes to the user's private file for that project. In the global
 /// file, it would reach other projects' items of the same name.

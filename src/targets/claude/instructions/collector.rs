@@ -11,6 +11,7 @@ use crate::cascade::Loader;
 use crate::discover::Walk;
 use crate::environment::{Environment, FileKind, paths};
 use crate::model::{Capability, Code, Diagnostic, Fix, Item, Level, Place, Source, Span, State};
+use crate::shell::is_in;
 use crate::targets::claude::definitions::OWN;
 use crate::targets::claude::settings::Launch;
 use crate::targets::claude::{front_matter, switches};
@@ -324,9 +325,10 @@ fn has_text_extension(path: &Path) -> bool {
     let Some(extension) = path.extension() else {
         return true;
     };
-    TEXT_EXTENSIONS
-        .split(' ')
-        .any(|known| extension.eq_ignore_ascii_case(known))
+    is_in(
+        TEXT_EXTENSIONS,
+        &extension.to_string_lossy().to_ascii_lowercase(),
+    )
 }
 
 /// For another name of a file that has been taken, whatever was held against this name.

@@ -1,16 +1,14 @@
 //! What `check` says about permission rules.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::pattern::{Malformed, Pattern};
 use super::redundant::{self, Kind, Redundancy, Removal};
 use super::rules::{Rule, list_key};
 use super::{Judge, files};
 use crate::cascade::Loader;
-use crate::environment::git::{self, Tracking};
 use crate::model::{Change, Code, Diagnostic, Fix, LayerId, Node, Report, Role, Verdict};
-use crate::targets::claude::settings::Launch;
+use crate::targets::claude::settings::{Launch, is_shared};
 
 /// Drops the rules that Claude Code drops from one file, and returns a warning for each.
 pub fn drop_malformed_rules(report: &Report, tree: &mut Node) -> Vec<Diagnostic> {
@@ -79,17 +77,10 @@ fn absolute_path(judge: &Judge, rule: &Rule) -> Option<Diagnostic> {
 
 /// The local files with rules that git tracks.
 fn shared_local_files(judge: &Judge, launch: &Launch) -> HashSet<LayerId> {
-    let is_in_git = |file: &Path| {
-        matches!(
-            git::tracking(judge.env, file),
-            Tracking::Tracked | Tracking::Unknown
-        )
-    };
     let mut shared = HashSet::new();
     for settings in launch.layers.iter().filter(|it| it.role == Role::Private) {
         let has_rules = judge.rules.iter().any(|it| it.origin.layer == settings.id);
-        let file = judge.report.layer(settings.id).file.as_deref();
-        if has_rules && file.is_some_and(is_in_git) {
+        if has_rules && is_shared(judge.env, judge.report.layer(settings.id)) {
             shared.insert(settings.id);
         }
     }

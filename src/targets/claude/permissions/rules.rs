@@ -8,7 +8,7 @@ use crate::environment::Environment;
 use crate::environment::paths::folder_of;
 use crate::model::{Answer, CitedRule, KeyPath, Node, Origin, Report, Role, Verdict};
 use crate::targets::claude::places::config_folder;
-use crate::targets::claude::settings::Launch;
+use crate::targets::claude::settings::{Launch, ONLY_MANAGED_RULES};
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -36,7 +36,7 @@ pub enum Void {
 impl Void {
     fn sentence(self) -> &'static str {
         match self {
-            Self::OnlyManaged => "With allowManagedPermissionRulesOnly, only managed rules count.",
+            Self::OnlyManaged => ONLY_MANAGED_RULES,
             Self::Untrusted => "The folder is not trusted, so this file cannot grant anything.",
             Self::RunsAnyCode => "This mode sets aside allow rules that let any code run.",
         }

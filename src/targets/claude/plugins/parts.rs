@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 
 use super::{PROVIDER, Plugin};
 use crate::cascade::Loader;
+use crate::discover::SKILL_FILE;
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, Item, Node};
 use crate::targets::claude::definitions::{markdown_files, name_from_path};
 use crate::targets::claude::front_matter;
-use crate::targets::claude::skills::{self, Named, SKILL_FILE};
+use crate::targets::claude::skills::{self, Named};
 
 /// A kind of part that whyconf does not list.
 struct Unlisted {

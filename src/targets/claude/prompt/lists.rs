@@ -11,7 +11,7 @@ use crate::cascade::Loader;
 use crate::discover::Document;
 use crate::model::{Capability, Code, Diagnostic, Node, Part, PartKind, Prompt};
 use crate::targets::claude::agents::Agent;
-use crate::targets::claude::skills::{Offer, Skill, written_description};
+use crate::targets::claude::skills::{Offer, Skill, shortened, written_description};
 use crate::targets::claude::{front_matter, settings};
 
 /// The characters that fill the context of the default model. A smaller context holds fewer.
@@ -170,12 +170,10 @@ fn description(skill: &Skill, max_length: usize) -> (String, bool) {
         .map(str::trim)
         .filter(|it| !it.is_empty())
         .collect();
-    let mut text = lines.join(" ");
-    let is_too_long = text.chars().nth(max_length).is_some();
-    if is_too_long {
-        text = text.chars().take(max_length.saturating_sub(1)).collect();
-        text.push('…');
-    }
+    let whole = lines.join(" ");
+    let short = shortened(&whole, max_length, "…");
+    let is_too_long = short.is_some();
+    let text = short.unwrap_or(whole);
     (text.replace('<', "&lt;").replace('>', "&gt;"), is_too_long)
 }
 

@@ -14,15 +14,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::state::State;
-use super::JSON;
 use super::places::{Project, config_folder};
+use super::{JSON, switches};
 use crate::cascade::{Loader, OnBroken};
+use crate::environment::Environment;
 use crate::environment::git::{self, Tracking};
 use crate::environment::paths::folder_of;
 use crate::model::{Code, Diagnostic, Layer, LayerId, LayerKind, Node, Place, Role, Source};
 
 /// The id of the private file in the current folder.
 pub const LOCAL: &str = "local";
+
+/// Why a rule of any other layer does not count.
+pub const ONLY_MANAGED_RULES: &str =
+    "With allowManagedPermissionRulesOnly, only managed rules count.";
 
 pub struct Settings {
     pub id: LayerId,
@@ -72,8 +77,7 @@ pub fn variable<'l>(loader: &'l Loader, name: &str) -> Option<&'l str> {
 /// Whether a variable that serves as a switch is on.
 pub fn is_switched_on(loader: &Loader, name: &str) -> bool {
     let value = variable(loader, name).unwrap_or_default();
-    let value = value.trim().to_ascii_lowercase();
-    matches!(value.as_str(), "1" | "true" | "yes" | "on")
+    switches::on_or_off(value.trim()) == Some(true)
 }
 
 impl Launch {
@@ -149,7 +153,7 @@ impl Launch {
     fn admit(&mut self, loader: &mut Loader, id: LayerId) {
         validate::prepare(loader, id);
         let layer = loader.report().layer(id);
-        let may_grant = self.is_trusted() || !layer.is_loaded() || !is_shared(loader, layer);
+        let may_grant = self.is_trusted() || !layer.is_loaded() || !is_shared(loader.env, layer);
         self.layers.push(Settings {
             id,
             role: layer.role,
@@ -172,13 +176,13 @@ impl Settings {
     }
 }
 
-/// A local file that came with the repository is as little the user's own as the shared one. An
-/// index that cannot be read must not turn it into a file that grants.
-fn is_shared(loader: &Loader, layer: &Layer) -> bool {
+/// Whether colleagues get this layer's file too: it is the project's, or a local one that git
+/// tracks. An index that cannot be read must not turn it into a file that grants.
+pub fn is_shared(env: &Environment, layer: &Layer) -> bool {
     match (layer.role, &layer.file) {
         (Role::Project, _) => true,
         (Role::Private, Some(file)) => matches!(
-            git::tracking(loader.env, file),
+            git::tracking(env, file),
             Tracking::Tracked | Tracking::Unknown
         ),
         _ => false,

@@ -1,7 +1,7 @@
 //! Sound values that Claude Code merges and then does not use. They are shown as losers, so that an
 //! effective value is always the one that the agent acts on.
 
-use super::{Launch, Settings};
+use super::{Launch, ONLY_MANAGED_RULES, Settings};
 use crate::cascade::Loader;
 use crate::model::{
     Change, Code, Destination, Diagnostic, Fix, KeyPath, Layer, LayerId, Node, Origin, Role,
@@ -51,9 +51,8 @@ pub fn before_merge(loader: &mut Loader, launch: &Launch) {
 
     for layer in &launch.layers {
         if only_managed_rules && layer.role != Role::Managed {
-            let reason = "With allowManagedPermissionRulesOnly, only managed rules count.";
             for key in RULE_LISTS {
-                set_aside(loader, layer, key, reason);
+                set_aside(loader, layer, key, ONLY_MANAGED_RULES);
             }
         }
         if !layer.may_grant {
