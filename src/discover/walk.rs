@@ -72,6 +72,7 @@ impl Walk {
             step.push(name);
             let is_folder = env.is_dir(&step);
             let shown = name.to_string_lossy();
+            // `Some(false)` means that a `!` line takes the name in, even one with a dot.
             let mut is_ignored = None;
             if self.obeys_ignore_files {
                 if is_never_searched(&shown) {
@@ -103,7 +104,7 @@ impl Walk {
     }
 }
 
-/// Whatever the ignore files say.
+/// Whether a walk that obeys ignore files leaves this name out, whatever they say.
 fn is_never_searched(name: &str) -> bool {
     name == ".git" || name == "node_modules"
 }

@@ -215,8 +215,8 @@ impl<'a> Parser<'a> {
             if let Some(redirect) = self.redirect() {
                 command.redirects.push(redirect);
             } else if let Some(word) = self.command_word(&command) {
-                command.without_redirects =
-                    &self.text[*first_word_at.get_or_insert(start)..self.at];
+                let words_start = *first_word_at.get_or_insert(start);
+                command.without_redirects = &self.text[words_start..self.at];
                 if let Some(redirect) = command.redirects.last_mut() {
                     redirect.precedes_a_word = true;
                 }

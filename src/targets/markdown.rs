@@ -131,7 +131,7 @@ pub enum Spaces {
 pub fn mentions(text: &str, spaces: Spaces) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut word_start = 0;
-    // The final space closes the last word.
+    // The added line break closes the last word.
     for (at, character) in text.char_indices().chain([(text.len(), '\n')]) {
         if !character.is_whitespace() {
             continue;

@@ -131,9 +131,9 @@ pub trait Resolved {
     /// an agent do, and when.
     fn audit(&mut self, _loader: &mut Loader, _auditor: &mut Auditor) {}
 
-    /// Comes after every stage. A file with text in the prompt counts as read regardless. It is the place to say that a
-    /// file loads on demand, or belongs to something that whyconf does not model. With `None`, the
-    /// report and the record of what was read decide.
+    /// Comes after every stage. It is the place to say that a file loads on demand, or belongs to
+    /// something that whyconf does not model. With `None`, the report and the record of what was
+    /// read decide. A file with text in the prompt counts as read regardless.
     fn file_use(&self, _loader: &Loader, _path: &Path) -> Option<FileUse> {
         None
     }

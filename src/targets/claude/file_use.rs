@@ -4,12 +4,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Found;
 use super::instructions::memory_file::{MAX_HOPS, MemoryFile};
 use super::instructions::{auto_memory, on_demand};
 use super::places::{config_folder, system_folder};
 use super::settings::Launch;
 use super::skills::Offer;
+use super::{Found, servers};
 use crate::cascade::Loader;
 use crate::discover::SKILL_FILE;
 use crate::environment::{Environment, paths};
@@ -55,7 +55,7 @@ const UNMODELLED_OF_USER: &[&str] = &[
 const UNMODELLED_IN_PROJECT: [&str; 4] = [".gitignore", ".ignore", ".rgignore", ".worktreeinclude"];
 
 pub(super) fn of(loader: &Loader, launch: &Launch, found: &Found, path: &Path) -> Option<FileUse> {
-    let question = Question {
+    let subject = Subject {
         loader,
         env: loader.env,
         launch,
@@ -63,12 +63,12 @@ pub(super) fn of(loader: &Loader, launch: &Launch, found: &Found, path: &Path) -
         path,
         real: loader.env.real(path),
     };
-    if let Some(usage) = question.as_definition() {
+    if let Some(usage) = subject.as_definition() {
         return Some(usage);
     }
     let all_items = loader.report().items.iter();
     let items: Vec<&Item> = all_items
-        .filter(|it| question.is(it.file.as_deref()))
+        .filter(|it| subject.is(it.file.as_deref()))
         .collect();
     if items.iter().any(|item| item.is_active()) || loader.layer_of_file(path).is_some() {
         return None;
@@ -80,18 +80,18 @@ pub(super) fn of(loader: &Loader, launch: &Launch, found: &Found, path: &Path) -
         return None;
     }
     // A file that is listed as inactive may still be brought in by another.
-    let brought_in = question.as_program().or_else(|| question.as_late_import());
+    let brought_in = subject.as_program().or_else(|| subject.as_late_import());
     if brought_in.is_some() || !items.is_empty() {
         return brought_in;
     }
-    question
+    subject
         .as_below_current_folder()
-        .or_else(|| question.as_beside_a_skill())
-        .or_else(|| question.as_in_a_plugin())
-        .or_else(|| question.as_named_by_a_text())
-        .or_else(|| question.as_beside_a_program())
-        .or_else(|| question.as_memory())
-        .or_else(|| question.as_unmodelled())
+        .or_else(|| subject.as_beside_a_skill())
+        .or_else(|| subject.as_in_a_plugin())
+        .or_else(|| subject.as_named_by_a_text())
+        .or_else(|| subject.as_beside_a_program())
+        .or_else(|| subject.as_memory())
+        .or_else(|| subject.as_unmodelled())
 }
 
 fn as_inactive_items(items: &[&Item]) -> Option<FileUse> {
@@ -100,7 +100,7 @@ fn as_inactive_items(items: &[&Item]) -> Option<FileUse> {
     }
     if items
         .iter()
-        .any(|it| it.capability == Capability::Mcps && it.provider == "project")
+        .any(|it| it.capability == Capability::Mcps && it.provider == servers::PROJECT)
     {
         let reason =
             "Claude Code reads it. None of its servers starts in a terminal as things are.";
@@ -126,16 +126,19 @@ fn not_modelled(reason: impl Into<String>) -> Option<FileUse> {
     Some(FileUse::new(Reading::NotModelled, reason))
 }
 
-struct Question<'a> {
+/// The file that is asked about. Each `as_` method tries one part that it may play, and gives `None`
+/// if it does not play that.
+struct Subject<'a> {
     loader: &'a Loader<'a>,
     env: &'a Environment,
     launch: &'a Launch,
     found: &'a Found,
     path: &'a Path,
+    /// `path` with its links resolved.
     real: PathBuf,
 }
 
-impl Question<'_> {
+impl Subject<'_> {
     fn is(&self, file: Option<&Path>) -> bool {
         file.is_some_and(|file| self.env.same_file(file, self.path))
     }
@@ -144,7 +147,8 @@ impl Question<'_> {
         self.path.starts_with(folder) || self.real.starts_with(self.env.real(folder))
     }
 
-    /// Only a line about a skill or an agent is in the prompt, which is easily misunderstood.
+    /// A skill's or an agent's file. The prompt holds only one line about it, so the answer says
+    /// when the rest is used.
     fn as_definition(&self) -> Option<FileUse> {
         let mut skills = self.found.skills.iter().filter(|it| it.item.is_active());
         if let Some(skill) = skills.find(|it| self.is(it.item.file.as_deref())) {
@@ -173,6 +177,7 @@ impl Question<'_> {
     }
 
     fn as_beside_a_program(&self) -> Option<FileUse> {
+        // A program in a folder that holds all kinds of files says nothing about its neighbours.
         let is_of_its_own = |folder: &Path| {
             let is_a_top_folder = self.env.cwd.starts_with(folder)
                 || self.env.is_at_or_above_home(folder)
@@ -260,7 +265,8 @@ impl Question<'_> {
             {
                 let name = &skill.item.name;
                 return on_demand(format!(
-                    "It belongs to the skill {name}. The model may read or run it once that is invoked."
+                    "It belongs to the skill {name}. \
+                     The model may read or run it once that is invoked."
                 ));
             }
         }
@@ -349,7 +355,7 @@ impl Question<'_> {
             .iter()
             .any(|folder| self.path.starts_with(folder));
         let is_in_place =
-            has_known_name && is_in_project || places.iter().any(|it| self.lies_in(it));
+            (has_known_name && is_in_project) || places.iter().any(|it| self.lies_in(it));
         if is_parsed || !is_in_place {
             return None;
         }

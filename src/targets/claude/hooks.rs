@@ -164,7 +164,13 @@ impl Finder<'_> {
     }
 
     /// Looks for the reasons why a hook that is on would still do nothing.
-    fn check(&mut self, loader: &mut Loader, handler: &Handler, item: &mut Item, how: &Launcher) {
+    fn check(
+        &mut self,
+        loader: &mut Loader,
+        handler: &Handler,
+        item: &mut Item,
+        launcher: &Launcher,
+    ) {
         if TOOL_EVENTS.contains(&handler.event) {
             MATCHING.check(loader, handler, item);
         } else if let Some(condition) = handler.entry.get("if")
@@ -185,13 +191,13 @@ impl Finder<'_> {
         let start = if handler.entry.get("args").is_some() {
             let mut entry = handler.entry.clone();
             for name in ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR"] {
-                if let Some(value) = how.variable(name) {
+                if let Some(value) = launcher.variable(name) {
                     fill_in(&mut entry, name, value);
                 }
             }
-            how.entry(&entry)
+            launcher.entry(&entry)
         } else {
-            how.shell_line(command.as_str().unwrap_or_default())
+            launcher.shell_line(command.as_str().unwrap_or_default())
         };
         let place = loader.report().place(command.origin);
         start.report(loader, item, &format!("this {} hook", handler.event), place);

@@ -26,7 +26,7 @@ const TEXT_EXTENSIONS: &str = "\
     mjs ml mli mts org patch php pl pm properties proto ps1 pug py pyi pyw r rake rb rs rst sass sbt \
     scala scss sh sql svelte swift tex text toml ts tsx txt vue xml yaml yml zsh";
 
-/// Why the files that are added for now do not load.
+/// Why some instruction files do not load, whatever they hold.
 #[derive(Clone)]
 pub struct Off {
     pub reason: &'static str,
@@ -40,6 +40,7 @@ impl Off {
 }
 
 pub struct Collector<'a, 'e> {
+    /// While this is set, each file that is added is listed as disabled for this reason.
     pub off: Option<Off>,
     loader: &'a mut Loader<'e>,
     excludes: Excludes,
@@ -52,7 +53,7 @@ pub struct Collector<'a, 'e> {
     loaded: Vec<Loaded>,
 }
 
-/// How a file was come upon.
+/// How Claude Code gets to a file.
 #[derive(Clone, Copy)]
 struct Way {
     level: Level,
@@ -296,21 +297,15 @@ impl<'a, 'e> Collector<'a, 'e> {
 
 impl Way {
     fn item(self, path: &Path) -> Item {
-        let (capability, provider) = match self {
-            Self { hops: 1.., .. } => (Capability::ContextFiles, "import"),
-            Self {
-                is_among_rules: true,
-                ..
-            } => (Capability::Rules, OWN),
-            Self { .. } => (Capability::ContextFiles, OWN),
+        let is_imported = self.hops > 0;
+        let capability = if self.is_among_rules && !is_imported {
+            Capability::Rules
+        } else {
+            Capability::ContextFiles
         };
-        Item::new(
-            capability,
-            paths::name_of(path),
-            provider,
-            self.level,
-            path.to_owned(),
-        )
+        let provider = if is_imported { "import" } else { OWN };
+        let name = paths::name_of(path);
+        Item::new(capability, name, provider, self.level, path.to_owned())
     }
 
     fn label(self) -> String {

@@ -24,12 +24,14 @@ use super::settings::{self, Launch};
 use crate::cascade::Loader;
 use crate::model::{Fix, KeyPath, Level, Source};
 
+/// The setting that chooses between `CLAUDE.md` and `AGENTS.md`.
 const CHOICE_KEY: [&str; 4] = [
     "pluginConfigs",
     "agents-md@builtin",
     "options",
     "instructionFiles",
 ];
+const BOTH_FILES: &str = "claude-md-and-agents-md";
 
 #[derive(Default)]
 pub struct Instructions {
@@ -102,6 +104,7 @@ pub fn find(loader: &mut Loader, launch: &Launch) -> Instructions {
     instructions
 }
 
+/// Adds the files of each folder from the root down. `choice` is the value at [`CHOICE_KEY`].
 fn add_project(collector: &mut Collector, launch: &Launch, choice: &str) -> AgentsMd {
     let env = collector.env();
     let mut folders: Vec<&Path> = env.cwd.ancestors().collect();
@@ -109,23 +112,13 @@ fn add_project(collector: &mut Collector, launch: &Launch, choice: &str) -> Agen
     let has_own_files = folders
         .iter()
         .any(|folder| has_own_file(collector, launch, folder));
-    let (agents_md, agents_off) = match choice {
-        "claude-md" => (AgentsMd::Never, Some("instructionFiles is claude-md.")),
-        "claude-md-and-agents-md" => (AgentsMd::Always, None),
-        _ if has_own_files => {
-            let reason = "AGENTS.md is read only where no CLAUDE.md or CLAUDE.local.md is found \
-                          on the way up. A CLAUDE.md can import it with @AGENTS.md.";
-            (AgentsMd::Never, Some(reason))
-        }
-        _ => (AgentsMd::AsFallback, None),
+    let agents_md = match choice {
+        "claude-md" => AgentsMd::Never,
+        BOTH_FILES => AgentsMd::Always,
+        _ if has_own_files => AgentsMd::Never,
+        _ => AgentsMd::AsFallback,
     };
-    let agents_off = agents_off.map(|reason| Off {
-        reason,
-        fix: Some(Fix::set(
-            KeyPath::from_iter(CHOICE_KEY),
-            "claude-md-and-agents-md",
-        )),
-    });
+    let agents_off = (agents_md == AgentsMd::Never).then(|| why_no_agents_md(choice));
 
     let all_off = collector.off.clone();
     for folder in folders {
@@ -154,6 +147,17 @@ fn add_project(collector: &mut Collector, launch: &Launch, choice: &str) -> Agen
     } else {
         agents_md
     }
+}
+
+fn why_no_agents_md(choice: &str) -> Off {
+    let reason = if choice == "claude-md" {
+        "instructionFiles is claude-md."
+    } else {
+        "AGENTS.md is read only where no CLAUDE.md or CLAUDE.local.md is found on the way up. \
+         A CLAUDE.md can import it with @AGENTS.md."
+    };
+    let fix = Some(Fix::set(KeyPath::from_iter(CHOICE_KEY), BOTH_FILES));
+    Off { reason, fix }
 }
 
 /// Whether the folder has a file of Claude's own that loads. An empty one does not count.

@@ -167,7 +167,7 @@ fn unescape(content: &str) -> String {
 }
 
 /// `mcp__db` for `mcp__db__query`.
-pub fn mcp_server_of(tool: &str) -> Option<&str> {
+fn mcp_server_of(tool: &str) -> Option<&str> {
     let (server, _) = tool.strip_prefix("mcp__")?.split_once("__")?;
     Some(&tool[.."mcp__".len() + server.len()])
 }

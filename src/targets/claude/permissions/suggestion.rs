@@ -1,14 +1,15 @@
 //! The narrowest allow rule for a call. Each candidate is tried, by judging the call again.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use super::bash::exact_rule_for;
 use super::pattern::{Pattern, host_of};
 use super::rules::{self, Rule};
-use super::{Call, Judge, files};
+use super::{Call, Judge, bash, files};
 use crate::environment::Environment;
 use crate::environment::paths::text_of;
 use crate::model::{Answer, Origin, Role, Status, Suggestion, Verdict};
+use crate::shell;
 use crate::targets::claude::places::config_folder;
 use crate::targets::claude::settings::Launch;
 
@@ -25,15 +26,15 @@ pub fn attach(judge: &mut Judge, launch: &Launch, call: &Call, answer: &mut Answ
     }
     let stopped = answer.parts.iter().filter(|part| !part.answer.is_allow());
     let rules: Vec<String> = stopped
-        .filter_map(|part| exact_rule_for(&part.text))
+        .filter_map(|part| rule_for_first_command(&part.text))
         .collect();
     if rules.is_empty() || !would_allow(judge, call, &rules) {
         return;
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     for part in &mut answer.parts {
         if !part.answer.is_allow()
-            && let Some(rule) = exact_rule_for(&part.text)
+            && let Some(rule) = rule_for_first_command(&part.text)
             && seen.insert(rule.clone())
         {
             part.answer.suggestion = Some(suggestion(rule));
@@ -64,12 +65,12 @@ fn candidates(env: &Environment, call: &Call, answer: &Answer) -> Vec<String> {
         Call::Bash(line) => {
             let deciding = answer.deciding_part.and_then(|at| answer.parts.get(at));
             let command = deciding.map_or(*line, |part| &part.text);
-            candidates.extend(exact_rule_for(command));
-            for (tool, path) in super::bash::paths_of(env, command) {
-                candidates.extend(rule_for_path(env, tool, &path));
+            candidates.extend(rule_for_first_command(command));
+            for file in bash::files_named_by(env, command) {
+                candidates.extend(rule_for_path(env, file.tool, &file.path));
             }
             if answer.parts.is_empty() || !line.contains('|') {
-                candidates.extend(super::bash::exact_rule(line.trim()));
+                candidates.extend(exact_rule(line.trim()));
             }
         }
         Call::Other {
@@ -89,6 +90,18 @@ fn candidates(env: &Environment, call: &Call, answer: &Answer) -> Vec<String> {
         }
     }
     candidates
+}
+
+/// The rule that matches exactly `text`, unless a `*` in it would match more. A text of several
+/// lines is hardly ever run twice, and could not be printed as a command to copy.
+fn exact_rule(text: &str) -> Option<String> {
+    let is_exact = !text.is_empty() && !text.contains(|c: char| c == '*' || c.is_control());
+    is_exact.then(|| Pattern::write("Bash", text))
+}
+
+/// The exact rule for the first command of `text`, without its redirections.
+fn rule_for_first_command(text: &str) -> Option<String> {
+    exact_rule(shell::parse(text).commands.first()?.without_redirects)
 }
 
 /// The rule for this one path. It is anchored, because the user's file counts in every project.

@@ -22,12 +22,16 @@ use crate::model::{Code, Diagnostic, Item, Level, Node, Place, State};
 
 use self::policy::{Approval, Approvals, Filters};
 
+/// The providers of the servers in a `.mcp.json`, and of the user's for every project.
+pub const PROJECT: &str = "project";
+const USER: &str = "user";
+const MANAGED_FILE: &str = "managed-mcp.json";
 const PRECEDENCE: &str =
     "Entries are taken whole by name: local, then the nearest .mcp.json, then user.";
 
 /// Gives the programs of those that are active.
 pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Program> {
-    let managed_file = system_folder(loader.env).join("managed-mcp.json");
+    let managed_file = system_folder(loader.env).join(MANAGED_FILE);
     let mut items = from_file(loader, &managed_file, "managed", Level::Managed);
     let managed_count = items.len();
 
@@ -52,7 +56,7 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Prog
         filters.apply(loader.report(), item);
     }
     drop_copies_in_plugins(&mut items);
-    for user_server in items.iter_mut().filter(|item| item.provider == "user") {
+    for user_server in items.iter_mut().filter(|item| item.provider == USER) {
         if waiting.contains(&user_server.name) {
             remark(
                 user_server,
@@ -79,18 +83,17 @@ fn own_servers(loader: &mut Loader, launch: &Launch, waiting: &mut HashSet<Strin
     }
     let approvals = Approvals::of(launch, &settings);
     let filters = Filters::of(loader.report(), launch, &settings);
-    let is_shut_out = env.exists(&system_folder(env).join("managed-mcp.json"));
+    let is_shut_out = env.exists(&system_folder(env).join(MANAGED_FILE));
     let mut names: HashSet<String> = items.iter().map(|item| item.name.clone()).collect();
     for folder in env.cwd.ancestors() {
-        for mut item in from_file(loader, &folder.join(".mcp.json"), "project", Level::Project) {
+        for mut item in from_file(loader, &folder.join(".mcp.json"), PROJECT, Level::Project) {
             let report = loader.report();
             switches::apply_plugin_only_lock(report, &mut item, "mcp");
             let is_first_of_its_name = item.is_active() && names.insert(item.name.clone());
             let starts_headless =
                 is_first_of_its_name && !is_shut_out && filters.admit(report, &item);
-            if approvals.apply(report, &mut item, starts_headless) == Approval::Awaited
-                && starts_headless
-            {
+            let approval = approvals.apply(report, &mut item, starts_headless);
+            if approval == Approval::Awaited && starts_headless {
                 waiting.insert(item.name.clone());
             }
             items.push(item);
@@ -99,7 +102,7 @@ fn own_servers(loader: &mut Loader, launch: &Launch, waiting: &mut HashSet<Strin
     items.extend(from_table(
         loader,
         &launch.state.user_servers,
-        "user",
+        USER,
         Level::User,
     ));
     for item in &mut items {
@@ -151,7 +154,8 @@ fn from_plugin(loader: &mut Loader, launch: &Launch, plugin: &Plugin) -> Vec<Ite
         item.name = format!("plugin:{}", plugin.full_name(&item.name));
         entry::prepare(loader, item);
         if plugin.came_with_project {
-            Approvals::of(launch, &settings).apply(loader.report(), item, true);
+            let starts_headless = true;
+            Approvals::of(launch, &settings).apply(loader.report(), item, starts_headless);
         }
     }
     items

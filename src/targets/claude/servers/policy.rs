@@ -49,6 +49,8 @@ impl<'a> Approvals<'a> {
         approvals
     }
 
+    /// Disables the server unless it is approved. `starts_headless` says that `claude -p` would start
+    /// it even so, which only changes the reason.
     pub fn apply(&self, report: &Report, item: &mut Item, starts_headless: bool) -> Approval {
         let name = item.name.clone();
         if let Some(element) = self.rejected.get(name.as_str()) {
@@ -133,10 +135,8 @@ impl<'a> Filters<'a> {
                 matcher,
                 "deniedMcpServers matches it",
             );
-        } else if self
-            .allowed
-            .as_ref()
-            .is_some_and(|it| it.find(item).is_none())
+        } else if let Some(allowed) = &self.allowed
+            && allowed.find(item).is_none()
         {
             let reason = "allowedMcpServers is set and does not match it.";
             if self.is_locked {

@@ -88,7 +88,8 @@ fn add_registry(loader: &mut Loader, id: &str, hive: &str, about: &str) {
 fn add_server(loader: &mut Loader) {
     let about = "Settings from an organisation's server take the place of every other policy.";
     let reason = format!(
-        "Your organisation may send settings from a server, which whyconf does not ask. {HOW_TO_CHECK}"
+        "Your organisation may send settings from a server, which whyconf does not ask. \
+         {HOW_TO_CHECK}"
     );
     loader.add_unseen(Layer::new("managed:server", Role::Managed, about), reason);
 

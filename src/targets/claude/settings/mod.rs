@@ -29,17 +29,18 @@ pub const LOCAL: &str = "local";
 pub const ONLY_MANAGED_RULES: &str =
     "With allowManagedPermissionRulesOnly, only managed rules count.";
 
-pub struct Settings {
+/// A layer that Claude Code takes settings from, which the state file and the variables are not.
+pub struct SettingsLayer {
     pub id: LayerId,
     pub role: Role,
-    /// Its allow rules and further folders apply.
+    /// Its allow rules and `additionalDirectories` apply. A shared file's need trust.
     pub may_grant: bool,
 }
 
 /// What later stages need to know about this start of Claude Code.
 pub struct Launch {
     /// Weakest first.
-    pub layers: Vec<Settings>,
+    pub layers: Vec<SettingsLayer>,
     pub project: Project,
     pub state: State,
 }
@@ -154,7 +155,7 @@ impl Launch {
         validate::prepare(loader, id);
         let layer = loader.report().layer(id);
         let may_grant = self.is_trusted() || !layer.is_loaded() || !is_shared(loader.env, layer);
-        self.layers.push(Settings {
+        self.layers.push(SettingsLayer {
             id,
             role: layer.role,
             may_grant,
@@ -162,7 +163,7 @@ impl Launch {
     }
 }
 
-impl Settings {
+impl SettingsLayer {
     /// The layer's value at a dotted key, if it takes part in the merge.
     pub fn value<'l>(&self, loader: &'l Loader, key: &str) -> Option<&'l Node> {
         let mut node = loader.report().layer(self.id).applied()?;

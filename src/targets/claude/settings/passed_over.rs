@@ -1,7 +1,7 @@
 //! Sound values that Claude Code merges and then does not use. They are shown as losers, so that an
 //! effective value is always the one that the agent acts on.
 
-use super::{Launch, ONLY_MANAGED_RULES, Settings};
+use super::{Launch, ONLY_MANAGED_RULES, SettingsLayer};
 use crate::cascade::Loader;
 use crate::model::{
     Change, Code, Destination, Diagnostic, Fix, KeyPath, Layer, LayerId, Node, Origin, Role,
@@ -19,25 +19,25 @@ const UNTRUSTED: &str =
 pub fn add_model_variable(loader: &mut Loader, launch: &Launch) {
     let key = format!("env.{MODEL_VARIABLE}");
     let mut strongest_first = launch.layers.iter().rev();
-    let (model, note) = match strongest_first.find_map(|layer| layer.value(loader, &key)) {
-        Some(written) => {
-            let layer = &loader.report().layer(written.origin.layer).id;
-            (
-                written.bare(),
-                format!("It is the value of {key} in {layer}."),
-            )
-        }
-        None => {
-            let model = loader.env.var(MODEL_VARIABLE).unwrap_or_default();
-            (
-                model.to_owned(),
-                format!("It is the value of ${MODEL_VARIABLE}."),
-            )
-        }
+    let in_a_file = strongest_first.find_map(|layer| layer.value(loader, &key));
+    let model = match in_a_file {
+        Some(written) => written.bare(),
+        None => loader
+            .env
+            .var(MODEL_VARIABLE)
+            .unwrap_or_default()
+            .to_owned(),
     };
     if model.is_empty() {
         return;
     }
+    let note = match in_a_file {
+        Some(written) => {
+            let layer = &loader.report().layer(written.origin.layer).id;
+            format!("It is the value of {key} in {layer}.")
+        }
+        None => format!("It is the value of ${MODEL_VARIABLE}."),
+    };
     let about = format!("The variable {MODEL_VARIABLE} beats the model key of every file.");
     let layer = Layer::new("environment", Role::Variables, about);
     let value = Node::new(model, Origin::default()).noted(note);
@@ -100,7 +100,12 @@ fn note_on_model(model: &Node, has_main_agent: bool) -> Option<&'static str> {
 }
 
 /// Sets aside a value, or each element of a list. Gives its origin, unless nothing was left of it.
-fn set_aside(loader: &mut Loader, layer: &Settings, key: &str, reason: &str) -> Option<Origin> {
+fn set_aside(
+    loader: &mut Loader,
+    layer: &SettingsLayer,
+    key: &str,
+    reason: &str,
+) -> Option<Origin> {
     layer.value(loader, key)?;
     let node = loader.layer_mut(layer.id).tree.as_mut()?.at_mut(key)?;
     if node.as_list().is_none() {
@@ -116,7 +121,7 @@ fn set_aside(loader: &mut Loader, layer: &Settings, key: &str, reason: &str) -> 
     had_elements.then_some(origin)
 }
 
-fn withhold_until_trusted(loader: &mut Loader, layer: &Settings, keys: &[&str]) {
+fn withhold_until_trusted(loader: &mut Loader, layer: &SettingsLayer, keys: &[&str]) {
     for key in keys {
         // Turning a switch off grants nothing.
         if layer.value(loader, key).and_then(Node::as_bool) == Some(false) {

@@ -17,7 +17,7 @@ pub struct State {
     pub user_servers: Node,
     /// What is filed under this project.
     pub entry: Node,
-    /// Only where consent is assumed.
+    /// No file says this. It is set when whyconf assumes that every question was answered with yes.
     pub approves_every_server: bool,
 }
 

@@ -29,7 +29,9 @@ pub fn prepare(loader: &mut Loader, id: LayerId) {
         if role == Role::Managed {
             // An administrator's file is never skipped for one value.
             for diagnostic in &mut found {
-                diagnostic.severity = diagnostic.severity.max(Severity::Warning);
+                if diagnostic.severity == Severity::Error {
+                    diagnostic.severity = Severity::Warning;
+                }
             }
         }
         let denials = tree.items_at("permissions.deny").len();

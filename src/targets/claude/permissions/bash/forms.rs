@@ -16,7 +16,7 @@ const VETTED_VARIABLES: &str = "ANTHROPIC_API_KEY BLOCKSIZE BLOCK_SIZE CGO_ENABL
 /// These are vetted only if they name a locale that cannot change how bytes are read.
 const LOCALE_VARIABLES: [&str; 3] = ["LANG", "LC_ALL", "LC_CTYPE"];
 
-/// Who looks through a wrapper. Each level includes those after it.
+/// The first of the checks that looks through a wrapper. Those after it do so too.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SeenBy {
     ReadOnlyCheck,
@@ -162,6 +162,7 @@ pub fn is_acting_find(words: &[Word]) -> bool {
     words.first().is_some_and(|first| first.value == "find") && words.iter().any(is_action)
 }
 
+/// The texts of one command that a rule may match.
 pub struct Forms {
     for_allow: Vec<String>,
     /// The command behind a bare `xargs`, which only allow rules with `*` see.

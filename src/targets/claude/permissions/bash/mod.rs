@@ -28,7 +28,7 @@ use self::operands::Access;
 use self::paths::PathChecks;
 use self::read_only::ReadOnly;
 use self::syntax::Obstacle;
-use super::pattern::{CommandPattern, Pattern};
+use super::pattern::CommandPattern;
 use super::rules::Rule;
 use super::{Judge, Mode};
 use crate::environment::Environment;
@@ -286,35 +286,31 @@ fn is_accepted_edit(words: &[Word]) -> bool {
     }
 }
 
-/// The rule that matches exactly `text`, unless a `*` in it would match more. A text of several
-/// lines is hardly ever run twice, and could not be printed as a command to copy.
-pub fn exact_rule(text: &str) -> Option<String> {
-    let is_exact = !text.is_empty() && !text.contains(|c: char| c == '*' || c.is_control());
-    is_exact.then(|| Pattern::write("Bash", text))
+/// A file that a command names.
+pub struct NamedFile {
+    pub path: PathBuf,
+    /// The tool whose rules govern it: `Read` or `Edit`.
+    pub tool: &'static str,
 }
 
-/// The exact rule for the first command of `text`, without its redirections.
-pub fn exact_rule_for(text: &str) -> Option<String> {
-    exact_rule(shell::parse(text).commands.first()?.without_redirects)
-}
-
-/// The files that the first command of `text` names, each with the tool whose rules govern it.
-pub fn paths_of(env: &Environment, text: &str) -> Vec<(&'static str, PathBuf)> {
+/// The files that the first command of `text` names.
+pub fn files_named_by(env: &Environment, text: &str) -> Vec<NamedFile> {
     let line = shell::parse(text);
     let Some(command) = line.commands.first() else {
         return Vec::new();
     };
     let mut operands = operands::of_program(env, command);
     operands.extend(operands::of_redirects(env, command));
-    let mut paths = Vec::new();
+    let mut files = Vec::new();
     for operand in operands {
         let tool = match operand.access {
             Access::Read => "Read",
             Access::Write | Access::Both => "Edit",
         };
-        paths.push((tool, env.expand(&operand.path, &env.cwd)));
+        let path = env.expand(&operand.path, &env.cwd);
+        files.push(NamedFile { path, tool });
     }
-    paths
+    files
 }
 
 /// Whether `text` is one command that a rule with `*` allows just as well as an exact rule does.

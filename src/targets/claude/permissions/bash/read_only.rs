@@ -94,9 +94,14 @@ enum Operands {
     WithoutE,
 }
 
-fn unless(problem: bool, what: &str) -> ReadOnly {
-    if problem {
-        ReadOnly::NotWith(what.to_owned())
+fn not_with(what: &str) -> ReadOnly {
+    ReadOnly::NotWith(what.to_owned())
+}
+
+/// Read-only, unless there is the problem that `what` names.
+fn unless(has_problem: bool, what: &str) -> ReadOnly {
+    if has_problem {
+        not_with(what)
     } else {
         ReadOnly::Yes
     }
@@ -119,6 +124,7 @@ pub fn classify(words: &[Word]) -> ReadOnly {
     {
         return ReadOnly::Yes;
     }
+    // A row is named by up to three words, as `git stash list` is. The longest name counts.
     let row = (1..=values.len().min(3)).rev().find_map(|length| {
         let row = TABLE.get(values[..length].join(" ").as_str())?;
         Some((row, &values[length..]))
@@ -156,7 +162,7 @@ pub fn classify(words: &[Word]) -> ReadOnly {
 
 fn jq(arguments: &[&str]) -> ReadOnly {
     let Some(filter) = arguments.iter().find(|word| !word.starts_with('-')) else {
-        return unless(true, "no filter");
+        return not_with("no filter");
     };
     let mut names = filter.split(|c: char| !c.is_alphanumeric() && c != '_');
     let reaches_out = names.any(|name| is_in("env ENV include import", name));
@@ -171,7 +177,7 @@ fn printf(arguments: &[&str]) -> ReadOnly {
     let mut conversions = format.split('%').skip(1);
     let only_text = conversions.all(|it| it.chars().find(|c| is_conversion(*c)) == Some('s'));
     if format.starts_with('-') {
-        unless(true, "an option")
+        not_with("an option")
     } else if only_text || operands.iter().all(|operand| is_number(operand)) {
         ReadOnly::Yes
     } else {
@@ -207,10 +213,7 @@ fn doubtful_text(arguments: &[&str]) -> Option<ReadOnly> {
         may_be_brace_list || word.contains(['$', '`', '\n'])
     };
     let what = "a $, a backtick, a line break or a list in braces in an argument";
-    arguments
-        .iter()
-        .any(is_doubtful)
-        .then(|| unless(true, what))
+    arguments.iter().any(is_doubtful).then(|| not_with(what))
 }
 
 fn option_named(option: &str) -> String {
