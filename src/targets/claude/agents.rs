@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::definitions::{Definition, Reader, markdown_files, remark};
+use super::definitions::{Definition, Named, Reader, markdown_files, remark};
 use super::places::First;
 use super::plugins::{Plugin, Plugins};
 use super::settings::Launch;
-use super::skills::Named;
 use super::{front_matter, switches};
 use crate::cascade::{Loader, first_wins};
 use crate::environment::paths;
@@ -40,12 +39,12 @@ fn own_agents(loader: &mut Loader, launch: &Launch) -> Vec<Agent> {
         .project
         .folders_of(loader.env, "agents", First::Project)
     {
-        for path in markdown_files(loader, &folder.path).iter().rev() {
-            let name = paths::name_of(path);
-            let read = reader.read(loader, Capability::Agents, &name, folder.level, path);
-            let Some(mut agent) = read else {
-                continue;
-            };
+        let mut files = Vec::new();
+        for path in markdown_files(loader, &folder.path).into_iter().rev() {
+            let name = paths::name_of(&path);
+            files.push(Named { name, path });
+        }
+        for mut agent in reader.read(loader, Capability::Agents, folder.level, files) {
             take_name(loader, &mut agent);
             agent.remark_on_extras();
             switches::apply_plugin_only_lock(loader.report(), &mut agent.item, "agents");
@@ -82,18 +81,16 @@ fn take_name(loader: &mut Loader, agent: &mut Agent) {
 }
 
 fn add_from_plugin(loader: &mut Loader, plugin: &Plugin, agents: &mut Vec<Agent>) {
-    let mut reader = Reader::default();
-    for Named { name, path } in plugin.agent_files(loader) {
-        let name = plugin.full_name(&name);
-        let read = reader.read(loader, Capability::Agents, &name, plugin.level, &path);
-        let Some(mut agent) = read else {
-            continue;
-        };
+    let mut files = plugin.agent_files(loader);
+    for file in &mut files {
+        file.name = plugin.full_name(&file.name);
+    }
+    for mut agent in Reader::default().read(loader, Capability::Agents, plugin.level, files) {
         let if_lost = "Claude Code ignores all of it, and names this agent after its file.";
         front_matter::check(loader, &agent.document, if_lost);
         // The name field replaces only the file's own part of the name.
         if let Some(own_name) = agent.document.header.str_at("name")
-            && let Some((prefix, _)) = name.rsplit_once(':')
+            && let Some((prefix, _)) = agent.item.name.rsplit_once(':')
             && !own_name.is_empty()
         {
             agent.item.name = format!("{prefix}:{own_name}");

@@ -1,13 +1,16 @@
 //! Reading the Markdown files that define skills, commands, agents and output styles.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::front_matter;
 use crate::cascade::Loader;
 use crate::discover::{Document, Walk};
-use crate::environment::{Identity, paths};
+use crate::environment::{Environment, Identity, paths};
 use crate::model::{Capability, Item, Level, State};
+use crate::parallel;
 
 /// The provider of the user's, a project's and an administrator's own items.
 pub const OWN: &str = "claude";
@@ -27,6 +30,12 @@ pub fn name_from_path(folder: &Path, file: &Path) -> String {
     stem.replace(std::path::MAIN_SEPARATOR, ":")
 }
 
+/// A file with the name that it gives.
+pub struct Named {
+    pub name: String,
+    pub path: PathBuf,
+}
+
 /// An item together with the file that defines it.
 pub struct Definition {
     pub item: Item,
@@ -40,40 +49,52 @@ impl AsMut<Item> for Definition {
 }
 
 /// Reads each file once, however many links lead to it. Claude Code does the same, and takes the
-/// first name that it meets.
+/// first name that it meets. The other names are listed as shadowed.
 #[derive(Default)]
 pub struct Reader {
     first_names: HashMap<Identity, PathBuf>,
 }
 
 impl Reader {
-    /// `None` if there is no such file, or if it has been read under another name. That other name
-    /// is then listed as shadowed.
+    /// The definitions in `files`, in order. A file that is missing is left out, and so is one that
+    /// has been read under another name.
     pub fn read(
         &mut self,
         loader: &mut Loader,
         capability: Capability,
-        name: &str,
         level: Level,
-        path: &Path,
-    ) -> Option<Definition> {
-        let mut item = Item::new(capability, name, OWN, level, path.to_owned());
-        if let Ok(stat) = loader.env.stat(path)
-            && let Some(identity) = stat.identity
-        {
-            if let Some(first) = self.first_names.get(&identity) {
+        files: Vec<Named>,
+    ) -> Vec<Definition> {
+        let mut definitions = Vec::with_capacity(files.len());
+        for Named { name, path } in files {
+            let mut item = Item::new(capability, name, OWN, level, path.clone());
+            if let Some(first) = self.earlier_name(loader.env, &path) {
                 if first != path {
                     item.deactivate(State::Shadowed, "The same file is loaded already.");
-                    item.shadowed_by = Some(first.clone());
+                    item.shadowed_by = Some(first);
                     loader.add_item(item);
                 }
-                return None;
+            } else if let Some(source) = loader.read(&path) {
+                let document = Document::without_header(source);
+                definitions.push(Definition { item, document });
             }
-            self.first_names.insert(identity, path.to_owned());
         }
-        let document = front_matter::parse(loader.read(path)?);
-        item.description = document.description().to_owned();
-        Some(Definition { item, document })
+        // Parsing is most of the work.
+        parallel::change_each(&mut definitions, |Definition { item, document }| {
+            *document = front_matter::parse(Arc::clone(&document.source));
+            item.description = document.description().to_owned();
+        });
+        definitions
+    }
+
+    /// The path by which this file has been met before. If there is none, `path` becomes that.
+    fn earlier_name(&mut self, env: &Environment, path: &Path) -> Option<PathBuf> {
+        let identity = env.stat(path).ok()?.identity?;
+        if let Some(first) = self.first_names.get(&identity) {
+            return Some(first.clone());
+        }
+        self.first_names.insert(identity, path.to_owned());
+        None
     }
 }
 

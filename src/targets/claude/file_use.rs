@@ -150,8 +150,8 @@ impl Subject<'_> {
     /// A skill's or an agent's file. The prompt holds only one line about it, so the answer says
     /// when the rest is used.
     fn as_definition(&self) -> Option<FileUse> {
-        let mut skills = self.found.skills.iter().filter(|it| it.item.is_active());
-        if let Some(skill) = skills.find(|it| self.is(it.item.file.as_deref())) {
+        let mut skills = self.found.skills.iter().filter(|it| !it.is_on_demand);
+        if let Some(skill) = skills.find(|it| self.is(it.document.source.path.as_deref())) {
             let reason = match skill.offer {
                 Offer::Hidden => "Its text loads when it is invoked.",
                 _ => "It is listed in the prompt, and its text loads when it is invoked.",
@@ -257,13 +257,13 @@ impl Subject<'_> {
 
     fn as_beside_a_skill(&self) -> Option<FileUse> {
         for skill in &self.found.skills {
-            if let Some(file) = &skill.item.file
+            if let Some(file) = &skill.document.source.path
                 && file.ends_with(SKILL_FILE)
                 && let folder = paths::folder_of(file)
                 && folder != self.path
                 && self.lies_in(folder)
             {
-                let name = &skill.item.name;
+                let name = &skill.name;
                 return on_demand(format!(
                     "It belongs to the skill {name}. \
                      The model may read or run it once that is invoked."
@@ -316,10 +316,7 @@ impl Subject<'_> {
         let mention = format!("@{}", report.short(self.path));
         let mut skills = self.found.skills.iter();
         let skill = skills.find(|it| names(it.document.source.text(), &mention))?;
-        on_demand(format!(
-            "/{} attaches it when it is invoked.",
-            skill.item.name
-        ))
+        on_demand(format!("/{} attaches it when it is invoked.", skill.name))
     }
 
     fn as_memory(&self) -> Option<FileUse> {

@@ -1,9 +1,9 @@
 //! Skills and commands. They share one set of names, and one list in the prompt.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::definitions::{Definition, OWN, Reader, markdown_files, name_from_path, remark};
+use super::definitions::{Definition, Named, OWN, Reader, markdown_files, name_from_path, remark};
 use super::places::First;
 use super::plugins::{self, Plugin, Plugins};
 use super::settings::Launch;
@@ -24,7 +24,13 @@ const IF_LOST: &str =
 
 /// A skill or a command that can be invoked, now or once a matching file is touched.
 pub struct Skill {
-    pub item: Item,
+    pub capability: Capability,
+    pub name: String,
+    /// Its slash command, if that is not its name.
+    pub alias: Option<String>,
+    pub description: String,
+    /// It waits for a file that matches its `paths`.
+    pub is_on_demand: bool,
     pub document: Document,
     pub offer: Offer,
 }
@@ -37,38 +43,57 @@ pub enum Offer {
     Hidden,
 }
 
-impl AsMut<Item> for Skill {
+/// A skill or a command that has been read, and that may still be shadowed or switched off.
+struct Candidate {
+    item: Item,
+    document: Document,
+    offer: Offer,
+}
+
+impl AsMut<Item> for Candidate {
     fn as_mut(&mut self) -> &mut Item {
         &mut self.item
     }
 }
 
-/// A file with the name that it gives.
-pub struct Named {
-    pub name: String,
-    pub path: PathBuf,
-}
-
+/// Lists every skill and command, and gives those that can be invoked.
 pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skill> {
-    let mut skills = own_skills(loader, launch, plugins);
-    for skill in &mut skills {
-        switches::apply_plugin_only_lock(loader.report(), &mut skill.item, "skills");
+    let mut candidates = own_skills(loader, launch, plugins);
+    for candidate in &mut candidates {
+        switches::apply_plugin_only_lock(loader.report(), &mut candidate.item, "skills");
     }
     // Among a plugin's own, a command beats a skill.
     for capability in [Capability::Commands, Capability::Skills] {
         for plugin in &plugins.loaded {
-            add_from_plugin(loader, plugin, capability, &mut skills);
+            add_from_plugin(loader, plugin, capability, &mut candidates);
         }
     }
-    first_wins(&mut skills, |it| Some(it.item.name.clone()), why_shadowed);
-    for skill in &mut skills {
-        if skill.item.provider == OWN {
-            apply_override(loader.report(), skill);
+    first_wins(
+        &mut candidates,
+        |it| Some(it.item.name.clone()),
+        why_shadowed,
+    );
+
+    let mut skills = Vec::with_capacity(candidates.len());
+    for mut candidate in candidates {
+        if candidate.item.provider == OWN {
+            apply_override(loader.report(), &mut candidate);
         }
-        apply_front_matter(skill);
+        apply_front_matter(&mut candidate);
+        let item = candidate.item;
+        if matches!(item.state, State::Active | State::OnDemand) {
+            skills.push(Skill {
+                capability: item.capability,
+                name: item.name.clone(),
+                alias: item.alias.clone(),
+                description: item.description.clone(),
+                is_on_demand: item.state == State::OnDemand,
+                document: candidate.document,
+                offer: candidate.offer,
+            });
+        }
+        loader.add_item(item);
     }
-    loader.add_items(skills.iter().map(|skill| skill.item.clone()));
-    skills.retain(|skill| matches!(skill.item.state, State::Active | State::OnDemand));
     skills
 }
 
@@ -85,33 +110,30 @@ fn why_shadowed(loser: &Item, winner: &Item) -> String {
     rule.to_owned()
 }
 
-fn own_skills(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skill> {
+fn own_skills(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Candidate> {
     let env = loader.env;
     let mut reader = Reader::default();
-    let mut skills = Vec::new();
+    let mut candidates = Vec::new();
     for folder in launch.project.folders_of(env, "skills", First::User) {
-        for Named { name, path } in skill_files(loader, &folder.path, folder.level) {
-            let read = reader.read(loader, Capability::Skills, &name, folder.level, &path);
-            let Some(mut skill) = read.map(|it| Skill::new(loader, it)) else {
-                continue;
-            };
-            if plugins.is_switched_off(paths::folder_of(&path)) {
-                skill
-                    .item
-                    .disable("Its folder is a plugin, which is switched off.");
+        let files = skill_files(loader, &folder.path, folder.level);
+        for definition in reader.read(loader, Capability::Skills, folder.level, files) {
+            let mut skill = Candidate::new(loader, definition);
+            if let Some(file) = &skill.item.file
+                && plugins.is_switched_off(paths::folder_of(file))
+            {
+                let reason = "Its folder is a plugin, which is switched off.";
+                skill.item.disable(reason);
             }
-            skills.push(skill);
+            candidates.push(skill);
         }
     }
     for folder in launch.project.folders_of(env, "commands", First::User) {
-        for Named { name, path } in command_files(loader, &folder.path) {
-            let capability = Capability::Commands;
-            if let Some(command) = reader.read(loader, capability, &name, folder.level, &path) {
-                skills.push(Skill::new(loader, command));
-            }
+        let files = command_files(loader, &folder.path);
+        for definition in reader.read(loader, Capability::Commands, folder.level, files) {
+            candidates.push(Candidate::new(loader, definition));
         }
     }
-    skills
+    candidates
 }
 
 /// The skills in a folder of skills. Those that are nearly in the right place are reported.
@@ -174,22 +196,23 @@ fn add_from_plugin(
     loader: &mut Loader,
     plugin: &Plugin,
     capability: Capability,
-    skills: &mut Vec<Skill>,
+    candidates: &mut Vec<Candidate>,
 ) {
-    let files = match capability {
+    let mut files = match capability {
         Capability::Skills => plugin.skill_files(loader),
         _ => plugin.command_files(loader),
     };
-    let mut reader = Reader::default();
-    for Named { name, path } in files {
-        let name = plugin.full_name(&name);
-        let Some(definition) = reader.read(loader, capability, &name, plugin.level, &path) else {
-            continue;
-        };
-        let mut skill = Skill::new(loader, definition);
+    for file in &mut files {
+        file.name = plugin.full_name(&file.name);
+    }
+    for definition in Reader::default().read(loader, capability, plugin.level, files) {
+        let mut skill = Candidate::new(loader, definition);
         plugin.adopt(&mut skill.item);
         if let Some(label) = skill.item.alias.take() {
-            skill.item.alias = Some(plugin.full_name(&label)).filter(|full| *full != name);
+            let alias = plugin.full_name(&label);
+            if alias != skill.item.name {
+                skill.item.alias = Some(alias);
+            }
         }
         if written_description(&skill.document.header).is_none() {
             skill.offer = Offer::Hidden;
@@ -198,7 +221,7 @@ fn add_from_plugin(
                 "It has no description, so only you can invoke it.",
             );
         }
-        skills.push(skill);
+        candidates.push(skill);
     }
     if capability == Capability::Commands {
         let inline = plugin.inline_commands(loader);
@@ -206,7 +229,7 @@ fn add_from_plugin(
     }
 }
 
-impl Skill {
+impl Candidate {
     fn new(loader: &mut Loader, mut definition: Definition) -> Self {
         definition.remark_on_extras();
         let Definition { mut item, document } = definition;
@@ -264,7 +287,7 @@ pub fn shortened(text: &str, max_length: usize, ellipsis: &str) -> Option<String
     Some(kept + ellipsis)
 }
 
-fn apply_override(report: &Report, skill: &mut Skill) {
+fn apply_override(report: &Report, skill: &mut Candidate) {
     let item = &mut skill.item;
     let key = KeyPath::from_iter(["skillOverrides", &item.name]);
     item.offer_switch_off(switches::for_level(
@@ -294,8 +317,8 @@ fn apply_override(report: &Report, skill: &mut Skill) {
     }
 }
 
-fn apply_front_matter(skill: &mut Skill) {
-    let Skill {
+fn apply_front_matter(skill: &mut Candidate) {
+    let Candidate {
         item,
         document,
         offer,

@@ -1,8 +1,8 @@
 //! Output styles. At most one is in force, and its text goes into the prompt.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use super::definitions::{Definition, Reader, markdown_files, remark};
+use super::definitions::{Definition, Named, Reader, markdown_files, remark};
 use super::places::First;
 use super::plugins::{self, Plugins};
 use super::settings::Launch;
@@ -66,38 +66,44 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Option<S
 
 /// Strongest first.
 fn read_all(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Style> {
+    let env = loader.env;
     let mut reader = Reader::default();
-    let mut read = |loader: &mut Loader, level: Level, path: &Path| {
-        let stem = paths::name_of(&path.with_extension(""));
-        let mut style = reader.read(loader, Capability::SystemPrompt, &stem, level, path)?;
-        let if_lost = "Claude Code ignores all of it, and names this style after its file.";
-        front_matter::check(loader, &style.document, if_lost);
-        if let Some(name) = style.document.header.str_at("name")
-            && name != stem
-        {
-            style.item.name = name.to_owned();
-            style.item.alias = Some(stem);
-        }
-        Some(style)
-    };
     let mut styles = Vec::new();
     for folder in launch
         .project
-        .folders_of(loader.env, "output-styles", First::Project)
+        .folders_of(env, "output-styles", First::Project)
     {
-        for path in markdown_files(loader, &folder.path) {
-            styles.extend(read(loader, folder.level, &path));
-        }
+        let files = markdown_files(loader, &folder.path);
+        styles.extend(read(&mut reader, loader, folder.level, files));
     }
     for plugin in &plugins.loaded {
-        for file in plugin.style_files(loader) {
-            let Some(mut style) = read(loader, plugin.level, &file.path) else {
-                continue;
-            };
+        let files = plugin.style_files(loader);
+        for mut style in read(&mut reader, loader, plugin.level, files) {
             style.item.name = plugin.full_name(&style.item.name);
             style.item.alias = style.item.alias.map(|stem| plugin.full_name(&stem));
             plugin.adopt(&mut style.item);
             styles.push(style);
+        }
+    }
+    styles
+}
+
+/// A style is named by its front matter, and also answers to the name of its file.
+fn read(reader: &mut Reader, loader: &mut Loader, level: Level, files: Vec<PathBuf>) -> Vec<Style> {
+    let mut named_files = Vec::new();
+    for path in files {
+        let name = paths::name_of(&path.with_extension(""));
+        named_files.push(Named { name, path });
+    }
+    let mut styles = reader.read(loader, Capability::SystemPrompt, level, named_files);
+    for Style { item, document } in &mut styles {
+        let if_lost = "Claude Code ignores all of it, and names this style after its file.";
+        front_matter::check(loader, document, if_lost);
+        if let Some(name) = document.header.str_at("name")
+            && name != item.name
+        {
+            item.alias = Some(item.name.clone());
+            item.name = name.to_owned();
         }
     }
     styles

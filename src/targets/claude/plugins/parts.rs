@@ -10,9 +10,9 @@ use crate::cascade::Loader;
 use crate::discover::SKILL_FILE;
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, Item, Node};
-use crate::targets::claude::definitions::{markdown_files, name_from_path};
+use crate::targets::claude::definitions::{Named, markdown_files, name_from_path};
 use crate::targets::claude::front_matter;
-use crate::targets::claude::skills::{self, Named};
+use crate::targets::claude::skills;
 
 /// A kind of part that whyconf does not list.
 struct Unlisted {
@@ -174,8 +174,9 @@ impl Plugin {
         files_in(loader, self.places("agents", "agents"))
     }
 
-    pub fn style_files(&self, loader: &mut Loader) -> Vec<Named> {
-        files_in(loader, self.places("outputStyles", "output-styles"))
+    pub fn style_files(&self, loader: &mut Loader) -> Vec<PathBuf> {
+        let files = files_in(loader, self.places("outputStyles", "output-styles"));
+        files.into_iter().map(|file| file.path).collect()
     }
 
     /// A sentence on what else it brings, if anything.

@@ -106,14 +106,14 @@ pub fn add_skills(loader: &mut Loader, prompt: &mut Prompt, skills: &[Skill]) {
                 }
             }
         }
-        let kind = if skill.item.capability == Capability::Skills {
+        let kind = if skill.capability == Capability::Skills {
             "skill"
         } else {
             "command"
         };
         let mut part = entry(
             &skill.document,
-            format!("{kind} {}", skill.item.name),
+            format!("{kind} {}", skill.name),
             text + "\n",
         );
         part.cut = cut;
@@ -153,15 +153,15 @@ fn budget(loader: &Loader) -> usize {
 }
 
 fn name_line(skill: &Skill) -> String {
-    match &skill.item.alias {
-        Some(label) => format!("- {} ({label})", skill.item.name),
-        None => format!("- {}", skill.item.name),
+    match &skill.alias {
+        Some(label) => format!("- {} ({label})", skill.name),
+        None => format!("- {}", skill.name),
     }
 }
 
 /// On one line, and whether it had to be shortened.
 fn description(skill: &Skill, max_length: usize) -> (String, bool) {
-    let mut text = skill.item.description.clone();
+    let mut text = skill.description.clone();
     if let Some(occasion) = skill.document.header.str_at("when_to_use") {
         text = format!("{text} - {occasion}");
     }
