@@ -162,6 +162,9 @@ fn split(text: &str) -> Result<(&str, Option<&str>), Malformed> {
 }
 
 fn unescape(content: &str) -> String {
+    if !content.contains('\\') {
+        return content.to_owned();
+    }
     let without_bracket_escapes = content.replace(r"\(", "(").replace(r"\)", ")");
     without_bracket_escapes.replace(r"\\", r"\")
 }
