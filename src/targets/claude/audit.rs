@@ -89,68 +89,44 @@ fn add_definition(auditor: &mut Auditor, item: &Item, source: &Arc<Source>) {
         Capability::Skills => format!("the skill {}", item.name),
         _ => format!("the command {}", item.name),
     };
-    let header = front_matter::parse(Arc::clone(source)).header;
+    let document = front_matter::parse(Arc::clone(source));
+    let header = &document.header;
+    let line_of = |key| front_matter::line_of_key(&document, key);
     let mut add = |kind, what: &str, line, value: &Node| {
         let draft = Draft::new(kind, when_of_item(item), format!("{what} of {owner}"), file);
         let note = format!("It counts whenever {owner} is used.");
         auditor.add_for(item, draft.on_line(line).saying(value).noted(note));
     };
 
+    let line = line_of("hooks");
     for handler in header.get("hooks").map(handlers).unwrap_or_default() {
         let what = format!("a {} hook", handler.event);
-        add(
-            kind_of_entry(handler.entry),
-            &what,
-            line_of(source, "hooks"),
-            handler.entry,
-        );
+        add(kind_of_entry(handler.entry), &what, line, handler.entry);
     }
     if is_agent {
+        let line = line_of("mcpServers");
         // An element is the name of a server that is defined elsewhere, or a table of definitions.
         for (name, entry) in header.items_at("mcpServers").iter().flat_map(Node::members) {
             let what = format!("the server {name}");
-            add(
-                kind_of_entry(entry),
-                &what,
-                line_of(source, "mcpServers"),
-                entry,
-            );
+            add(kind_of_entry(entry), &what, line, entry);
         }
         if let Some(mode) = header.get("permissionMode")
             && MODES_THAT_GRANT.contains(&mode.bare().as_str())
         {
-            add(
-                Kind::Grants,
-                "the permissionMode",
-                line_of(source, "permissionMode"),
-                mode,
-            );
+            let line = line_of("permissionMode");
+            add(Kind::Grants, "the permissionMode", line, mode);
         }
         return;
     }
     if let Some(tools) = header.get("allowed-tools").filter(|it| !it.is_null()) {
-        add(
-            Kind::Grants,
-            "the allowed-tools",
-            line_of(source, "allowed-tools"),
-            tools,
-        );
+        let line = line_of("allowed-tools");
+        add(Kind::Grants, "the allowed-tools", line, tools);
     }
     for (offset, command) in inline_commands(source.text()) {
         let command = Node::new(command.trim(), Default::default());
-        add(
-            Kind::Runs,
-            "a command in the text",
-            Some(source.line_of(offset)),
-            &command,
-        );
+        let line = Some(source.line_of(offset));
+        add(Kind::Runs, "a command in the text", line, &command);
     }
-}
-
-/// The line on which a key of the front matter is written.
-fn line_of(source: &Source, key: &str) -> Option<usize> {
-    let is_that_line = |line: &str| line.trim_start_matches([' ', '"', '\'']).starts_with(key);
-    Some(source.text().lines().position(is_that_line)? + 1)
 }
 
 /// Each ``!`command` `` and each block that opens with three backticks and `!`, with its offset.

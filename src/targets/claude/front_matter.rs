@@ -74,6 +74,20 @@ pub fn body_start(text: &str) -> usize {
     FrontMatter::find(text).map_or(0, |front| front.body_start)
 }
 
+/// The line on which `key` is written, or else the first line of the front matter. The values have
+/// no lines of their own, because repaired front matter is parsed from another text.
+pub fn line_of_key(document: &Document, key: &str) -> Option<usize> {
+    let header = document.header_range.clone()?;
+    let text = document.source.text();
+    let first_line = 1 + text[..header.start].matches('\n').count();
+    let sets_key = |line: &str| {
+        let name = line.split(':').next().unwrap_or_default();
+        name.trim_end().trim_matches(['"', '\'']) == key
+    };
+    let offset = text[header].lines().position(sets_key);
+    Some(first_line + offset.unwrap_or_default())
+}
+
 /// Warns if Claude Code does not read the front matter as its author meant it. `if_lost` says what
 /// follows when all of it is lost. Gives whether it is.
 pub fn check(loader: &mut Loader, document: &Document, if_lost: &str) -> bool {
@@ -203,6 +217,13 @@ mod tests {
         for header in headers {
             assert_eq!(description(header), None, "{header}");
         }
+    }
+
+    #[test]
+    fn a_key_is_not_taken_for_a_longer_one_or_for_a_word_of_text() {
+        let text = "---\nhooks-note: |\n  hooks: are fine\n'hooks' : {}\n---\n";
+        let document = parse(Arc::new(Source::inline(text)));
+        assert_eq!(line_of_key(&document, "hooks"), Some(4));
     }
 
     #[test]

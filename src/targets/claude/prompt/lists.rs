@@ -180,17 +180,12 @@ fn description(skill: &Skill, max_length: usize) -> (String, bool) {
 /// A part whose every line is traced to the line that holds the description.
 fn entry(document: &Document, label: String, text: String) -> Part {
     let source = &document.source;
-    let line = match (
-        &document.header_range,
-        written_description(&document.header),
-    ) {
-        (Some(header), Some(_)) => {
-            // A repaired header is parsed from another text, which has the same lines.
-            let mut lines = source.text()[header.clone()].lines();
-            let offset = lines.position(|line| line.starts_with("description"));
-            source.line_of(header.start) + offset.unwrap_or_default()
-        }
-        _ => source.line_of(front_matter::body_start(source.text())),
+    let line = if written_description(&document.header).is_some()
+        && let Some(line) = front_matter::line_of_key(document, "description")
+    {
+        line
+    } else {
+        source.line_of(front_matter::body_start(source.text()))
     };
     let mut part = Part::from_file(label, source.path.as_deref().unwrap_or("".as_ref()), text);
     part.lines.fill(line);
