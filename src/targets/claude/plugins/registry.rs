@@ -142,7 +142,8 @@ impl Registry {
             let cause = if all.is_empty() {
                 "it is not installed"
             } else if is_enabled_by_user(loader, id) {
-                "it is installed for another project, which serves from the second start on"
+                "it is installed for another project, and Claude Code uses that copy here only \
+                 from its second start"
             } else {
                 "it is installed for another project only"
             };

@@ -125,8 +125,11 @@ pub fn add_skills(loader: &mut Loader, prompt: &mut Prompt, skills: &[Skill]) {
 }
 
 fn warn_of_full_list(loader: &mut Loader, left_out: usize, budget: usize) {
-    let message =
-        format!("the list of skills is full, so about {left_out} lose their descriptions");
+    let loss = match left_out {
+        1 => "about 1 loses its description".to_owned(),
+        _ => format!("about {left_out} lose their descriptions"),
+    };
+    let message = format!("the list of skills is full, so {loss}");
     let help = format!(
         "It holds {budget} characters with the default model, and fewer with a smaller context. \
          Which descriptions stay may change with use. skillListingBudgetFraction gives it more room."
