@@ -62,6 +62,17 @@ fn answers_read_well() {
 }
 
 #[test]
+fn task_and_agent_are_one_tool() {
+    let rules = json!({"allow": ["Agent"], "deny": ["Task(Explore)"]});
+    let tree = claude(&[(USER, rules)]);
+    for tool in ["Agent", "Task"] {
+        let verdict = |agent| can(&tree, "claude", &["run", tool, agent])["verdict"].clone();
+        assert_eq!(verdict("Explore"), "deny");
+        assert_eq!(verdict("Plan"), "allow");
+    }
+}
+
+#[test]
 fn a_rule_for_another_part_is_not_said_to_lose() {
     let tree = claude(&[(USER, json!({"allow": ["Bash(a)"]}))]);
     let answer = bash(&tree, "a && zzz");

@@ -54,7 +54,7 @@ impl<'q> Call<'q> {
         let (tool, argument) = match question {
             Question::Read(file) => ("Read", file),
             Question::Write(file) => ("Write", file),
-            Question::Run { tool, argument } => (tool.as_str(), argument),
+            Question::Run { tool, argument } => (pattern::current_name(tool), argument),
         };
         let path = env.expand(argument, &env.cwd);
         if READING_TOOLS.contains(&tool) {

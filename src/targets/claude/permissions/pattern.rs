@@ -85,7 +85,7 @@ impl Pattern {
             }
             (_, Some(content)) => Some(unescape(content)),
         };
-        let tool = tool.to_owned();
+        let tool = current_name(tool).to_owned();
         Ok(Self { tool, content })
     }
 
@@ -141,6 +141,11 @@ impl Pattern {
     }
 }
 
+/// `Task` is the old name of the tool that starts an agent, and still counts.
+pub fn current_name(tool: &str) -> &str {
+    if tool == "Task" { "Agent" } else { tool }
+}
+
 fn split(text: &str) -> Result<(&str, Option<&str>), Malformed> {
     let Some((tool, rest)) = text.split_once('(') else {
         if text.contains(')') {
@@ -183,7 +188,11 @@ pub fn host_of(address: &str) -> String {
         authority = &authority[..end];
     }
     let host_and_port = authority.rsplit('@').next().unwrap_or_default();
-    let host = host_and_port.split(':').next().unwrap_or_default();
+    // An IPv6 address stands in square brackets, and has colons of its own.
+    let host = match host_and_port.find(']') {
+        Some(end) => &host_and_port[..=end],
+        None => host_and_port.split(':').next().unwrap_or_default(),
+    };
     host.to_lowercase()
 }
 
@@ -279,6 +288,7 @@ mod tests {
         assert!(covers("a.example", "https://A.example:8/x"));
         assert!(covers("*.example", "https://a.example"));
         assert!(!covers("*.example", "https://example"));
+        assert!(covers("[2001:db8::1]", "https://[2001:db8::1]:8/x"));
         assert!(!covers(
             "a.example",
             "https://a.example@b.example/a.example"
