@@ -3,7 +3,7 @@
 //! `CI=1 timeout 5 make all` also counts as `make all`. Allow rules look through only a few
 //! harmless wrappers and variables. Deny and ask rules look through many more, and through quotes.
 
-use crate::shell::{self, Command, Line, Word, is_in};
+use crate::shell::{self, Command, Word, is_in};
 use crate::targets::claude::permissions::rules::Rule;
 
 /// The variables that may be set in front of a command that a rule allows.
@@ -168,7 +168,7 @@ pub struct Forms {
     /// The command behind a bare `xargs`, which only allow rules with `*` see.
     behind_xargs: Option<String>,
     /// These include the forms for allow rules.
-    for_deny: Vec<String>,
+    pub for_deny: Vec<String>,
     needs_exact_rule: bool,
 }
 
@@ -233,18 +233,4 @@ fn as_written(words: &[Word]) -> String {
         text.push_str(argument.written);
     }
     text
-}
-
-/// Each run of commands that are joined by `|`. A deny rule such as `curl * | sh` matches these.
-pub fn pipelines(line: &Line) -> Vec<String> {
-    let runs = line.commands.chunk_by(|_, next| next.is_piped);
-    let mut pipelines = Vec::new();
-    for run in runs.filter(|run| run.len() > 1) {
-        let texts: Vec<&str> = run
-            .iter()
-            .map(|command| command.without_redirects)
-            .collect();
-        pipelines.push(texts.join(" | "));
-    }
-    pipelines
 }

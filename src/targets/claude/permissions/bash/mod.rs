@@ -5,6 +5,8 @@
 //! 2. Its syntax is of a kind that Claude Code can follow (`syntax`).
 //! 3. The files that it names may be read or written (`operands`, `folders`, `paths`).
 //!
+//! Deny and ask rules can also match the line as a whole (`whole_line`).
+//!
 //! Take `cd src && cat ../.env | make >log`, with allow `Bash(make *)` and deny `Read(.env)`.
 //! `cd src` is read-only and stays inside the project, so it passes. `make` matches its rule, but
 //! asks for the file that it writes. `cat` is read-only too, but names a denied file, so the line
@@ -19,6 +21,7 @@ mod paths;
 mod read_only;
 mod sed;
 mod syntax;
+mod whole_line;
 
 use std::path::PathBuf;
 
@@ -114,19 +117,7 @@ impl<'a> LineJudge<'a> {
                 background, or a wildcard with two dots after it.";
             answer = answer.and_whole_line(Answer::uncertain(why));
         }
-        let pipelines = forms::pipelines(self.line);
-        let restricting = self.judge.matching(|rule| {
-            let matches_line = |pattern: CommandPattern| {
-                pattern == CommandPattern::Exact(self.text.trim())
-                    || pipelines.iter().any(|pipeline| pattern.matches(pipeline))
-            };
-            let matches = rule.pattern.command().is_some_and(matches_line);
-            !rule.allows() && (matches || rule.pattern.covers_tool("Bash"))
-        });
-        match self.judge.ruling(&restricting) {
-            Some(ruling) => answer.and_whole_line(ruling),
-            None => answer,
-        }
+        whole_line::apply_rules(self, answer)
     }
 
     fn command(&self, index: usize, command: &Command) -> Answer {
