@@ -62,6 +62,32 @@ fn answers_read_well() {
 }
 
 #[test]
+fn a_switch_can_refuse_what_the_rules_allow_or_ask() {
+    let outcome = |switch: &str, question: &[&str]| {
+        let rules = json!({"allow": ["Read(~/**)", "Edit(~/**)", "Bash(cat *)"], switch: true});
+        let answer = can(&claude(&[(USER, rules)]), "claude", question);
+        json!([answer["verdict"], answer["certain"]])
+    };
+    let allowed = json!(["allow", true]);
+    let denied = json!(["deny", true]);
+
+    let reads = "blockReadsOutsideWorkingDirectories";
+    assert_eq!(outcome(reads, &["read", "../a"]), denied);
+    assert_eq!(outcome(reads, &["read", "a"]), allowed);
+    assert_eq!(outcome(reads, &["write", "../a"]), allowed);
+    let command = outcome(reads, &["run", "Bash", "cat ../a"]);
+    assert_eq!(command, json!(["ask", false]));
+
+    let writes = "blockWritesOutsideWorkingDirectories";
+    assert_eq!(outcome(writes, &["write", "../a"]), denied);
+    assert_eq!(outcome(writes, &["read", "../a"]), allowed);
+
+    let questions = "denyInsteadOfPrompting";
+    assert_eq!(outcome(questions, &["run", "Bash", "make"]), denied);
+    assert_eq!(outcome(questions, &["read", "../a"]), allowed);
+}
+
+#[test]
 fn task_and_agent_are_one_tool() {
     let rules = json!({"allow": ["Agent"], "deny": ["Task(Explore)"]});
     let tree = claude(&[(USER, rules)]);

@@ -20,6 +20,10 @@ const PROTECTED_FILES: &str = ".mcp.json .claude.json .gitconfig .gitmodules .ri
     .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml \
     .devcontainer.json pyrightconfig.json";
 
+pub const BLOCK_READS: &str = "permissions.blockReadsOutsideWorkingDirectories";
+const BLOCK_WRITES: &str = "permissions.blockWritesOutsideWorkingDirectories";
+const EXEMPT_PATHS: &str = "permissions.blockReadsExemptPaths";
+
 pub const PROTECTED: &str =
     "This path is protected: a write there asks, despite allow rules and acceptEdits.";
 
@@ -78,7 +82,7 @@ impl Judge<'_> {
             }
         });
         self.cite_near_misses(&mut answer, &path, "Read");
-        answer
+        self.unless_blocked(answer, &path, BLOCK_READS)
     }
 
     pub(super) fn write_tool(&self, tool: &str, path: &Path) -> Answer {
@@ -97,6 +101,7 @@ impl Judge<'_> {
             }
         });
         self.cite_near_misses(&mut answer, &path, "Edit");
+        let answer = self.unless_blocked(answer, &path, BLOCK_WRITES);
         if self.in_mode(Mode::Plan) {
             let plan = "The mode plan asks before every write, despite allow rules.";
             return answer.and(Answer::ask(plan));
@@ -105,6 +110,21 @@ impl Judge<'_> {
             return self.by_mode(PROTECTED).and(answer);
         }
         answer
+    }
+
+    /// Refuses a path outside the working folders if the switch at `key` is on.
+    fn unless_blocked(&self, answer: Answer, path: &Spellings, key: &str) -> Answer {
+        let settings = &self.report.effective;
+        if !settings.truthy_at(key) || self.is_inside(path) {
+            return answer;
+        }
+        let reason =
+            format!("{key} refuses a path outside the working folders, despite allow rules.");
+        let mut refusal = Answer::new(Verdict::Deny, reason);
+        if key == BLOCK_READS && !settings.items_at(EXEMPT_PATHS).is_empty() {
+            refusal.doubt(&format!("But whyconf does not model {EXEMPT_PATHS}."));
+        }
+        answer.and(refusal)
     }
 
     pub(super) fn is_inside(&self, path: &Spellings) -> bool {

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 pub use checks::{check, drop_malformed_rules};
 pub use pattern::wildcard;
 
+use self::files::BLOCK_READS;
 use self::mode::Mode;
 use self::rules::Rule;
 use super::settings::Launch;
@@ -119,8 +120,17 @@ impl<'a> Judge<'a> {
             Call::Bash(line) => bash::judge(self, line),
             Call::Other { tool, argument } => self.other_tool(tool, argument),
         };
+        let settings = &self.report.effective;
+        if matches!(call, Call::Bash(_)) && answer.is_allow() && settings.truthy_at(BLOCK_READS) {
+            answer.doubt(&format!(
+                "But with {BLOCK_READS}, Claude Code asks about any command that it thinks could \
+                 read outside the working folders, which whyconf does not model."
+            ));
+        }
         if self.in_mode(Mode::DontAsk) {
             answer.refuse_questions("The mode dontAsk turns that question into a refusal.");
+        } else if settings.truthy_at("permissions.denyInsteadOfPrompting") {
+            answer.refuse_questions("denyInsteadOfPrompting turns that question into a refusal.");
         }
         answer
     }
