@@ -24,6 +24,9 @@ fn a_key_is_found_by_what_it_does() {
         ("tokens output max code", "CLAUDE_CODE_MAX_OUTPUT_TOKENS"),
         ("transcripts", "cleanupPeriodDays"),
         ("bypassPermissions default", "permissions.defaultMode"),
+        ("rewind", "fileCheckpointingEnabled"),
+        ("animations", "prefersReducedMotion"),
+        ("docker", "sandbox.enableWeakerNestedSandbox"),
         ("canary", "skills:ship"),
         ("first", "permissions.allow"),
     ] {
