@@ -88,6 +88,19 @@ fn a_switch_can_refuse_what_the_rules_allow_or_ask() {
 }
 
 #[test]
+fn a_denial_across_a_pipe_says_when_it_is_not_tried_and_suggests_no_way_round() {
+    let rules = json!({"allow": ["Bash(make a)", "Bash(tee)"], "deny": ["Bash(make * | tee)"]});
+    let tree = claude(&[(USER, rules)]);
+    let passed = bash(&tree, "make a | tee");
+    assert_eq!(passed["verdict"], "allow");
+    assert_eq!(passed["lost"][0]["rule"], "deny Bash(make * | tee)");
+    let denied = bash(&tree, "make b | tee");
+    assert_eq!(denied["verdict"], "deny");
+    assert_eq!(denied["suggestion"], Value::Null);
+    assert_eq!(column(&denied["parts"], "suggestion"), json!([null, null]));
+}
+
+#[test]
 fn task_and_agent_are_one_tool() {
     let rules = json!({"allow": ["Agent"], "deny": ["Task(Explore)"]});
     let tree = claude(&[(USER, rules)]);

@@ -15,7 +15,9 @@ use crate::targets::claude::settings::Launch;
 
 /// Gives `answer`, or else its parts, the rules that would make it `allow`, if there are any.
 pub fn attach(judge: &mut Judge, launch: &Launch, call: &Call, answer: &mut Answer) {
-    if answer.is_allow() || !user_rules_count(judge, launch) {
+    // Allow rules can get a pipeline past a deny rule, but that is not for whyconf to suggest.
+    let is_ruled = answer.decided_by.is_some();
+    if answer.is_allow() || is_ruled || !user_rules_count(judge, launch) {
         return;
     }
     for rule in candidates(judge.env, call, answer) {
