@@ -94,6 +94,8 @@ fn a_denial_across_a_pipe_says_when_it_is_not_tried_and_suggests_no_way_round() 
     let passed = bash(&tree, "make a | tee");
     assert_eq!(passed["verdict"], "allow");
     assert_eq!(passed["lost"][0]["rule"], "deny Bash(make * | tee)");
+    let text = tree.ok("-t claude can run Bash 'make a | tee'");
+    assert_has(&text, "rule matches the whole line");
     let denied = bash(&tree, "make b | tee");
     assert_eq!(denied["verdict"], "deny");
     assert_eq!(denied["suggestion"], Value::Null);

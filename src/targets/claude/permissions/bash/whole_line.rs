@@ -19,8 +19,9 @@ use crate::shell::{Line, Syntax};
 use crate::targets::claude::permissions::rules::Rule;
 use crate::targets::claude::permissions::{Judge, Mode};
 
-const NOT_CONSULTED: &str =
-    "It matches the whole line, but Claude Code does not try that once every part passes alone.";
+const NOT_TRIED: &str = "It matches the whole line, but is not tried.";
+const WHY_NOT_TRIED: &str = "A deny or ask rule matches the whole line, but Claude Code does not try \
+                             it once every part passes alone.";
 
 /// `answer`, which is that of the line's parts, after the rules for the whole line.
 pub fn apply_rules(line: &LineJudge, mut answer: Answer) -> Answer {
@@ -38,8 +39,9 @@ pub fn apply_rules(line: &LineJudge, mut answer: Answer) -> Answer {
     if !spanning.is_empty() {
         let alone = parts_alone(line, &spanning);
         if alone.is_allow() {
-            let cited = spanning.iter().map(|rule| judge.cite(rule, NOT_CONSULTED));
+            let cited = spanning.iter().map(|rule| judge.cite(rule, NOT_TRIED));
             answer.lost.extend(cited);
+            answer.notes.push(WHY_NOT_TRIED.to_owned());
         } else if alone.certain {
             deciding.extend(spanning);
         } else if let Some(mut ruling) = judge.ruling(&spanning) {
