@@ -103,6 +103,19 @@ fn a_denial_across_a_pipe_says_when_it_is_not_tried_and_suggests_no_way_round() 
 }
 
 #[test]
+fn the_fix_for_a_needless_rule_names_it_without_its_secret() {
+    let rules = [
+        "Bash(mysql *)",
+        "Bash(mysql -u a)",
+        "Bash(mysql -pHunter2x9)",
+    ];
+    let tree = claude(&[(USER, json!({ "allow": rules }))]);
+    let text = tree.ok("-t claude check --fix");
+    assert_has(&text, "Remove Bash(mysql -u a) from permissions.allow");
+    assert_lacks(&text, "Hunter2x9");
+}
+
+#[test]
 fn task_and_agent_are_one_tool() {
     let rules = json!({"allow": ["Agent"], "deny": ["Task(Explore)"]});
     let tree = claude(&[(USER, rules)]);

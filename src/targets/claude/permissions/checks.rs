@@ -133,6 +133,6 @@ fn needless_rule(judge: &Judge, redundancy: &Redundancy) -> Diagnostic {
 /// The fix that removes this one element, and no equal one beside it.
 fn removing(report: &Report, rule: &Rule) -> Option<Fix> {
     let at = report.address(rule.origin, &list_key(rule.verdict))?;
-    let summary = format!("Remove it from {}", at.shown_as);
+    let summary = format!("Remove {} from {}", rule.text, at.shown_as);
     Some(Fix::new(summary, Change::Delete { at }))
 }
