@@ -24,6 +24,7 @@ fn a_key_is_found_by_what_it_does() {
         ("tokens output max code", "CLAUDE_CODE_MAX_OUTPUT_TOKENS"),
         ("transcripts", "cleanupPeriodDays"),
         ("bypassPermissions default", "permissions.defaultMode"),
+        ("dark", "theme"),
         ("rewind", "fileCheckpointingEnabled"),
         ("animations", "prefersReducedMotion"),
         ("docker", "sandbox.enableWeakerNestedSandbox"),
