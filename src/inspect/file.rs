@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Inspector, Need};
+use crate::discover::SKILL_FILE;
 use crate::environment::{Environment, Footprint, IgnoreRules, paths};
 use crate::model::{FileUse, Item, KeyPath, LayerId, Reading, Report, State};
 use crate::targets::UsageError;
-
-const SKILL_FILE: &str = "SKILL.md";
 
 /// All that a report has to do with one file or folder.
 pub struct FileReport {
