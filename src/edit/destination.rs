@@ -1,6 +1,6 @@
 //! Which layers can be edited, and in which of them a change would count.
 
-use super::trial::Trials;
+use super::trial::{Trials, Verdict};
 use super::{Refusal, Request, elements, lists};
 use crate::environment::git::{self, Sharing};
 use crate::environment::{Boundary, Environment};
@@ -132,24 +132,11 @@ pub(super) fn settle(
     }
 
     let candidates = candidates(report, change, key);
-    // Masking costs more than the trials do, and only the wording of a refusal needs it.
-    let unmasked = Inspector {
-        reveal: true,
-        ..inspector.clone()
-    };
-    let refusal = match first_that_counts(&unmasked, report, key, &candidates) {
-        Ok(chosen) => return Ok(vec![chosen.clone()]),
-        Err(refusal) => refusal,
-    };
-    if inspector.reveal {
-        return Err(refusal);
+    let trials = Trials::new(inspector, report, key);
+    match candidates.iter().find(|candidate| trials.counts(candidate)) {
+        Some(chosen) => Ok(vec![chosen.clone()]),
+        None => Err(why_none_counts(&trials, key, &candidates)),
     }
-    // Behind masks, a trial may miss that a secret value loses. That must not let it be written.
-    let masked = first_that_counts(inspector, report, key, &candidates).err();
-    Err(masked.unwrap_or_else(|| Refusal::CannotCount {
-        key: key.clone(),
-        why: "the reason holds a secret, and --reveal shows it".to_owned(),
-    }))
 }
 
 /// `change` in each layer where it might count, in the order in which they are preferred.
@@ -171,28 +158,21 @@ fn candidates(report: &Report, change: &Change, key: &KeyPath) -> Vec<Change> {
     candidates
 }
 
-fn first_that_counts<'c>(
-    inspector: &Inspector,
-    report: &Report,
-    key: &KeyPath,
-    candidates: &'c [Change],
-) -> Result<&'c Change, Refusal> {
-    let trials = Trials::new(inspector, report, key);
+fn why_none_counts(trials: &Trials, key: &KeyPath, candidates: &[Change]) -> Refusal {
     let mut first_refusal = None;
     let mut why = None;
     for candidate in candidates {
         match trials.run(candidate) {
-            Ok(None) => return Ok(candidate),
             Ok(reason) => why = reason,
             Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
         }
     }
     match (why, first_refusal) {
-        (None, Some(refusal)) => Err(refusal),
-        (why, _) => Err(Refusal::CannotCount {
+        (None, Some(refusal)) => refusal,
+        (why, _) => Refusal::CannotCount {
             key: key.clone(),
             why: why.unwrap_or_else(|| "no file of yours sets it".to_owned()),
-        }),
+        },
     }
 }
 
@@ -247,8 +227,7 @@ pub struct LayerChoice {
     pub file: std::path::PathBuf,
     pub exists: bool,
     pub sharing: Sharing,
-    /// `Ok(None)` if the edit would count there, and `Ok(Some(why))` if it would be written in vain.
-    pub outcome: Result<Option<String>, Refusal>,
+    pub outcome: Verdict,
 }
 
 /// What a request that names a key would do in each layer that can be edited, weakest first.

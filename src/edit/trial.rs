@@ -1,35 +1,82 @@
 //! Tries a change out in one layer after another, to see where it would count.
 
+use std::cell::OnceCell;
+
 use super::file_change::{FileChange, after_saving};
 use super::masking::{Fields, ReportAtKey};
 use super::{Refusal, drafts, review};
 use crate::inspect::{Inspector, Need};
 use crate::model::{Change, Field, KeyPath, LayerId, Loser, Loss, Report};
 
+/// `Ok(None)` if a change has the effect that was asked for, and `Ok(Some(why))` if it would be
+/// written in vain.
+pub type Verdict = Result<Option<String>, Refusal>;
+
 /// Trials of changes to one key.
+///
+/// Unmasked reports decide, because behind masks a trial may miss that a secret value loses. Masked
+/// ones cost more, and are made only to word why a change does not count.
 pub(super) struct Trials<'a> {
     inspector: &'a Inspector,
-    /// The present report, unmasked.
-    report: &'a Report,
-    /// The same, finished as the inspector finishes any.
-    old: ReportAtKey,
-    key: &'a KeyPath,
+    unmasked: Present<'a>,
+    masked: OnceCell<Present<'a>>,
 }
 
 impl<'a> Trials<'a> {
     /// `report` is the unmasked one of `inspector`.
     pub fn new(inspector: &'a Inspector, report: &'a Report, key: &'a KeyPath) -> Self {
+        let mut revealing = inspector.clone();
+        revealing.reveal = true;
         Self {
-            old: ReportAtKey::new(inspector, report.clone(), key, Fields::OfTheKey),
+            inspector,
+            unmasked: Present::new(revealing, report, key),
+            masked: OnceCell::new(),
+        }
+    }
+
+    pub fn counts(&self, change: &Change) -> bool {
+        matches!(self.unmasked.run(change), Ok(None))
+    }
+
+    /// The verdict, fit to be shown.
+    pub fn run(&self, change: &Change) -> Verdict {
+        let verdict = self.unmasked.run(change);
+        if matches!(verdict, Ok(None)) || self.inspector.reveal {
+            return verdict;
+        }
+        let Present { report, key, .. } = self.unmasked;
+        let masked = self
+            .masked
+            .get_or_init(|| Present::new(self.inspector.clone(), report, key));
+        match masked.run(change) {
+            Ok(None) => Ok(Some(
+                "the reason holds a secret, and --reveal shows it".to_owned(),
+            )),
+            worded => worded,
+        }
+    }
+}
+
+/// The present state, with or without masks as its inspector has it.
+struct Present<'a> {
+    inspector: Inspector,
+    /// Unmasked in either case.
+    report: &'a Report,
+    old: ReportAtKey,
+    key: &'a KeyPath,
+}
+
+impl<'a> Present<'a> {
+    fn new(inspector: Inspector, report: &'a Report, key: &'a KeyPath) -> Self {
+        Self {
+            old: ReportAtKey::new(&inspector, report.clone(), key, Fields::OfTheKey),
             inspector,
             report,
             key,
         }
     }
 
-    /// `Ok(None)` if the change has the effect that was asked for, and `Ok(Some(why))` if it would
-    /// be written in vain.
-    pub fn run(&self, change: &Change) -> Result<Option<String>, Refusal> {
+    fn run(&self, change: &Change) -> Verdict {
         let Self { inspector, old, .. } = self;
         let files = drafts::file_changes(inspector, self.report, std::slice::from_ref(change))?;
         let edited = |state: &ReportAtKey| state.report.layer_of_file(&files.first()?.path);
