@@ -61,9 +61,14 @@ pub fn run(
         }
         _ => Cli::read(arguments.clone()).unwrap_or_else(|error| error.exit()),
     };
+    let to_mask = if cli.common.reveal {
+        &[][..]
+    } else {
+        &arguments
+    };
     match start::start(cli, cwd, variables) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(&arguments),
+        Err(failure) => failure.report(to_mask),
     }
 }
 
