@@ -186,6 +186,8 @@ impl<'e> Loader<'e> {
     pub(super) fn emit_broken(&mut self, error: Diagnostic, on_broken: OnBroken) {
         let target = self.report.target;
         self.emit(match on_broken {
+            // It is whyconf that cannot read the file.
+            _ if error.code == Code::NotModelled => error,
             OnBroken::Stops => error.stopping(),
             OnBroken::Skips => {
                 error.help(format!("{target} skips this whole file and carries on."))

@@ -344,6 +344,15 @@ fn a_carriage_return_ends_a_comment_in_opencodes_file() {
 }
 
 #[test]
+fn what_only_bun_accepts_is_not_called_broken() {
+    for text in ["{'topK': 1}", r#"{"topK": 0x1}"#, r#"{"topK": {env:K}} x"#] {
+        let tree = Tree::new(&[("home/proj/opencode.json", text)]);
+        assert_eq!(tree.codes("-t omp"), ["not-modelled"], "{text}");
+        assert_lacks(&tree.run_line("-t omp check").out, "omp skips");
+    }
+}
+
+#[test]
 fn opencodes_file_must_be_a_table_even_with_placeholders() {
     let tree = Tree::new(&[("home/proj/opencode.json", r#"["{env:N}"]"#)]);
     assert_has(&tree.run_line("-t omp check").out, "error[not-a-table]");

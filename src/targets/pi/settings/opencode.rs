@@ -44,12 +44,33 @@ pub(super) fn add_layer(
     path: &Path,
 ) -> LayerId {
     let source = match loader.env.read(path) {
-        Ok(source) if layer.is_loaded() && has_placeholders(source.text()) => source,
+        Ok(source) if layer.is_loaded() => source,
         _ => return loader.add_file(layer, path, DIALECT, OnBroken::Skips),
     };
     layer.dialect = Some(DIALECT);
     let parsed = parse(loader, launch, &source, loader.next_layer().into());
     loader.add_parsed(layer.at(path), source, parsed, OnBroken::Skips)
+}
+
+/// Bun is more lenient than JSON in three ways. A file that counts on one is not broken.
+fn with_buns_leniency(mut errors: Vec<SyntaxError>) -> Vec<SyntaxError> {
+    const TOLERATED: [(&str, &str); 3] = [
+        ("single-quoted strings", "single quotes"),
+        ("hexadecimal numbers", "a hexadecimal number"),
+        (
+            "text cannot contain more than one",
+            "text after the closing brace",
+        ),
+    ];
+    for error in &mut errors {
+        let mut tolerated = TOLERATED.iter();
+        if let Some((_, what)) = tolerated.find(|(start, _)| error.message.starts_with(start)) {
+            error.code = Code::NotModelled;
+            error.message =
+                format!("omp accepts {what}, but whyconf does not, and leaves this file out");
+        }
+    }
+    errors
 }
 
 fn has_placeholders(text: &str) -> bool {
@@ -63,9 +84,13 @@ pub fn parse(
     source: &Arc<Source>,
     origin: Origin,
 ) -> Result<Document, Vec<SyntaxError>> {
+    if !has_placeholders(source.text()) {
+        return formats::parse(source, DIALECT, origin).map_err(with_buns_leniency);
+    }
     let file = source.path.as_deref().unwrap_or(&launch.env.cwd);
     let (quoted, bare_starts) = quote_bare_placeholders(source.text());
-    let mut document = formats::parse(&Source::inline(&quoted), DIALECT, origin)?;
+    let mut document =
+        formats::parse(&Source::inline(&quoted), DIALECT, origin).map_err(with_buns_leniency)?;
     let mut filler = Filler {
         loader,
         launch,
