@@ -1,27 +1,27 @@
 //! The [`FileSystem`] of a revision. A folder is read when it is first looked into.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+mod folders;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use foldhash::{HashMap, HashSet};
 use gix_hash::ObjectId;
-use gix_object::tree::EntryKind;
 
 use super::RevisionError;
 use super::objects::{Objects, os_string};
 use crate::environment::file_system::MAX_LINKS;
-use crate::environment::git::{Checkout, Index, Tracking};
+use crate::environment::git::{Checkout, Index};
 use crate::environment::{
     Environment, FileKind, FileSystem, Identity, IgnoreRules, Listed, MAX_FILE_BYTES, Platform,
     ReadError, Stat,
 };
 
-/// A tree of a few bytes can name one subtree many times over, and so stand for billions of files.
-const MAX_ENTRIES: usize = 2_000_000;
-/// It can name one large file many times over too, and each is then a file of its own.
+/// A tree can name one large file many times over, and each is then a file of its own.
 const MAX_BYTES_READ: u64 = 256 << 20;
 /// No system makes a longer link.
 const MAX_LINK_BYTES: u64 = 4096;
@@ -57,8 +57,12 @@ pub struct RevisionFiles {
 
 #[derive(Default)]
 struct Seen {
-    folders: HashMap<PathBuf, Arc<Folder>>,
+    folders: HashMap<OsString, Arc<Folder>>,
     entry_count: usize,
+    /// Where the folders that paths have led through really are. Most paths share their start.
+    real_folders: HashMap<OsString, PathBuf>,
+    sizes: HashMap<ObjectId, u64>,
+    present_rules: HashMap<OsString, Option<IgnoreRules>>,
     /// By real path, and not by object: two files with the same content are still two files.
     file_numbers: HashMap<PathBuf, usize>,
     opened: HashSet<PathBuf>,
@@ -75,7 +79,14 @@ impl fmt::Debug for RevisionFiles {
 }
 
 impl RevisionFiles {
-    pub fn new(present: Environment, checkout: Checkout, objects: Objects, tree: ObjectId) -> Self {
+    pub fn new(
+        mut present: Environment,
+        checkout: Checkout,
+        objects: Objects,
+        tree: ObjectId,
+    ) -> Self {
+        // The same few folders are asked about for every file.
+        present.start_load();
         Self {
             present,
             checkout,
@@ -105,7 +116,12 @@ impl RevisionFiles {
     }
 
     fn size(&self, id: ObjectId) -> io::Result<u64> {
-        self.objects.size(id).map_err(|error| self.fail(error))
+        if let Some(&known) = self.seen().sizes.get(&id) {
+            return Ok(known);
+        }
+        let size = self.objects.size(id).map_err(|error| self.fail(error))?;
+        self.seen().sizes.insert(id, size);
+        Ok(size)
     }
 
     fn bytes(&self, id: ObjectId, limit: u64) -> io::Result<Vec<u8>> {
@@ -134,108 +150,6 @@ impl RevisionFiles {
         Err(self.fail(RevisionError::TooLarge))
     }
 
-    /// The entries of the folder at `path`, which `entry` describes.
-    fn folder(&self, path: &Path, entry: Entry) -> io::Result<Arc<Folder>> {
-        let Entry::Folder { tree, is_ignored } = entry else {
-            return Err(ErrorKind::NotADirectory.into());
-        };
-        if let Some(known) = self.seen().folders.get(path) {
-            return Ok(Arc::clone(known));
-        }
-        let folder = Arc::new(self.read_folder(path, tree, is_ignored)?);
-        let mut seen = self.seen();
-        seen.entry_count += folder.len();
-        seen.folders.insert(path.to_owned(), Arc::clone(&folder));
-        Ok(folder)
-    }
-
-    fn read_folder(
-        &self,
-        path: &Path,
-        tree: Option<ObjectId>,
-        is_ignored: bool,
-    ) -> io::Result<Folder> {
-        if self.seen().entry_count > MAX_ENTRIES {
-            let cause = format!("the revision has more than {MAX_ENTRIES} files");
-            return Err(self.fail(RevisionError::Damaged(cause)));
-        }
-        // What has been a folder may be a link now, and what lies behind that is no part of it.
-        let is_still_there = self.present.is_dir(path) && self.present.real(path) == path;
-        let rules = is_still_there.then(|| IgnoreRules::of(&self.present, path));
-        let ignores = |name: &OsStr, is_folder: bool| match &rules {
-            Some(rules) => is_ignored || rules.git_hides(&path.join(name), is_folder),
-            None => false,
-        };
-
-        let mut folder = Folder::new();
-        let committed = match tree {
-            Some(tree) => self.objects.tree(tree).map_err(|error| self.fail(error))?,
-            None => Vec::new(),
-        };
-        for found in committed {
-            let entry = match found.kind {
-                EntryKind::Blob | EntryKind::BlobExecutable => Entry::File {
-                    id: found.id,
-                    is_executable: found.kind == EntryKind::BlobExecutable,
-                },
-                EntryKind::Link => Entry::Link(found.id),
-                EntryKind::Commit => Entry::Submodule,
-                EntryKind::Tree => Entry::Folder {
-                    tree: Some(found.id),
-                    is_ignored: ignores(&found.name, true),
-                },
-            };
-            if can_be_checked_out(&found.name) {
-                folder.insert(found.name, entry);
-            }
-        }
-        if is_still_there {
-            for listed in self.present.list_names(path) {
-                if folder.contains_key(&listed.name) {
-                    continue;
-                }
-                let is_ignored = ignores(&listed.name, listed.kind == FileKind::Folder);
-                if let Some(entry) = self.uncommitted(path, &listed, is_ignored)? {
-                    folder.insert(listed.name, entry);
-                }
-            }
-        }
-        Ok(folder)
-    }
-
-    /// What is seen of something that is in `folder` now, and is not in the revision.
-    fn uncommitted(
-        &self,
-        folder: &Path,
-        listed: &Listed,
-        is_ignored: bool,
-    ) -> io::Result<Option<Entry>> {
-        let path = folder.join(&listed.name);
-        if listed.name == ".git" {
-            let is_ours = folder == self.checkout.root;
-            return Ok((is_ours || is_ignored).then_some(Entry::Present(listed.kind)));
-        }
-        if listed.kind == FileKind::Folder {
-            let entry = Entry::Folder {
-                tree: None,
-                is_ignored,
-            };
-            let has_content = is_ignored || !self.folder(&path, entry)?.is_empty();
-            return Ok(has_content.then_some(entry));
-        }
-        if !is_ignored {
-            return Ok(None);
-        }
-        // A later commit can add a file although it is ignored.
-        let index = self
-            .index
-            .get_or_init(|| self.checkout.index(&self.present));
-        match index.tracking(&path) {
-            Tracking::Untracked | Tracking::NoIndex => Ok(Some(Entry::Present(listed.kind))),
-            Tracking::Tracked | Tracking::Unknown => Ok(None),
-        }
-    }
-
     /// What is at `path`. No folder on the way to it may be a link.
     fn entry(&self, path: &Path) -> io::Result<Entry> {
         let Ok(inside) = path.strip_prefix(&self.checkout.root) else {
@@ -262,7 +176,8 @@ impl RevisionFiles {
     }
 
     fn present_entry(&self, path: &Path) -> io::Result<Entry> {
-        if self.present.is_link(path) {
+        // The repository's own path is free of links, as the current folder's is.
+        if !self.checkout.root.starts_with(path) && self.present.is_link(path) {
             return Ok(Entry::Present(FileKind::Link));
         }
         Ok(Entry::Present(self.present.stat(path)?.kind))
@@ -276,8 +191,29 @@ impl RevisionFiles {
         }
     }
 
-    /// Follows `path` name by name, because a link may lead into the repository or out of it.
+    /// Where `path` leads, and what is there.
     fn resolve(&self, path: &Path) -> io::Result<(PathBuf, Entry)> {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return self.follow(path);
+        };
+        let path = self.real_folder(folder)?.join(name);
+        match self.entry(&path)? {
+            Entry::Link(_) | Entry::Present(FileKind::Link) => self.follow(&path),
+            entry => Ok((path, entry)),
+        }
+    }
+
+    fn real_folder(&self, folder: &Path) -> io::Result<PathBuf> {
+        if let Some(known) = self.seen().real_folders.get(folder.as_os_str()) {
+            return Ok(known.clone());
+        }
+        let (real, _) = self.follow(folder)?;
+        self.seen().real_folders.insert(folder.into(), real.clone());
+        Ok(real)
+    }
+
+    /// Goes name by name, because a link may lead into the repository or out of it.
+    fn follow(&self, path: &Path) -> io::Result<(PathBuf, Entry)> {
         let mut path = path.to_owned();
         'links: for _ in 0..=MAX_LINKS {
             let mut reached = PathBuf::new();
@@ -315,11 +251,6 @@ impl RevisionFiles {
     }
 }
 
-/// Git refuses these names in a tree, since they would lead elsewhere.
-fn can_be_checked_out(name: &OsStr) -> bool {
-    Path::new(name).file_name() == Some(name) && !name.eq_ignore_ascii_case(".git")
-}
-
 fn look_up<'f>(folder: &'f Folder, name: &OsStr) -> Option<(&'f OsString, &'f Entry)> {
     let exact = folder.get_key_value(name);
     if exact.is_some() || Platform::HOST == Platform::Linux {
@@ -346,7 +277,10 @@ impl FileSystem for RevisionFiles {
     }
 
     fn read_link(&self, path: &Path) -> Option<PathBuf> {
-        let path = self.real(path.parent()?).ok()?.join(path.file_name()?);
+        let path = self
+            .real_folder(path.parent()?)
+            .ok()?
+            .join(path.file_name()?);
         self.link_target(&path, self.entry(&path).ok()?).ok()?
     }
 
