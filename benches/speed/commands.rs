@@ -47,7 +47,7 @@ fn readings_of(subject: &Subject) -> Vec<Vec<&'static str>> {
         vec!["items"],
         vec!["diff"],
         vec!["diff", "--text"],
-        vec!["diff", "--against", "."],
+        vec!["diff", "--against", "HEAD"],
         vec!["check"],
         vec!["compare"],
         vec!["targets"],

@@ -85,12 +85,25 @@ impl Tree {
 
     pub fn new(subject: &Subject, size: Size) -> io::Result<Self> {
         let tree = Self::empty()?;
+        (subject.fill)(&tree, size)?;
+        tree.commit()?;
         for n in 0..size.unrelated {
             let name = format!("project/src/part{}/module{}/file{n}.rs", n / 1000, n / 50);
             tree.write(&name, "")?;
         }
-        (subject.fill)(&tree, size)?;
         Ok(tree)
+    }
+
+    /// Gives `diff --against HEAD` a revision to read, packed as a clone's is.
+    fn commit(&self) -> io::Result<()> {
+        for line in [
+            "add --all",
+            "-c user.name=Shop -c user.email=shop@example.invalid -c gc.auto=0 commit --message=Start",
+            "gc --quiet",
+        ] {
+            self.command("git").args(line.split(' ')).status()?;
+        }
+        Ok(())
     }
 
     fn home(&self) -> PathBuf {
