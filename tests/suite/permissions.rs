@@ -524,3 +524,16 @@ fn remove_needless_rules(tree: &Tree) -> usize {
     assert_eq!(count_fixable(), 0, "{:?}", needless_rules(tree));
     before
 }
+
+#[test]
+fn a_rule_that_spans_one_side_of_a_pipe_leaves_no_certain_allow() {
+    let settings =
+        r#"{"permissions": {"allow": ["Bash(make *)"], "deny": ["Bash(make * && make b)"]}}"#;
+    let tree = Tree::new(&[("home/.claude/settings.json", settings)]);
+    let status_of = |line| {
+        tree.run(&["can", "--expect", "allow", "run", "Bash", line])
+            .status
+    };
+    assert_eq!(status_of("make a && make b | ls"), 1);
+    assert_eq!(status_of("make a && make c | ls"), 0);
+}

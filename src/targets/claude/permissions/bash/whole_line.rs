@@ -34,6 +34,8 @@ pub fn apply_rules(line: &LineJudge, mut answer: Answer) -> Answer {
             deciding.push(rule);
         } else if matches_only_the_whole(line.line, rule, &spellings) {
             spanning.push(rule);
+        } else if answer.verdict != Verdict::Deny && matches_a_list_beside_a_pipe(line, rule) {
+            answer.doubt("But a deny or ask rule matches the commands on one side of a pipe, which may count.");
         }
     }
     if !spanning.is_empty() {
@@ -77,6 +79,21 @@ fn matches_only_the_whole(line: &Line, rule: &Rule, spellings: &[String]) -> boo
     };
     let matches_part = |command| Forms::of(command).match_rule(rule);
     spellings.iter().any(|it| pattern.matches(it)) && !line.commands.iter().any(matches_part)
+}
+
+/// Claude Code denies `make a && make b | ls` for the rule `Bash(make * && make b)`. When else it
+/// cuts a line so is not known.
+fn matches_a_list_beside_a_pipe(line: &LineJudge, rule: &Rule) -> bool {
+    let Some(pattern) = rule.pattern.command() else {
+        return false;
+    };
+    let matches_part = |command| Forms::of(command).match_rule(rule);
+    line.line.uses(Syntax::Pipe)
+        && line
+            .text
+            .split('|')
+            .any(|side| pattern.matches(side.trim()))
+        && !line.line.commands.iter().any(matches_part)
 }
 
 /// The texts of a line with a pipe that rules are held against. They lack redirections and a final
