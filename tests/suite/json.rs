@@ -216,11 +216,12 @@ fn show_still_prints_every_member_that_the_first_release_did() {
 }
 
 #[test]
-fn a_report_that_the_first_release_saved_opens_whole() {
+fn a_report_that_any_release_saved_opens_whole() {
     use whyconf::present::snapshot::Snapshot;
 
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/show-0.1.0");
-    for entry in std::fs::read_dir(folder).unwrap() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let of_release = |name| fs::read_dir(fixtures.join(name)).unwrap();
+    for entry in of_release("show-0.1.0").chain(of_release("show-0.2.0")) {
         let path = entry.unwrap().path();
         if path.extension().is_none_or(|extension| extension != "json") {
             continue;

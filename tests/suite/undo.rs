@@ -101,3 +101,26 @@ fn a_kill_between_two_files_is_reported_and_can_be_undone() {
     assert_eq!(tree.read(PROJECT), project);
     tree.ok("-t claude set language de");
 }
+
+#[test]
+fn an_undo_copy_of_the_second_format_stays_readable() {
+    let stored = r#"{"version":2,"target":"claude","folder":"{ROOT}/home/proj",
+        "summary":"Move model from user to project","key":"model","files":[
+        {"path":"{ROOT}/home/proj/.claude/settings.json","format":"json","lock":null,
+         "before":null,"after":"{\n  \"model\": \"a\"\n}\n","seed":null},
+        {"path":"{ROOT}/home/.claude/settings.json","format":"json","lock":null,
+         "before":"{\"model\":  \"a\"}\n","after":"{}\n","seed":null}]}"#;
+    let user = "home/.claude/settings.json";
+    let tree = Tree::new(&[(user, "{\"model\": \"a\"}\n")]);
+    tree.ok("-t claude move model --from user --to project");
+    for (path, _) in crate::tree::snapshot(&tree.state()) {
+        if path.extension().is_some_and(|ending| ending == "json") {
+            tree.write(tree.state().join(path), tree.with_root(stored));
+        }
+    }
+
+    tree.ok("undo");
+    // The second space shows that this is the stored text, and not that of the edit above.
+    assert_eq!(tree.read(user), "{\"model\":  \"a\"}\n");
+    assert!(!tree.path("home/proj/.claude/settings.json").exists());
+}
