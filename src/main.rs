@@ -1,3 +1,5 @@
+//! Reads the surroundings of the process, and hands them to the command line.
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {

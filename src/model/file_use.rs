@@ -30,6 +30,14 @@ pub struct FileUse {
 }
 
 impl FileUse {
+    /// For a file that lies in the folder of a skill which is in use.
+    pub fn part_of_skill(name: &str) -> Self {
+        let reason = format!(
+            "It belongs to the skill {name}. The model may read or run it once it uses that skill."
+        );
+        Self::new(Reading::OnDemand, reason)
+    }
+
     pub fn new(reading: Reading, reason: impl Into<String>) -> Self {
         Self {
             reading,

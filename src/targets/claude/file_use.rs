@@ -263,11 +263,7 @@ impl Subject<'_> {
                 && folder != self.path
                 && self.lies_in(folder)
             {
-                let name = &skill.name;
-                return on_demand(format!(
-                    "It belongs to the skill {name}. \
-                     The model may read or run it once that is invoked."
-                ));
+                return Some(FileUse::part_of_skill(&skill.name));
             }
         }
         None

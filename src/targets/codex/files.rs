@@ -68,9 +68,7 @@ pub fn usage(
     }
     for skill in skills {
         if real.starts_with(paths::folder_of(&skill.path)) && env.exists(path) {
-            let name = &skill.name;
-            let reason = format!("It is part of the skill {name}, which may have it opened.");
-            return Some(FileUse::new(Reading::OnDemand, reason));
+            return Some(FileUse::part_of_skill(&skill.name));
         }
     }
     if instructions::NAMES.contains(&paths::name_of(path).as_str()) && env.exists(path) {

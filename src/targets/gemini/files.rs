@@ -95,9 +95,7 @@ pub fn usage(loader: &Loader, launch: &Launch, found: &Found, path: &Path) -> Op
     let real = env.real(path);
     for skill in &found.skills {
         if real.starts_with(env.real(paths::folder_of(&skill.file))) {
-            let name = &skill.name;
-            let reason = format!("It is part of the skill {name}, which may have it opened.");
-            return Some(FileUse::new(Reading::OnDemand, reason));
+            return Some(FileUse::part_of_skill(&skill.name));
         }
     }
     as_instructions(loader, launch, path)

@@ -37,11 +37,7 @@ fn unprinted_system_prompt(loader: &Loader, found: &Found, path: &Path) -> Optio
 fn file_of_a_skill(found: &Found, path: &Path) -> Option<FileUse> {
     let mut skills = found.active(Capability::Skills);
     let skill = skills.find(|skill| folder_of(path).starts_with(folder_of(skill.path())))?;
-    let reason = format!(
-        "It belongs to the skill {}. The model can read it once it uses that skill.",
-        skill.item.name
-    );
-    Some(FileUse::new(Reading::OnDemand, reason))
+    Some(FileUse::part_of_skill(&skill.item.name))
 }
 
 fn not_modelled(launch: &Launch, path: &Path) -> Option<FileUse> {
