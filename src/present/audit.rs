@@ -168,7 +168,7 @@ pub fn explain(audit: &Audit, here: &Path, revision: Option<&str>) -> Vec<Line> 
         add_section(&mut lines, audit, &entries(&audit.idle), here);
     }
     lines.push(Line::of(Tone::Strong, "Not covered"));
-    lines.extend(not_covered(audit, here));
+    lines.extend(not_covered(audit, here, usize::MAX));
     lines.push(Line::new());
     lines.push(summary(&found, revision.is_some()));
     lines
@@ -186,12 +186,16 @@ fn add_section(lines: &mut Vec<Line>, audit: &Audit, section: &[Entry], here: &P
     lines.push(Line::new());
 }
 
-pub fn not_covered(audit: &Audit, here: &Path) -> Vec<Line> {
+/// It lists at most `most` of the project's own gaps.
+pub fn not_covered(audit: &Audit, here: &Path, most: usize) -> Vec<Line> {
     let bullet = || Line::new().dim("  • ").hang();
     let mut lines = Vec::new();
-    for Gap { file, text } in &audit.gaps {
+    for Gap { file, text } in audit.gaps.iter().take(most) {
         let file = audit.home.shorten_from(here, file);
         lines.push(bullet().add(Tone::Accent, file).plain(format!(": {text}")));
+    }
+    if let Some(more) = super::and_more(audit.gaps.len(), most) {
+        lines.push(bullet().then(more).dim("; `whyconf audit` lists them all"));
     }
     lines.extend(LIMITS.map(|limit| bullet().dim(limit)));
     lines

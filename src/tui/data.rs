@@ -14,6 +14,7 @@ use crate::model::{KeyPath, Prompt, Report, Severity};
 use crate::parallel;
 use crate::present::compare::Matrix;
 use crate::present::diff::Sheet;
+use crate::present::prompt::Budget;
 use crate::search::{Entry, field_entry, item_entry, problem_entry};
 use crate::targets::{Detection, Info, Target};
 
@@ -46,6 +47,7 @@ pub struct Data {
     item_entries: OnceLock<Vec<Entry>>,
     problem_entries: OnceLock<Vec<Entry>>,
     matrix_entries: OnceLock<Vec<Entry>>,
+    budget: OnceLock<Arc<Budget>>,
 }
 
 pub struct Against {
@@ -93,6 +95,7 @@ impl Data {
             item_entries: OnceLock::new(),
             problem_entries: OnceLock::new(),
             matrix_entries: OnceLock::new(),
+            budget: OnceLock::new(),
         }
     }
 
@@ -139,6 +142,7 @@ impl Data {
             self.item_entries();
             self.problem_entries();
             self.matrix_entries();
+            self.predicted_budget();
             for layer in self.report.layers.iter().filter(|layer| !layer.private) {
                 if let Some(source) = &layer.source {
                     source.secrets();
@@ -146,6 +150,21 @@ impl Data {
             }
         };
         parallel::both(for_settings, for_the_rest);
+    }
+
+    /// That of the report's own prompt, and not of a recording.
+    pub fn predicted_budget(&self) -> Arc<Budget> {
+        let report = &self.report;
+        let make = || {
+            report
+                .prompt
+                .as_ref()
+                .map(|prompt| Budget::of(report, prompt))
+        };
+        Arc::clone(
+            self.budget
+                .get_or_init(|| Arc::new(make().unwrap_or_default())),
+        )
     }
 
     /// What a search looks at in each of the report's diagnostics.

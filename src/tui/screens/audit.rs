@@ -11,6 +11,7 @@ use crate::tui::keys::Action;
 use crate::tui::layout::{Shape, Size};
 use crate::tui::subject::{Location, Subject};
 
+const MAX_LISTED_GAPS: usize = 100;
 const WHEN_WIDTH: usize = 15;
 const AGENTS_WIDTH: usize = 18;
 /// A narrower list leaves it to the details to name the agents.
@@ -146,7 +147,7 @@ impl Screen for AuditList {
         let lines = match row {
             Row::Finding(entry) => audit::detail(audit, entry),
             Row::Idle(entry) => audit::idle_detail(entry),
-            Row::NotCovered => audit::not_covered(audit, here),
+            Row::NotCovered => audit::not_covered(audit, here, MAX_LISTED_GAPS),
         };
         Detail {
             title: Line::of(Tone::Strong, title),

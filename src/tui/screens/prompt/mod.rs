@@ -2,6 +2,8 @@
 
 mod text;
 
+use std::sync::Arc;
+
 use super::{COLUMNS_PER_SIDEWAYS_STEP, Copyable, Detail, Screen, SearchStyle, Tab, follow_line};
 use crate::model::{self, Part, Report};
 use crate::present::prompt::{self as present, Budget, Source};
@@ -26,7 +28,7 @@ pub struct Prompt {
     keeps_long_lines: bool,
     /// How many columns are scrolled out of sight, if lines are not wrapped.
     scroll: usize,
-    budget: Budget,
+    budget: Arc<Budget>,
     text: Text,
 }
 
@@ -140,10 +142,13 @@ impl Prompt {
 impl Screen for Prompt {
     fn rebuild(&mut self, data: &Data, _query: &str, width: usize) {
         self.rows_are_sources = self.shows_budget;
-        self.budget = Budget::default();
+        self.budget = Arc::default();
         self.text = Text::default();
         if let Some((report, prompt)) = shown(data) {
-            self.budget = Budget::of(report, prompt);
+            self.budget = match data.recorded {
+                Some(_) => Arc::new(Budget::of(report, prompt)),
+                None => data.predicted_budget(),
+            };
             if !self.rows_are_sources {
                 self.text = Text::new(&prompt.parts, &self.budget, width, !self.keeps_long_lines);
             }
