@@ -95,19 +95,19 @@ impl Entry {
         &self.text[self.rest_end..]
     }
 
-    /// `finder` looks for `word`.
-    fn points(&self, word: &str, finder: &Finder, spelling: Spelling) -> Option<u32> {
-        let is_as_typed = finder.find(self.text.as_bytes()).is_some();
+    fn points(&self, wanted: &Word, spelling: Spelling) -> Option<u32> {
+        let Word {
+            text: word,
+            singular,
+            ..
+        } = *wanted;
+        let is_as_typed = wanted.finder.find(self.text.as_bytes()).is_some();
         let is_telling = word.len() >= MIN_TELLING_LENGTH;
-        if !is_as_typed && !is_telling {
-            return None;
-        }
-        if let Some(points) = self.points_for_word_of_name(word) {
+        if (is_as_typed || wanted.has_a_short_form)
+            && let Some(points) = self.points_for_word_of_name(word)
+        {
             return Some(points);
         }
-        let singular = word
-            .strip_suffix('s')
-            .filter(|singular| singular.len() >= MIN_TELLING_LENGTH);
         let points = if is_as_typed && starts_a_word(self.value(), word) {
             START_OF_WORD_IN_VALUE
         } else if is_as_typed && self.squeezed().contains(word) {
@@ -174,6 +174,26 @@ impl Entry {
     }
 }
 
+/// One word of a query, with all that can be said of it before any entry is looked at.
+struct Word<'q> {
+    text: &'q str,
+    finder: Finder<'q>,
+    singular: Option<&'q str>,
+    has_a_short_form: bool,
+}
+
+impl<'q> Word<'q> {
+    fn new(text: &'q str) -> Self {
+        let singular = text.strip_suffix('s');
+        Self {
+            text,
+            finder: Finder::new(text),
+            singular: singular.filter(|singular| singular.len() >= MIN_TELLING_LENGTH),
+            has_a_short_form: (1..text.len()).any(|length| may_be_cut_at(text, length)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Spelling {
     Exact,
@@ -216,13 +236,13 @@ impl Query {
     }
 
     fn hits(&self, entries: &[Entry], spelling: Spelling, may_miss: usize) -> Vec<usize> {
-        let finders: Vec<Finder> = self.words.iter().map(Finder::new).collect();
+        let words: Vec<Word> = self.words.iter().map(|word| Word::new(word)).collect();
         let mut hits = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             let mut points = 0;
             let mut missing_words = 0;
-            for (word, finder) in self.words.iter().zip(&finders) {
-                match entry.points(word, finder, spelling) {
+            for word in &words {
+                match entry.points(word, spelling) {
                     Some(earned) => points += earned,
                     None => missing_words += 1,
                 }
