@@ -1,6 +1,7 @@
 //! `set`, `unset`, `add`, `remove`, `move` and `undo`.
 
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 
 use serde_json::json;
 
@@ -22,6 +23,8 @@ pub fn edit(context: &mut Context, request: &Request, dry_run: bool) -> Outcome 
     } else {
         edit::apply(&context.inspector, request)?
     };
+    // Its reports are left for the end of the process to clear away, as any lasting report is.
+    let plan = ManuallyDrop::new(plan);
     let mut notes = preview::notes(&plan);
     notes.extend(way_that_counts(context, &plan, request));
     let printed = print(context, &plan, &notes, dry_run).and_then(|()| context.out.flush());
