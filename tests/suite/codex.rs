@@ -204,7 +204,7 @@ fn a_skills_other_files_load_on_demand() {
     let answer = |path| tree.ok(&format!("-t codex explain {path}"));
     assert_has(
         &answer("./.agents/skills/ship/notes.md"),
-        "part of the skill ship",
+        "belongs to the skill ship",
     );
     assert_has(&answer("../.codex/auth.json"), "does not model");
 }
