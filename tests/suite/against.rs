@@ -255,10 +255,7 @@ fn a_pipe_in_the_repository_is_an_error_and_no_hang() {
         ("objects/pack/multi-pack-index", "HEAD"),
         ("objects/info/alternates", "HEAD"),
         ("borrowed/info/alternates", "HEAD"),
-        (
-            "borrowed/pack/pack-123456780ba8dba906f756967f9e9ca394464a.idx",
-            "HEAD",
-        ),
+        ("borrowed/pack/pack-1.idx", "HEAD"),
     ] {
         let tree = repository(&[("home/proj/CLAUDE.md", "hello\n")]);
         tree.write("home/proj/.git/objects/info/alternates", "../borrowed\n");
@@ -266,14 +263,12 @@ fn a_pipe_in_the_repository_is_an_error_and_no_hang() {
         let _ = std::fs::remove_file(&path);
         let made = std::process::Command::new("mkfifo").arg(&path).status();
         assert!(made.unwrap().success());
-        let shown = pipe.replace("0ba8dba906f756967f9e9ca394464a", "…");
-        let expected = format!("{shown}: it is a pipe");
         let refusal = || tree.refused(&format!("-t claude diff --against {name}"));
-        assert_has(&refusal(), &expected);
+        assert_has(&refusal(), &format!("{pipe}: it is a pipe"));
 
         std::fs::rename(&path, tree.path("home/pipe")).unwrap();
         std::os::unix::fs::symlink(tree.path("home/pipe"), &path).unwrap();
-        assert_has(&refusal(), &expected);
+        assert_has(&refusal(), &format!("{pipe}: it is a pipe"));
     }
 }
 

@@ -100,21 +100,6 @@ fn check_mapped_file(env: &Environment, file: &Path) -> Result<()> {
 }
 
 fn unreadable(env: &Environment, file: &Path, error: &ReadError) -> RevisionError {
-    let file = env
-        .home_folder()
-        .shorten_from(&env.cwd, &with_short_id(file));
+    let file = env.home_folder().shorten_from(&env.cwd, file);
     RevisionError::Damaged(format!("{file}: {error}"))
-}
-
-/// An object or a pack is named by its id, which in full would be masked as a token.
-fn with_short_id(file: &Path) -> PathBuf {
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    let id = stem.trim_start_matches("pack-");
-    let is_an_id = id.len() > 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if !is_an_id {
-        return file.to_owned();
-    }
-    let kept = &stem[..stem.len() - id.len() + 8];
-    let short = file.with_file_name(format!("{kept}…"));
-    short.with_extension(file.extension().unwrap_or_default())
 }
