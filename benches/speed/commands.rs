@@ -42,7 +42,7 @@ fn readings_of(subject: &Subject) -> Vec<Vec<&'static str>> {
         vec!["show"],
         vec!["show", "--json"],
         vec!["explain", subject.key],
-        vec!["search", "task", "model"],
+        vec!["search", subject.key],
         vec!["layers"],
         vec!["items"],
         vec!["diff"],
