@@ -13,6 +13,7 @@ use crate::model::{
     Address, Dialect, Format, KeyPath, Layer, LayerId, Node, Origin, Report, Schema, Source, Span,
     Status,
 };
+use crate::parallel;
 
 pub(super) struct Draft<'r> {
     pub layer: &'r Layer,
@@ -203,31 +204,44 @@ impl<'r> Draft<'r> {
     fn new_text(&self, start: &str, mut wanted: Node, schema: &Schema) -> Result<String, Refusal> {
         // After a rename, the spans in `written` no longer fit the text.
         let is_parsed = self.renames.is_empty() && self.layer.source.is_some();
+        let (written, dialect) = (&self.written, self.dialect);
         let rewrite = |data: &Node| {
             if is_parsed {
-                text::rewrite_parsed(start, &self.written, data, self.dialect)
+                text::rewrite_parsed(start, written, data, dialect)
             } else {
-                text::rewrite(start, data, self.dialect)
+                text::rewrite(start, data, dialect)
             }
         };
-        let mut text = rewrite(&wanted).map_err(|_| Refusal::Layout)?;
-        // A table that the edit has emptied goes too, as long as no comment goes with it.
+        // A table that the edit has emptied goes too, as long as no comment goes with it. That takes
+        // one text with the table and one without, and the first two are made side by side.
+        let mut text = None;
         for key in &self.emptied {
             let mut parent = key.parent();
             while is_removable(&wanted, &parent, schema) {
                 let mut pruned = wanted.clone();
                 pruned.take(&parent);
-                match rewrite(&pruned) {
-                    Ok(shorter) if self.comment_marks(&shorter) == self.comment_marks(&text) => {
-                        text = shorter;
+                let (longer, shorter) = parallel::both(
+                    || text.take().map_or_else(|| rewrite(&wanted), Ok),
+                    || rewrite(&pruned),
+                );
+                let longer = longer.map_err(|_| Refusal::Layout)?;
+                match shorter {
+                    Ok(shorter) if self.comment_marks(&shorter) == self.comment_marks(&longer) => {
+                        text = Some(shorter);
                         wanted = pruned;
                     }
-                    _ => break,
+                    _ => {
+                        text = Some(longer);
+                        break;
+                    }
                 }
                 parent.pop();
             }
         }
-        Ok(text)
+        match text {
+            Some(text) => Ok(text),
+            None => rewrite(&wanted).map_err(|_| Refusal::Layout),
+        }
     }
 
     fn comment_marks(&self, text: &str) -> usize {
