@@ -34,6 +34,19 @@ pub fn both<A: Send, B: Send>(
     }
 }
 
+/// As [`both`], for work that is worth a thread only if `is_large`.
+pub fn both_if<A: Send, B: Send>(
+    is_large: bool,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if is_large {
+        both(first, second)
+    } else {
+        (first(), second())
+    }
+}
+
 /// The results are in the order of `inputs`.
 pub fn map<T: Sync, R: Send>(inputs: &[T], job: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
     if inputs.len() > 1

@@ -94,13 +94,11 @@ impl Inspector {
 
 /// The checks that read every file once more, whatever the target.
 fn warnings_on_texts(env: &Environment, report: &Report) -> Vec<Diagnostic> {
-    let for_invisible_text = || invisible::warnings(env, report);
-    let for_secrets = || shared_secrets::warnings(env, report);
-    let (mut warnings, more) = if report.items.len() >= parallel::MANY {
-        parallel::both(for_invisible_text, for_secrets)
-    } else {
-        (for_invisible_text(), for_secrets())
-    };
+    let (mut warnings, more) = parallel::both_if(
+        report.items.len() >= parallel::MANY,
+        || invisible::warnings(env, report),
+        || shared_secrets::warnings(env, report),
+    );
     warnings.extend(more);
     warnings
 }

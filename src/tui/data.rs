@@ -149,7 +149,8 @@ impl Data {
                 }
             }
         };
-        parallel::both(for_settings, for_the_rest);
+        let has_many_items = self.report.items.len() >= parallel::MANY;
+        parallel::both_if(has_many_items, for_settings, for_the_rest);
     }
 
     /// That of the report's own prompt, and not of a recording.
