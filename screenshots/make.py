@@ -25,6 +25,7 @@ SHOTS = {
     "diff": ["4", ">", "native", "Enter", "]"],
     "prompt": ["t", "codex", "Enter", "5", "]"],
     "problems": ["6"],
+    "audit": ["A"],
     "compare": ["7", "/", "AGENTS", "Enter"],
 }
 # The recording: each key, what the caption says once it is pressed, and for how many seconds.
