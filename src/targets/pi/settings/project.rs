@@ -134,17 +134,11 @@ pub fn add_layers(loader: &mut Loader, launch: &Launch) -> Node {
 
 fn describe(launch: &Launch, file: &ProjectFile, role: Role) -> Layer {
     let provider = file.provider;
-    let about = if provider.is_native() {
-        "Project files beat the global one. This folder's are merged first, so other agents' beat \
-         them."
-            .to_owned()
-    } else {
-        format!(
-            "Project files beat the global one and merge from the highest provider down, so {} \
-             ({}) beats those of higher priority.",
-            provider.id, provider.priority
-        )
-    };
+    let about = format!(
+        "Project files beat the global one. {} merges its own first and then other agents', and \
+         the last to set a key wins.",
+        launch.brand.name
+    );
     let kind = if provider.project == launch.brand.folder {
         LayerKind::Settings
     } else {
