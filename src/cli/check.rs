@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::{Context, Failure, Outcome, fix, usage};
 use crate::edit::{self, SafeFixes};
 use crate::environment::{FreshClone, Owner};
-use crate::inspect::{Inspector, Need, project};
+use crate::inspect::{Inspector, project};
 use crate::model::{Code, Diagnostic, Report, Severity, Span};
 use crate::parallel;
 use crate::targets::{self, Target};
@@ -176,7 +176,7 @@ pub(super) fn chosen_targets(context: &Context) -> Vec<&'static dyn Target> {
 }
 
 fn report_with_fixes(inspector: &Inspector) -> Result<Report, Failure> {
-    let mut report = inspector.report_without_fields(Need::Prompt)?;
+    let mut report = inspector.report_for_problems()?;
     edit::suggest_fixes(&mut report);
     Ok(report)
 }

@@ -62,6 +62,15 @@ impl Inspector {
         Ok(report)
     }
 
+    /// A report that is good for nothing but its problems and their fixes.
+    pub fn report_for_problems(&self) -> Result<Report, UsageError> {
+        let (mut report, ()) = self.load(Need::Prompt, |_, _| ())?;
+        if !self.reveal {
+            secrets::mask_problems(&mut report);
+        }
+        Ok(report)
+    }
+
     /// A report that is good for nothing but the value at `key`, which is quicker still.
     pub fn report_for_value(&self, key: &KeyPath) -> Result<Report, UsageError> {
         let (mut report, ()) = self.load(Need::Values, |_, _| ())?;

@@ -21,6 +21,6 @@ pub use credentials::{expansion_is_secret, likely_credentials};
 use marker::{Marker, Scope};
 pub use masker::{Masker, mask_typed};
 pub use narrow::narrow_to;
-pub use report::{mask, mask_by_looks, mask_unknown_text, mask_value};
+pub use report::{mask, mask_by_looks, mask_problems, mask_unknown_text, mask_value};
 
 pub use withheld::withhold_rules;

@@ -22,15 +22,18 @@ type SecretSpans = HashMap<usize, Vec<Range<usize>>>;
 /// Masks every value, key, file and text of `report`. Its fields are derived afterwards, from the
 /// masked trees. The masker is given back for texts that belong with the report, such as an answer.
 pub fn mask(report: &mut Report) -> Arc<Masker> {
-    withheld::withhold(report);
-    let (masker, spans) = find_secrets(report);
-    let pass = Pass {
-        keys: KeyMasks::find(report, &masker),
-        masker: Arc::new(masker),
-        spans,
-    };
+    let pass = Pass::prepare(report);
     pass.report(report);
     pass.masker
+}
+
+/// As [`mask`], for a report of which only the problems are shown. The items and the prompt are
+/// removed instead, once the secrets in them are known.
+pub fn mask_problems(report: &mut Report) {
+    let pass = Pass::prepare(report);
+    report.items.clear();
+    report.prompt = None;
+    pass.report(report);
 }
 
 /// Masks a text that belongs to no report, as strictly as one that did not parse.
@@ -127,6 +130,16 @@ struct Pass {
 }
 
 impl Pass {
+    fn prepare(report: &mut Report) -> Self {
+        withheld::withhold(report);
+        let (masker, spans) = find_secrets(report);
+        Self {
+            keys: KeyMasks::find(report, &masker),
+            masker: Arc::new(masker),
+            spans,
+        }
+    }
+
     fn report(&self, report: &mut Report) {
         let Report {
             target: _,
