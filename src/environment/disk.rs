@@ -16,7 +16,15 @@ pub struct Disk;
 
 impl FileSystem for Disk {
     fn stat(&self, path: &Path) -> io::Result<Stat> {
-        Ok(describe(&fs::metadata(path)?))
+        // Links are rare, and it costs nothing to learn on the way that this is none.
+        let own = fs::symlink_metadata(path)?;
+        if own.is_symlink() {
+            return Ok(describe(&fs::metadata(path)?));
+        }
+        Ok(Stat {
+            is_no_link: true,
+            ..describe(&own)
+        })
     }
 
     fn read_link(&self, path: &Path) -> Option<PathBuf> {
@@ -66,8 +74,6 @@ fn describe(metadata: &fs::Metadata) -> Stat {
     use super::file_system::{Identity, UnixPermissions};
 
     Stat {
-        kind: kind_of(metadata.file_type()),
-        len: metadata.len(),
         permissions: Some(UnixPermissions {
             owner: metadata.uid(),
             mode: metadata.mode(),
@@ -76,6 +82,7 @@ fn describe(metadata: &fs::Metadata) -> Stat {
             device: metadata.dev(),
             inode: metadata.ino(),
         }),
+        ..Stat::of(kind_of(metadata.file_type()), metadata.len())
     }
 }
 

@@ -58,6 +58,8 @@ pub struct Stat {
     pub permissions: Option<UnixPermissions>,
     /// `None` where only a file's real path identifies it.
     pub identity: Option<Identity>,
+    /// The path is known not to end in a link. `false` says nothing.
+    pub is_no_link: bool,
 }
 
 impl Stat {
@@ -68,6 +70,7 @@ impl Stat {
             len,
             permissions: None,
             identity: None,
+            is_no_link: false,
         }
     }
 }

@@ -100,6 +100,9 @@ impl Environment {
     /// What the link at `path` says, if it is one.
     pub fn read_link(&self, path: &Path) -> Option<PathBuf> {
         self.record(path, Use::Looked);
+        if self.reads().is_some_and(|reads| reads.is_no_link(path)) {
+            return None;
+        }
         self.files.read_link(path)
     }
 
@@ -110,6 +113,9 @@ impl Environment {
     /// `path` with its links resolved, or as it is if it does not exist.
     pub fn real(&self, path: &Path) -> PathBuf {
         self.record(path, Use::Looked);
+        if let Some(real) = self.real_by_folder(path) {
+            return real;
+        }
         self.files.real(path).unwrap_or_else(|_| path.to_owned())
     }
 
@@ -254,6 +260,9 @@ impl Environment {
                 name: name.to_string_lossy().into_owned(),
                 kind,
             });
+        }
+        if let Some(mut reads) = self.reads() {
+            reads.keep_listing(&entries);
         }
         entries
     }

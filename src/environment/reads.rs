@@ -9,10 +9,10 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, MutexGuard, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::Environment;
 use super::file_system::{FileKind, Identity, Stat};
+use super::{Entry, Environment, Platform};
 use crate::model::Source;
 use crate::parallel;
 
@@ -26,6 +26,10 @@ const MAX_FILE_AHEAD: u64 = 64 << 10;
 pub(super) struct Reads {
     /// By the exact spelling of their paths.
     known: HashMap<OsString, Known>,
+    /// The subfolders in the listings so far. None of them is a link.
+    listed_folders: HashSet<OsString>,
+    /// Folders, each with its links resolved.
+    real_folders: HashMap<OsString, PathBuf>,
     kept_bytes: usize,
     bytes_ahead: u64,
     in_order: Vec<PathBuf>,
@@ -65,6 +69,20 @@ impl Reads {
 
     pub fn keep_stat(&mut self, path: &Path, stat: Stat) {
         self.known.insert(path.into(), Known::new(stat));
+    }
+
+    pub fn keep_listing(&mut self, entries: &[Entry]) {
+        for entry in entries {
+            if entry.kind == FileKind::Folder {
+                self.listed_folders.insert(entry.path.clone().into());
+            }
+        }
+    }
+
+    /// Whether an earlier look has shown that `path` does not end in a link.
+    pub fn is_no_link(&self, path: &Path) -> bool {
+        self.stat(path).is_some_and(|stat| stat.is_no_link)
+            || self.listed_folders.contains(path.as_os_str())
     }
 
     pub fn take_ahead(&mut self, path: &Path) -> Option<Vec<u8>> {
@@ -191,6 +209,33 @@ impl Environment {
             known.ahead = Some(bytes);
         }
         Some(known)
+    }
+
+    /// The real path of a file that is known to be no link is that of its folder, and its name.
+    /// That spares asking about every folder on the way, for each of a thousand files.
+    pub(super) fn real_by_folder(&self, path: &Path) -> Option<PathBuf> {
+        // Elsewhere, the real path also corrects the case of the name.
+        if Platform::HOST != Platform::Linux {
+            return None;
+        }
+        let (folder, name) = (path.parent()?, path.file_name()?);
+        // `file_name` passes over a closing `/` or `/.`, with which a link is followed.
+        let ends_in_name = folder.join(name).as_os_str() == path.as_os_str();
+        if !ends_in_name || !self.reads()?.is_no_link(path) {
+            return None;
+        }
+        if let Some(real) = self.reads()?.real_folders.get(folder.as_os_str()) {
+            return Some(real.join(name));
+        }
+        let real_folder = match self.real_by_folder(folder) {
+            Some(real) => real,
+            None => self.files.real(folder).ok()?,
+        };
+        let real = real_folder.join(name);
+        self.reads()?
+            .real_folders
+            .insert(folder.into(), real_folder);
+        Some(real)
     }
 
     /// `None` outside a load.

@@ -177,6 +177,44 @@ fn a_revision_knows_a_link_from_a_copy_as_the_disk_does() {
 }
 
 #[test]
+fn what_a_load_remembers_changes_no_answer_about_a_link() {
+    let tree = Tree::new(&[("home/proj/in/deep/file", ""), ("home/out/deep/file", "")]);
+    tree.link("home/proj/to-in", "in");
+    tree.link("home/proj/to-out", "../out");
+    tree.link("home/proj/in/to-file", "../../out/deep/file");
+    tree.link("home/proj/in/to-nothing", "nothing");
+    tree.git("init --quiet");
+    commit(&tree);
+
+    let compare = |fresh: Environment| {
+        let mut loading = fresh.clone();
+        loading.start_load();
+        for start in ["in", "to-in", "to-out", "to-out/../proj/in"] {
+            for end in [
+                "",
+                "/",
+                "/.",
+                "/..",
+                "/deep",
+                "/deep/file",
+                "/to-file",
+                "/to-nothing",
+            ] {
+                let path = fresh.cwd.join(format!("{start}{end}"));
+                loading.exists(&path);
+                loading.list(&path);
+                assert_eq!(loading.read_link(&path), fresh.read_link(&path), "{path:?}");
+                assert_eq!(loading.real(&path), fresh.real(&path), "{path:?}");
+            }
+        }
+    };
+    let env = tree.inspector("claude").env;
+    compare(env.clone());
+    let revision = Revision::open(&env, "HEAD").unwrap();
+    revision.read(&env, compare).unwrap();
+}
+
+#[test]
 fn a_revision_bounds_what_is_read_through_links_and_copies() {
     let tree = Tree::new(&[("home/proj/large", &"a".repeat(12 << 20))]);
     for number in 0..4 {

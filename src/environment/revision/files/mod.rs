@@ -272,7 +272,11 @@ impl FileSystem for RevisionFiles {
                 Ok(stat)
             }
             Entry::Folder { .. } => self.describe(FileKind::Folder, 0, 0o755),
-            Entry::Link(_) | Entry::Submodule | Entry::Present(_) => self.present.stat(&real),
+            Entry::Link(_) | Entry::Submodule | Entry::Present(_) => Ok(Stat {
+                // The disk cannot tell whether a link of the revision has led here.
+                is_no_link: false,
+                ..self.present.stat(&real)?
+            }),
         }
     }
 
