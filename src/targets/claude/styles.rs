@@ -7,50 +7,56 @@ use super::places::First;
 use super::plugins::{self, Plugins};
 use super::settings::Launch;
 use super::{front_matter, switches};
-use crate::cascade::Loader;
+use crate::cascade::{Loader, first_wins};
 use crate::environment::paths;
-use crate::model::{Capability, Code, Diagnostic, Fix, KeyPath, Level, State};
+use crate::model::{Capability, Change, Code, Diagnostic, Fix, KeyPath, Level, Node, Origin};
 
 const KEY: &str = "outputStyle";
 const BUILT_IN: [&str; 5] = ["default", "Explanatory", "Learning", "Proactive", "Concise"];
 
 pub type Style = Definition;
 
+/// What the value of `outputStyle` names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    /// The style with this index.
+    Custom(usize),
+    BuiltIn,
+    Nothing,
+}
+
 /// Gives the style in force, unless that is a built-in one.
 pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Option<Style> {
     let mut styles = read_all(loader, launch, plugins);
-    let settings = loader.settings();
-    let wanted = settings.str_at(KEY).unwrap_or("default");
-    let is_wanted = |style: &Style| {
-        let mut names = style.item.alias.iter().chain([&style.item.name]);
-        names.any(|name| name.eq_ignore_ascii_case(wanted))
-    };
+    let rule = "Managed beats project, project beats user, and in one folder the last file wins.";
+    first_wins(
+        &mut styles,
+        |style| Some(style.item.name.clone()),
+        |_, _| rule.to_owned(),
+    );
     let forced = styles.iter().position(|style| {
         let flag = front_matter::flag(&style.document.header, "force-for-plugin");
-        style.item.provider == plugins::PROVIDER && flag == Some(true)
+        style.item.provider == plugins::PROVIDER && style.item.is_active() && flag == Some(true)
     });
-    let chosen = forced.or_else(|| styles.iter().position(is_wanted));
-    let chosen_file = chosen.and_then(|index| styles[index].item.file.clone());
+    let choice = match forced {
+        Some(index) => Choice::Custom(index),
+        None => choose(&styles, loader.settings().str_at(KEY).unwrap_or("default")),
+    };
 
-    for (index, style) in styles.iter_mut().enumerate() {
-        let has_wanted_name = is_wanted(style);
-        let item = &mut style.item;
+    for (index, Style { item, .. }) in styles.iter_mut().enumerate() {
+        if !item.is_active() {
+            continue;
+        }
         if Some(index) == forced {
             remark(
                 item,
                 "Its plugin forces this output style, whatever outputStyle says.",
             );
-        } else if Some(index) == chosen {
+        } else if choice == Choice::Custom(index) {
             remark(item, "It is the output style in force.");
             item.offer_switch_off(Fix::set(KeyPath::dotted(KEY), "default"));
         } else if forced.is_some() {
             item.disable("A plugin forces another output style.");
-        } else if has_wanted_name {
-            item.deactivate(
-                State::Shadowed,
-                "Managed beats project, and project beats user.",
-            );
-            item.shadowed_by.clone_from(&chosen_file);
         } else {
             let fix = Fix::set(KeyPath::dotted(KEY), item.name.as_str());
             let reason = "It is an output style that outputStyle does not choose.";
@@ -58,10 +64,38 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Option<S
         }
     }
     loader.add_items(styles.iter().map(|style| style.item.clone()));
-    if chosen.is_none() {
-        check_built_in(loader);
+    match choice {
+        Choice::Custom(index) => return Some(styles.swap_remove(index)),
+        Choice::BuiltIn => {}
+        Choice::Nothing => warn_of_unknown_name(loader, &styles),
     }
-    Some(styles.swap_remove(chosen?))
+    None
+}
+
+fn choose(styles: &[Style], wanted: &str) -> Choice {
+    let named = |name: &str| styles.iter().position(|style| style.item.name == name);
+    if let Some(index) = named(wanted) {
+        return Choice::Custom(index);
+    }
+    // Another case will do as well, but not for a project's or a plugin's style.
+    let takes_any_case = |style: &Style| {
+        let item = &style.item;
+        item.is_active() && item.level != Level::Project && item.provider != plugins::PROVIDER
+    };
+    let wanted = wanted.to_lowercase();
+    if let Some(own) = BUILT_IN.iter().find(|own| own.to_lowercase() == wanted) {
+        return match named(own) {
+            None => Choice::BuiltIn,
+            Some(index) if takes_any_case(&styles[index]) => Choice::Custom(index),
+            Some(_) => Choice::Nothing,
+        };
+    }
+    let is_meant =
+        |style: &Style| takes_any_case(style) && style.item.name.to_lowercase() == wanted;
+    match styles.iter().rposition(is_meant) {
+        Some(index) => Choice::Custom(index),
+        None => Choice::Nothing,
+    }
 }
 
 /// Strongest first.
@@ -80,7 +114,6 @@ fn read_all(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Styl
         let files = plugin.style_files(loader);
         for mut style in read(&mut reader, loader, plugin.level, files) {
             style.item.name = plugin.full_name(&style.item.name);
-            style.item.alias = style.item.alias.map(|stem| plugin.full_name(&stem));
             plugin.adopt(&mut style.item);
             styles.push(style);
         }
@@ -88,7 +121,7 @@ fn read_all(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Styl
     styles
 }
 
-/// A style is named by its front matter, and also answers to the name of its file.
+/// The last file first. A style is named by its front matter, or else by its file.
 fn read(reader: &mut Reader, loader: &mut Loader, level: Level, files: Vec<PathBuf>) -> Vec<Style> {
     let mut named_files = Vec::new();
     for path in files {
@@ -99,29 +132,48 @@ fn read(reader: &mut Reader, loader: &mut Loader, level: Level, files: Vec<PathB
     for Style { item, document } in &mut styles {
         let if_lost = "Claude Code ignores all of it, and names this style after its file.";
         front_matter::check(loader, document, if_lost);
-        if let Some(name) = document.header.str_at("name")
-            && name != item.name
+        if let Some(name) = document.header.get("name")
+            && name.is_scalar()
+            && name.is_truthy()
         {
-            item.alias = Some(item.name.clone());
-            item.name = name.to_owned();
+            item.name = name.bare();
         }
     }
+    styles.reverse();
     styles
 }
 
-fn check_built_in(loader: &mut Loader) {
+fn warn_of_unknown_name(loader: &mut Loader, styles: &[Style]) {
     let report = loader.report();
     let Some(setting) = report.effective.get(KEY) else {
         return;
     };
     let name = setting.bare();
-    if BUILT_IN.iter().any(|own| own.eq_ignore_ascii_case(&name)) {
-        return;
-    }
-    let message = format!("no file defines the output style {name}");
-    let warning = Diagnostic::warning(Code::MissingFile, message)
+    let key = KeyPath::dotted(KEY);
+    let message = format!("no output style is named {name}");
+    let mut warning = Diagnostic::warning(Code::MissingFile, message)
         .at(report.place(setting.origin))
-        .about(KeyPath::dotted(KEY))
+        .about(key.clone())
         .help("Unless a newer version has it built in, Claude Code uses its default style.");
+
+    if let Some(meant) = styles.iter().find(|style| is_nearly_named(style, &name)) {
+        let true_name = &meant.item.name;
+        warning = warning.help(format!(
+            "Claude Code knows that style only as {true_name}, and uses its default one."
+        ));
+        if let Some(at) = report.address(setting.origin, &key) {
+            let value = Node::new(true_name.clone(), Origin::default());
+            let change = Change::Replace { at, value };
+            warning = warning.with_fix(Fix::new(format!("Choose {true_name}"), change));
+        }
+    }
     loader.emit(warning);
+}
+
+/// Whether `name` is the style's in another case, without its plugin's, or that of its file.
+fn is_nearly_named(style: &Style, name: &str) -> bool {
+    let bare = |name: &str| name.rsplit(':').next().unwrap_or(name).to_lowercase();
+    let file = style.item.file.as_deref();
+    let stem = file.map(|file| paths::name_of(&file.with_extension("")));
+    bare(&style.item.name) == bare(name) || stem.is_some_and(|stem| bare(&stem) == bare(name))
 }
