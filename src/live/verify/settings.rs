@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Check, Difference, Topic};
-use crate::live::account::{Settings, leaves};
+use crate::live::account::{Coverage, Settings, leaves};
 use crate::model::{KeyPath, LayerId, MASK, Node, Report, Role};
 
 /// What the agent's account says about the prediction for one key.
@@ -73,7 +73,7 @@ fn value_at<'n>(tree: &'n Node, key: &KeyPath) -> Option<&'n Node> {
 fn judge(report: &Report, settings: &Settings, key: &KeyPath) -> Finding {
     let ours = value_at(&report.effective, key);
     let theirs = value_at(&settings.values, key);
-    if are_equal(ours, theirs) {
+    if are_equal(ours, theirs, &settings.coverage) {
         return Finding::Agrees;
     }
     if is_passed_over(report, key) {
@@ -114,22 +114,34 @@ fn is_passed_over(report: &Report, key: &KeyPath) -> bool {
 }
 
 /// A null counts as missing, 1 as 1.0, and the order of a table's members for nothing.
-fn are_equal(one: Option<&Node>, other: Option<&Node>) -> bool {
-    let one = one.filter(|node| !node.is_null());
-    let other = other.filter(|node| !node.is_null());
-    let (Some(one), Some(other)) = (one, other) else {
-        return one.is_none() && other.is_none();
+fn are_equal(ours: Option<&Node>, theirs: Option<&Node>, coverage: &Coverage) -> bool {
+    let ours = ours.filter(|node| !node.is_null());
+    let theirs = theirs.filter(|node| !node.is_null());
+    let (Some(ours), Some(theirs)) = (ours, theirs) else {
+        return ours.is_none() && theirs.is_none();
     };
-    if let (Some(ours), Some(theirs)) = (one.as_list(), other.as_list()) {
+    if let (Some(ours), Some(theirs)) = (ours.as_list(), theirs.as_list()) {
         let mut pairs = ours.iter().zip(theirs);
-        return ours.len() == theirs.len() && pairs.all(|(a, b)| are_equal(Some(a), Some(b)));
+        return ours.len() == theirs.len()
+            && pairs.all(|(our, their)| are_equal_elements(our, their, coverage));
     }
-    if one.is_table() && other.is_table() {
-        let mut members = one.members().chain(other.members());
-        return members.all(|(name, _)| are_equal(one.get(name), other.get(name)));
+    if ours.is_table() && theirs.is_table() {
+        let mut members = ours.members().chain(theirs.members());
+        return members.all(|(name, _)| are_equal(ours.get(name), theirs.get(name), coverage));
     }
-    match (one.as_f64(), other.as_f64()) {
+    match (ours.as_f64(), theirs.as_f64()) {
         (Some(ours), Some(theirs)) => ours == theirs,
-        _ => serde_json::json!(one) == serde_json::json!(other),
+        _ => serde_json::json!(ours) == serde_json::json!(theirs),
     }
+}
+
+/// A table in a list comes whole from one file. So if the agent lists its defaults too, a member
+/// that only it has is one of those.
+fn are_equal_elements(ours: &Node, theirs: &Node, coverage: &Coverage) -> bool {
+    let lists_defaults = matches!(coverage, Coverage::KnownKeys { .. });
+    if lists_defaults && ours.is_table() && theirs.is_table() {
+        let mut members = ours.members();
+        return members.all(|(name, our)| are_equal(Some(our), theirs.get(name), coverage));
+    }
+    are_equal(Some(ours), Some(theirs), coverage)
 }

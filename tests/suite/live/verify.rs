@@ -180,3 +180,20 @@ fn codex_is_compared_on_what_a_layer_sets_and_not_on_its_other_defaults() {
         assert_eq!(json["not_compared"], json!([]));
     }
 }
+
+#[test]
+fn what_codex_fills_in_within_a_list_is_no_difference() {
+    let hooks = "[[hooks.Stop]]\nhooks = [{type = 'command', command = 'true'}]";
+    let tree = fake::tree(&[("home/.codex/config.toml", hooks)], "");
+    if !has_sandbox(&tree) {
+        return;
+    }
+    for (command, differing) in [("true", json!([])), ("false", json!(["hooks.Stop"]))] {
+        let hook = json!({"type": "command", "command": command, "async": false});
+        let config = json!({"hooks": {"Stop": [{"matcher": null, "hooks": [hook]}]}});
+        let answer = json!({"id": "settings", "result": {"config": config, "origins": {}}});
+        tree.write("bin/account", format!("{answer}\n{{\"id\":\"skills\"}}\n"));
+        let json = tree.json("-t codex verify");
+        assert_eq!(column(&json["differences"], "subject"), differing);
+    }
+}
