@@ -88,6 +88,8 @@ pub struct View {
     env: Environment,
     /// No key passes through a link. A folder sorts before everything in it.
     entries: BTreeMap<PathBuf, Entry>,
+    /// Real files that are there, but empty, unless they are shown.
+    blank_files: Vec<PathBuf>,
     /// Real paths that must not be readable.
     secrets: Vec<PathBuf>,
     /// Whether the agent must find the stand-ins owned by root.
@@ -100,6 +102,7 @@ impl View {
         let mut view = Self {
             env: env.unrecorded(),
             entries: BTreeMap::new(),
+            blank_files: Vec::new(),
             secrets: Vec::new(),
             owned_by_root: false,
         };
@@ -130,6 +133,17 @@ impl View {
             && let Some(real) = self.follow(path)
         {
             self.entries.entry(real).or_insert(Entry::Room);
+        }
+    }
+
+    /// Makes sure that an existing file or folder is found, if only as an empty one.
+    pub fn show_that_it_exists(&mut self, path: &Path) {
+        if self.env.is_dir(path) {
+            self.make_room_for(path);
+        } else if self.may_show(path)
+            && let Some(real) = self.follow(path)
+        {
+            self.blank_files.push(real);
         }
     }
 
@@ -279,6 +293,12 @@ impl View {
                     Entry::StandIn(Vec::new())
                 };
                 entries.entry(secret.clone()).or_insert(cover);
+            }
+        }
+        for file in &self.blank_files {
+            if !is_in_real_folder(&entries, file) {
+                let blank = Entry::StandIn(Vec::new());
+                entries.entry(file.clone()).or_insert(blank);
             }
         }
         let mut steps = Vec::new();

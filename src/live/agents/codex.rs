@@ -120,6 +120,21 @@ fn show_files(launch: &mut Launch) {
     show_skills(launch, &folder.join("skills"));
     launch.view.show_with_links(&env.home.join(".agents"));
     launch.show_system_folder("/etc/codex");
+    show_root_markers(launch);
+}
+
+/// The project's root may lie above the repository, or be the home folder. Codex must find what
+/// marks it, but not what is in that.
+fn show_root_markers(launch: &mut Launch) {
+    let env = launch.env;
+    for folder in env.cwd.ancestors() {
+        for marker in launch.report.effective.strings_at("project_root_markers") {
+            let path = folder.join(marker);
+            launch.view.show_that_it_exists(&path);
+            // Without this, a `.git` folder marks less.
+            launch.view.show_that_it_exists(&path.join("HEAD"));
+        }
+    }
 }
 
 fn show_skills(launch: &mut Launch, folder: &Path) {

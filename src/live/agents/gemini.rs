@@ -100,6 +100,12 @@ fn show_files(launch: &mut Launch, home: &Path) {
         ],
     );
     launch.view.show_with_links(&home.join(".agents"));
+    // A missing one would stop it. Their instructions are among the files that the prediction reads.
+    let settings = &launch.report.effective;
+    for included in settings.strings_at("context.includeDirectories") {
+        let folder = launch.env.expand(included, &launch.env.cwd);
+        launch.view.make_room_for(&folder);
+    }
 }
 
 /// Puts harmless copies in the place of the files that hold keys or commands.

@@ -189,3 +189,31 @@ fn omp_gets_no_command_and_keeps_the_name_of_its_model() {
     }
     assert_lacks(&log, "CANARY");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_marker_or_a_folder_that_a_setting_names_is_there_but_empty() {
+    let files = [
+        (
+            "home/.codex/config.toml",
+            "project_root_markers = ['WORKSPACE', '.git']",
+        ),
+        ("home/WORKSPACE", "CANARY"),
+        ("home/.git/HEAD", "CANARY"),
+        (
+            "home/.gemini/settings.json",
+            r#"{"context": {"includeDirectories": ["~/lib"]}}"#,
+        ),
+        ("home/lib/code", "CANARY"),
+    ];
+    let orders = "read ~/WORKSPACE\nread ~/.git/HEAD\nread ~/lib/code\nwrite ~/lib/new";
+    let tree = fake::tree(&files, orders);
+    if !has_sandbox(&tree) {
+        return;
+    }
+    let codex = tree.ok("-t codex prompt --live --reveal");
+    assert_has(&codex, "read gave \nread gave \nread failed");
+    let gemini = tree.ok("-t gemini prompt --live --reveal");
+    assert_has(&gemini, "write gave success");
+    assert_lacks(&(codex + &gemini), "CANARY");
+}
