@@ -12,7 +12,7 @@ use crate::live::account::{Account, Coverage, Listing, Settings, json_lines, lea
 use crate::live::launch::{Launch, MADE_UP_KEY, Purpose, is_risky_variable};
 use crate::live::request::{FIRST_MESSAGE, elements};
 use crate::live::session::Session;
-use crate::model::{Layer, Node, Origin, Report, Role};
+use crate::model::{KeyPath, Layer, Node, Origin, Report, Role};
 
 pub const RECIPE: Recipe = Recipe {
     id: "claude",
@@ -103,8 +103,7 @@ fn variables(launch: &Launch) -> Vec<(&'static str, String)> {
         ("ANTHROPIC_BASE_URL", launch.stub_url()),
         ("ANTHROPIC_API_KEY", MADE_UP_KEY.to_owned()),
     ];
-    let mut layers = launch.report.layers.iter();
-    if layers.any(|layer| layer.role == Role::Managed && !risky_variables(layer).is_empty()) {
+    if policy_may_choose_provider(launch.report) {
         // Only this keeps a policy from choosing another provider. It is not set otherwise, because
         // it also voids the model that a policy or the `env` setting chooses.
         variables.push(("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "1".to_owned()));
@@ -114,6 +113,11 @@ fn variables(launch: &Launch) -> Vec<(&'static str, String)> {
         variables.push(("CLAUDE_CODE_SHELL_PREFIX", NO_COMMAND.to_owned()));
     }
     variables
+}
+
+fn policy_may_choose_provider(report: &Report) -> bool {
+    let mut layers = report.layers.iter();
+    layers.any(|layer| layer.role == Role::Managed && !risky_variables(layer).is_empty())
 }
 
 fn risky_variables(layer: &Layer) -> Vec<&str> {
@@ -308,6 +312,12 @@ fn settings(session: &Session, answer: &Value) -> Option<Settings> {
             // Which of them would win is just what cannot be seen.
             _ => unknown.push(key),
         }
+    }
+    if policy_may_choose_provider(&session.report) {
+        // See `variables`: the model that it reports is not the one of a real start.
+        let model = KeyPath::dotted("model");
+        values.take(&model);
+        unknown.push(model);
     }
     Some(Settings {
         values,

@@ -197,3 +197,20 @@ fn what_codex_fills_in_within_a_list_is_no_difference() {
         assert_eq!(column(&json["differences"], "subject"), differing);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_model_that_the_sandbox_voids_is_not_compared() {
+    let policy = r#"{"model": "sonnet", "env": {"HTTPS_PROXY": "corp"}}"#;
+    let tree = fake::tree(&[("etc/claude-code/managed-settings.json", policy)], "");
+    accounts(
+        &tree,
+        json!({"model": "opus", "env": {"HTTPS_PROXY": "corp"}}),
+        "",
+    );
+    if has_sandbox(&tree) {
+        let json = tree.json("-t claude verify");
+        assert_lacks(&json["differences"].to_string(), "model");
+        assert_has(&json["not_compared"].to_string(), "model");
+    }
+}
