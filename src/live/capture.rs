@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::agents::{LEFT_OUT, Recipe};
 use super::launch::{active_servers, is_local};
 use super::session::Session;
 use super::trace::trace;
@@ -19,7 +20,7 @@ pub fn capture(inspector: &Inspector, mode: Mode, watch: &Watch) -> Result<Repor
     let recording = Recording {
         start,
         model: request.model,
-        uncounted: uncounted(&report, &trace.parts, mode),
+        uncounted: uncounted(session.recipe, &report, &trace.parts, mode),
         has_unstarted_servers: !mode.start_servers && active_servers(&report).any(is_local),
         not_sent: trace.not_sent,
     };
@@ -42,7 +43,7 @@ pub fn capture(inspector: &Inspector, mode: Mode, watch: &Watch) -> Result<Repor
 }
 
 /// What a real start would add to this request.
-fn uncounted(report: &Report, parts: &[Part], mode: Mode) -> Vec<String> {
+fn uncounted(recipe: &Recipe, report: &Report, parts: &[Part], mode: Mode) -> Vec<String> {
     let items = parts.iter().filter_map(|part| report.items.get(part.item?));
     let servers = items.filter(|item| item.capability == Capability::Mcps);
     let heard: HashSet<&str> = servers.map(|server| server.name.as_str()).collect();
@@ -80,6 +81,9 @@ fn uncounted(report: &Report, parts: &[Part], mode: Mode) -> Vec<String> {
         if items.any(|item| item.capability == capability && item.is_active()) {
             phrases.push(phrase.to_owned());
         }
+    }
+    if report.items.iter().any(|item| recipe.leaves_out(item)) {
+        phrases.push(LEFT_OUT.to_owned());
     }
     phrases
 }

@@ -54,6 +54,7 @@ pub const RECIPE: Recipe = Recipe {
     }),
     quoted_settings: &["language", "outputStyle"],
     tool_switch: Some("permissions.deny"),
+    left_out_providers: &[],
     ask,
 };
 

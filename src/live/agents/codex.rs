@@ -30,6 +30,7 @@ pub const RECIPE: Recipe = Recipe {
     server_text: None,
     quoted_settings: &[],
     tool_switch: None,
+    left_out_providers: &[],
     ask,
 };
 

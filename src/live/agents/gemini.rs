@@ -38,6 +38,7 @@ pub const RECIPE: Recipe = Recipe {
     }),
     quoted_settings: &[],
     tool_switch: Some("tools.exclude"),
+    left_out_providers: &[],
     ask,
 };
 

@@ -13,6 +13,7 @@ use super::LiveError;
 use super::account::Account;
 use super::launch::Launch;
 use super::session::Session;
+use crate::model::Item;
 
 const ALL: &[&Recipe] = &[
     &claude::RECIPE,
@@ -23,6 +24,9 @@ const ALL: &[&Recipe] = &[
 
 /// A program that does nothing, to put in the place of a command.
 const NO_COMMAND: &str = "/usr/bin/false";
+
+/// What is said of the items that [`Recipe::leaves_out`].
+pub const LEFT_OUT: &str = "what packages and plugins add, which would run their code";
 
 pub struct Recipe {
     /// The target's id, which is also the name of its program.
@@ -48,8 +52,17 @@ pub struct Recipe {
     pub quoted_settings: &'static [&'static str],
     /// The list in its settings to which a tool's name is added to switch the tool off.
     pub tool_switch: Option<&'static str>,
+    /// The providers whose items it cannot be given without running their code.
+    pub left_out_providers: &'static [&'static str],
     /// Asks the agent how it is configured.
     pub ask: fn(&Session) -> Result<Account, LiveError>,
+}
+
+impl Recipe {
+    /// Whether the agent may lack `item` in the sandbox, although a real start has it.
+    pub fn leaves_out(&self, item: &Item) -> bool {
+        item.is_active() && self.left_out_providers.contains(&item.provider)
+    }
 }
 
 /// A line in a request that names what follows it.

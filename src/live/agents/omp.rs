@@ -43,6 +43,8 @@ pub const RECIPE: Recipe = Recipe {
     }),
     quoted_settings: &[],
     tool_switch: None,
+    // `--no-extensions` drops the packages whole, and nothing else stops every module.
+    left_out_providers: &["omp-plugins", "agent-plugins"],
     ask,
 };
 

@@ -63,8 +63,11 @@ pub fn trace(recipe: &Recipe, env: &Environment, report: &Report, request: &Requ
     tracer.claim_quoted_settings();
     tracer.sent.fill_blank_lines();
 
+    let mut not_sent = texts::not_sent(&texts, &listed);
+    let is_left_out = |index: usize| recipe.leaves_out(&report.items[index]);
+    not_sent.retain(|part| !part.item.is_some_and(is_left_out));
     let mut trace = Trace {
-        not_sent: texts::not_sent(&texts, &listed),
+        not_sent,
         ..Trace::default()
     };
     tracer.add_messages(request, &mut trace);

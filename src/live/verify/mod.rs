@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::account::{Account, Listing};
+use super::agents::LEFT_OUT;
 use super::session::Session;
 use super::trace::trace;
 use super::{LiveError, Mode, Watch};
@@ -77,6 +78,16 @@ impl Check {
             compared: None,
             not_compared: Some(why),
             ..Self::new(topic, 0, Vec::new())
+        }
+    }
+
+    /// Takes back the difference for a name that the sandbox may have caused.
+    fn leave_out(&mut self, name: &str) {
+        let mut subjects = self.differences.iter().map(|it| &it.subject);
+        if let Some(index) = subjects.position(|subject| subject == name) {
+            self.differences.remove(index);
+            self.compared = self.compared.map(|number| number.saturating_sub(1));
+            self.not_compared = Some(LEFT_OUT.to_owned());
         }
     }
 
@@ -200,14 +211,24 @@ fn compare(session: &Session, report: &Report) -> Result<Vec<Check>, LiveError> 
     };
     let trace = trace(session.recipe, &session.env, report, &request);
     let traced_lines = trace.parts.iter().map(|part| part.lines.len()).sum();
+    let mut skills = items(Topic::Skills, Capability::Skills, account.skills);
+    let mut instructions = compare_text(traced_lines, &trace.not_sent, &trace.not_predicted);
+    for item in &report.items {
+        if session.recipe.leaves_out(item) {
+            instructions.not_compared = Some(LEFT_OUT.to_owned());
+            if item.capability == Capability::Skills {
+                skills.leave_out(&item.name);
+            }
+        }
+    }
     Ok(vec![
         match &account.settings {
             Some(given) => settings::compare(report, given),
             None => silent(Topic::Settings),
         },
-        items(Topic::Skills, Capability::Skills, account.skills),
+        skills,
         items(Topic::Servers, Capability::Mcps, account.servers),
-        compare_text(traced_lines, &trace.not_sent, &trace.not_predicted),
+        instructions,
     ])
 }
 

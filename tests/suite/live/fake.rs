@@ -27,7 +27,7 @@ case "$*" in
 *--version) echo "9.8.7 (fake)"; exit ;;
 *stream-json* | *app-server*) exec cat "$bin/account" ;;
 *"mcp list"*) exec cat "$bin/servers" ;;
-"skills list"*) exec cat "$bin/skills" ;;
+"skills list"* | *--mode=rpc) exec cat "$bin/skills" ;;
 "config list"*) exec cat "$bin/account" ;;
 esac
 FAKE_BIN=$bin FAKE_ARGUMENTS=$* exec "{TESTS}" --exact live::fake::agent --ignored --nocapture

@@ -214,3 +214,26 @@ fn a_model_that_the_sandbox_voids_is_not_compared() {
         assert_has(&json["not_compared"].to_string(), "model");
     }
 }
+
+#[test]
+fn what_omp_is_started_without_is_not_compared() {
+    let files = [
+        ("home/.omp/agent/config.yml", "extensions: [~/pack]"),
+        (
+            "home/pack/skills/a/SKILL.md",
+            "---\ndescription: Does a\n---\n",
+        ),
+        (
+            "home/pack/rules/r.md",
+            "---\nalwaysApply: true\n---\nA rule.",
+        ),
+    ];
+    let tree = fake::tree(&files, "");
+    tree.write("bin/skills", r#"{"id":"commands","data":{"commands":[]}}"#);
+    if has_sandbox(&tree) {
+        let json = tree.json("-t omp verify");
+        assert_eq!(json["differences"], json!([]));
+        assert_has(&json["not_compared"].to_string(), "what packages");
+        assert_has(&tree.ok("-t omp prompt --live --sources"), "what packages");
+    }
+}
