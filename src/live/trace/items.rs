@@ -45,8 +45,10 @@ impl<'a> Tracer<'a> {
                 continue;
             };
             // The name alone will do if nothing else can be meant.
-            let is_sole =
-                item.is_active() && item.capability != Capability::Rules && named.len() == 1;
+            // A rule may also be sent whole. It is listed with its patterns if it has no description.
+            let is_listed_kind = item.capability != Capability::Rules
+                || item.description.is_empty() && named.iter().all(|it| self.has_patterns(it));
+            let is_sole = item.is_active() && is_listed_kind && named.len() == 1;
             let described = named.iter().position(|entry| self.describes(entry, item));
             if let Some(position) = described.or(is_sole.then_some(0)) {
                 self.claim_entry(named.remove(position), index);
@@ -82,6 +84,13 @@ impl<'a> Tracer<'a> {
             name,
             lines: opening..index + length + 1,
         })
+    }
+
+    /// As in `- go (**/*.go): …`.
+    fn has_patterns(&self, entry: &Entry) -> bool {
+        let line = self.sent.lines[entry.lines.start].text;
+        line.trim_start()
+            .starts_with(&format!("- {} (", entry.name))
     }
 
     /// Whether the entry has the beginning of the item's description, or the path of its file.

@@ -237,3 +237,23 @@ fn what_omp_is_started_without_is_not_compared() {
         assert_has(&tree.ok("-t omp prompt --live --sources"), "what packages");
     }
 }
+
+#[test]
+fn a_rule_that_omp_describes_in_its_own_words_is_found() {
+    let rule = "---\napplyTo: '**/*.go'\n---\nText.";
+    let tree = fake::tree(
+        &[("home/proj/.github/instructions/go.instructions.md", rule)],
+        "",
+    );
+    if has_sandbox(&tree) {
+        let differences = || tree.json("-t omp verify")["differences"].clone();
+        assert_eq!(column(&differences(), "subject"), json!(["rule go"]));
+        fake::sends(
+            &tree,
+            "- go (**/*.go): For Go files",
+            "",
+            json!([{"name": "Tool"}]),
+        );
+        assert_eq!(differences(), json!([]));
+    }
+}
