@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::agents::{LEFT_OUT, Recipe};
 use super::launch::{active_servers, is_local};
+use super::request::PICTURES;
 use super::session::Session;
 use super::trace::trace;
 use super::{LiveError, Mode, Watch};
@@ -17,10 +18,14 @@ pub fn capture(inspector: &Inspector, mode: Mode, watch: &Watch) -> Result<Repor
     let mut report = session.prediction(inspector)?;
     let (request, start) = session.record(mode)?;
     let trace = trace(session.recipe, &session.env, &report, &request);
+    let mut uncounted = uncounted(session.recipe, &report, &trace.parts, mode);
+    if request.has_pictures {
+        uncounted.push(PICTURES.to_owned());
+    }
     let recording = Recording {
         start,
         model: request.model,
-        uncounted: uncounted(session.recipe, &report, &trace.parts, mode),
+        uncounted,
         has_unstarted_servers: !mode.start_servers && active_servers(&report).any(is_local),
         not_sent: trace.not_sent,
     };

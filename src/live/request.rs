@@ -10,12 +10,17 @@ use crate::model::MessageRole;
 /// The first message that the agent is given. It tells the main request from the side ones.
 pub const FIRST_MESSAGE: &str = "whyconf-probe";
 
+/// What is said of a request that [has pictures](Request::has_pictures).
+pub const PICTURES: &str = "the pictures in the request, which may hold your text";
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
     pub model: Option<String>,
     /// In the order in which the model reads them.
     pub blocks: Vec<Block>,
     pub tools: Vec<Tool>,
+    /// omp can be told to send its instructions as pictures of their text.
+    pub has_pictures: bool,
 }
 
 /// One text of a message.
@@ -82,6 +87,8 @@ impl Request {
                 }
             }
             Value::Object(_) => {
+                let kind = content["type"].as_str().unwrap_or_default();
+                self.has_pictures |= kind.contains("image") || content["inlineData"].is_object();
                 for member in ["text", "content", "parts"] {
                     self.add_texts(role, &content[member]);
                 }

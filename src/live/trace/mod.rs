@@ -66,6 +66,9 @@ pub fn trace(recipe: &Recipe, env: &Environment, report: &Report, request: &Requ
     let mut not_sent = texts::not_sent(&texts, &listed);
     let is_left_out = |index: usize| recipe.leaves_out(&report.items[index]);
     not_sent.retain(|part| !part.item.is_some_and(is_left_out));
+    if request.has_pictures {
+        not_sent.clear();
+    }
     let mut trace = Trace {
         not_sent,
         ..Trace::default()

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::account::{Account, Listing};
 use super::agents::LEFT_OUT;
+use super::request::PICTURES;
 use super::session::Session;
 use super::trace::trace;
 use super::{LiveError, Mode, Watch};
@@ -220,6 +221,9 @@ fn compare(session: &Session, report: &Report) -> Result<Vec<Check>, LiveError> 
                 skills.leave_out(&item.name);
             }
         }
+    }
+    if request.has_pictures {
+        instructions.not_compared = Some(PICTURES.to_owned());
     }
     Ok(vec![
         match &account.settings {

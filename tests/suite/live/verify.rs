@@ -257,3 +257,17 @@ fn a_rule_that_omp_describes_in_its_own_words_is_found() {
         assert_eq!(differences(), json!([]));
     }
 }
+
+#[test]
+fn text_that_may_be_in_a_picture_is_not_missed() {
+    let tree = fake::tree(&[("home/proj/AGENTS.md", "A rule of the project.")], "");
+    let content = json!([{"type": "image", "source": {"data": "AAAA"}}, {"text": "whyconf-probe"}]);
+    let request = json!({"messages": [{"content": content}], "tools": [{"name": "Tool"}]});
+    tree.write("bin/request.json", request.to_string());
+    if has_sandbox(&tree) {
+        let json = tree.json("-t omp verify");
+        assert_eq!(json["differences"], json!([]));
+        assert_has(&json["not_compared"].to_string(), "pictures");
+        assert_has(&tree.ok("-t omp prompt --live --sources"), "pictures");
+    }
+}
