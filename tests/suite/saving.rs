@@ -5,9 +5,6 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 use std::thread;
-use std::time::Instant;
-
-use whyconf::edit::store::{self, StoreError};
 
 use crate::tree::{BINARY, CONFIG, Tree, assert_has, snapshot};
 
@@ -17,6 +14,10 @@ const DRAFT: &str = "home/.xcsh/agent/.config.yml.whyconf";
 #[test]
 #[cfg(target_os = "linux")]
 fn a_save_that_overlaps_a_change_a_creation_or_a_removal_is_not_lost() {
+    use std::time::Instant;
+
+    use whyconf::edit::store::{self, StoreError};
+
     let tree = Tree::new(&[]);
     let path = tree.path(CONFIG);
     let started = Instant::now();

@@ -1,7 +1,7 @@
 //! `search`, "did you mean", and shell completion.
 
 use crate::session::Session;
-use crate::tree::{BINARY, Tree, assert_has, assert_lacks};
+use crate::tree::{Tree, assert_has, assert_lacks};
 
 fn claude() -> Tree {
     let settings = r#"{"env": {"A_TOKEN": "zebra-secret-1"},
@@ -122,7 +122,7 @@ fn completion_offers_keys_values_and_layers() {
 fn bash_gets_words_that_are_safe_to_put_on_the_line() {
     let tree = claude();
     tree.write("whyconf.bash", tree.ok("completions bash"));
-    let folder = std::path::Path::new(BINARY).parent().unwrap();
+    let folder = std::path::Path::new(crate::tree::BINARY).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
     let complete = |line: &str, word: &str| {
         let script = r#"source ../../whyconf.bash; COMP_LINE=$1; COMP_POINT=${#1}
