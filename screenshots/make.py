@@ -23,7 +23,7 @@ SHOTS = {
     "layers": ["2", "/", "cursor", "Enter"],
     "items": ["3", "j"],
     "diff": ["4", ">", "native", "Enter", "]"],
-    "prompt": ["t", "codex", "Enter", "5", "]"],
+    "prompt": ["5", "]"],
     "problems": ["6"],
     "audit": ["A"],
     "compare": ["7", "/", "AGENTS", "Enter"],
