@@ -10,6 +10,7 @@ mod insomnia;
 mod javascript;
 pub(crate) mod markdown;
 mod pi;
+mod quoted_lines;
 mod switches;
 mod takosumi;
 mod target;

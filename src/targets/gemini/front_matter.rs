@@ -8,6 +8,7 @@ use super::barriers::skip;
 use crate::cascade::Loader;
 use crate::formats;
 use crate::model::{Code, Dialect, Item, LayerId, Node, Part, Place, Source, Span};
+use crate::targets::quoted_lines;
 
 // Each completes "it is skipped, because".
 const MISSING: &str = "it does not start with front matter between two lines of ---";
@@ -75,8 +76,11 @@ impl FrontMatter {
 
     /// The origins in the result count from the start of the front matter.
     pub fn parse(&self) -> Result<Node, Fault> {
-        let text = Source::inline(self.text());
-        let error = match formats::parse(&text, Dialect::YAML, LayerId::DEFAULTS) {
+        let parse =
+            |text: &str| formats::parse(&Source::inline(text), Dialect::YAML, LayerId::DEFAULTS);
+        let parsed = parse(self.text())
+            .or_else(|first| parse(&quoted_lines::joined(self.text())).or(Err(first)));
+        let error = match parsed {
             Ok(document) => {
                 // Gemini's parser takes a repeated key for an error.
                 let mut warnings = document.warnings.into_iter();

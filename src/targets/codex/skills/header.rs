@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::formats::{self, Document, parse_text};
 use crate::model::{Code, Dialect, LayerId, Node, Source};
+use crate::targets::quoted_lines;
 
 const MAX_NAME: usize = 64;
 
@@ -103,7 +104,10 @@ fn one_line(fields: &Node, name: &'static str) -> Result<String, HeaderError> {
 fn parse_with_repair(header: &str) -> Result<Node, HeaderError> {
     match parse(header) {
         // If the repair does not help either, the first error is the one to report.
-        Err(first @ HeaderError::Syntax(_)) => parse(&with_quotes(header)).or(Err(first)),
+        Err(first @ HeaderError::Syntax(_)) => {
+            let repaired = with_quotes(&quoted_lines::joined(header));
+            parse(&repaired).or(Err(first))
+        }
         result => result,
     }
 }
