@@ -168,7 +168,9 @@ impl Scanner<'_> {
         if !is_skill {
             self.check_file_names(folder, &entries);
         }
-        if depth < self.layout.max_depth + EXTRA_DEPTH && folder.name != "node_modules" {
+        let max_depth = self.layout.max_depth;
+        let may_hold_strays = depth < max_depth + EXTRA_DEPTH && folder.name != "node_modules";
+        if depth < max_depth || may_hold_strays {
             self.visit_subfolders(&entries, depth + 1);
         }
     }

@@ -372,7 +372,7 @@ fn yaml_commands_change_only_their_key() {
 #[test]
 fn toml_commands_change_only_their_key() {
     let file = "home/.codex/config.toml";
-    commands_change_only_their_key("codex", file, "profiles", Dialect::TOML);
+    commands_change_only_their_key("codex", file, "desktop", Dialect::TOML);
 }
 
 #[test]

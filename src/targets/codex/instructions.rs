@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use super::codex_home;
 use super::trust::{Project, Trust};
 use crate::cascade::Loader;
-use crate::environment::{Environment, paths};
+use crate::environment::paths;
 use crate::model::{
     Capability, Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Part, Place, Source, State,
     Value,
@@ -34,7 +34,7 @@ pub fn load(loader: &mut Loader, project: &Project) -> Instructions {
     }
 }
 
-/// Here a blank file leaves its place to the next name.
+/// Here a blank file leaves its place to the next name. One with a byte order mark is not blank.
 fn load_global(loader: &mut Loader) -> Option<Part> {
     let home = codex_home(loader.env);
     let mut winner: Option<Part> = None;
@@ -46,7 +46,7 @@ fn load_global(loader: &mut Loader) -> Option<Part> {
         let mut item = new_item(&path, Level::User);
         if let Some(first) = winner.as_ref().and_then(|part| part.file.as_deref()) {
             shadow(&mut item, first);
-        } else if source.text().trim().is_empty() {
+        } else if source.text_with_bom().trim().is_empty() {
             item.invalidate("It is blank.");
         } else {
             let part = Part::from_file("global instructions", &path, source.text_with_bom());
@@ -66,7 +66,7 @@ fn load_project(loader: &mut Loader, project: &Project) -> Vec<Part> {
     let mut budget = Budget::of(&settings);
 
     let mut parts = Vec::new();
-    for folder in folders(env, &settings) {
+    for folder in project.instruction_folders(env) {
         let mut files: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
         files.retain(|file| env.is_file(file));
         let Some((path, losers)) = files.split_first() else {
@@ -93,18 +93,6 @@ fn load_project(loader: &mut Loader, project: &Project) -> Vec<Part> {
         }
     }
     parts
-}
-
-/// From the root down. Unlike the root of the settings, this one may be an empty `.git` folder.
-fn folders<'e>(env: &'e Environment, settings: &Node) -> Vec<&'e Path> {
-    let is_root = |folder: &&Path| {
-        let mut markers = settings.strings_at("project_root_markers");
-        markers.any(|marker| env.exists(&folder.join(marker)))
-    };
-    let root = env.cwd.ancestors().find(is_root).unwrap_or(&env.cwd);
-    let mut folders = paths::up_to(&env.cwd, Some(root));
-    folders.reverse();
-    folders
 }
 
 /// In the order in which they are tried.

@@ -16,6 +16,8 @@ use crate::model::{
 
 /// The id of the layer of the user's `config.toml`.
 pub const USER: &str = "user";
+pub const SYSTEM: &str = "system";
+pub const PROFILE: &str = "profile";
 
 /// Adds every settings layer and merges them.
 pub fn resolve(loader: &mut Loader) -> Project {
@@ -43,7 +45,7 @@ fn add_file(loader: &mut Loader, layer: Layer, path: &Path) {
 fn add_machine_layers(loader: &mut Loader) {
     let about = "The machine-wide file beats only the defaults.";
     let path = system_folder(loader.env).join("config.toml");
-    add_file(loader, Layer::new("system", Role::Managed, about), &path);
+    add_file(loader, Layer::new(SYSTEM, Role::Managed, about), &path);
 
     let about = "An organisation's settings lie below yours, and its limits above everything.";
     let reason = "If you sign in to an organisation's workspace, Codex fetches these when it \
@@ -71,7 +73,7 @@ fn add_user_layers(loader: &mut Loader) {
         return;
     }
     let about = "A profile's file beats your main one.";
-    let layer = Layer::new("profile", Role::User, about);
+    let layer = Layer::new(PROFILE, Role::User, about);
     add_file(loader, layer, &home.join(format!("{name}.config.toml")));
 }
 

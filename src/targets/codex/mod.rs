@@ -17,6 +17,7 @@ mod permissions;
 mod plugins;
 mod prepare;
 mod prompt;
+mod providers;
 mod readings;
 mod refusals;
 mod roles;

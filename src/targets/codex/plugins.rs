@@ -9,10 +9,17 @@ use std::path::{Component, Path, PathBuf};
 use super::{STRICT_JSON, codex_home, features};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, paths};
+use crate::formats::parse_text;
 use crate::model::{Capability, Code, Diagnostic, Fix, Item, KeyPath, Node, Place};
 use crate::targets::switches;
 
-const MANIFESTS: [&str; 2] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const MANIFESTS: [&str; 3] = [
+    ".codex-plugin/plugin.json",
+    ".claude-plugin/plugin.json",
+    ".cursor-plugin/plugin.json",
+];
+/// A `plugin.json` at the top of a plugin is its manifest if it names this as its `$schema`.
+const PORTABLE_SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
 
 /// A plugin that is switched on and installed.
 pub struct Plugin {
@@ -22,6 +29,8 @@ pub struct Plugin {
     pub name: String,
     pub folder: PathBuf,
     pub manifest: Node,
+    /// It has the format that several agents share: skills one folder deep, and `mcp.json`.
+    pub is_portable: bool,
 }
 
 pub fn cache(env: &Environment) -> PathBuf {
@@ -61,8 +70,9 @@ fn open(loader: &mut Loader, id: &str, entry: &Node, item: &mut Item) -> Option<
         loader.emit(warning);
         return None;
     };
-    let mut manifests = MANIFESTS.iter().map(|name| folder.join(name));
-    let Some(path) = manifests.find(|path| env.is_file(path)) else {
+    let portable = portable_manifest_in(env, &folder);
+    let is_portable = portable.is_some();
+    let Some(path) = portable.or_else(|| manifest_in(env, &folder)) else {
         item.invalidate("Its installed copy has no manifest.");
         let message = format!(
             "the plugin {id} has no {}, so it adds nothing",
@@ -76,18 +86,42 @@ fn open(loader: &mut Loader, id: &str, entry: &Node, item: &mut Item) -> Option<
         return None;
     };
     let manifest = parsed.root;
+    if let Some(version) = manifest.get("version")
+        && version.as_f64().is_some()
+    {
+        item.invalidate("The version in its manifest is a number, and must be in quotes.");
+        let message = format!("the plugin {id} adds nothing, because its version is no string");
+        let place = loader.report().place(version.origin);
+        loader.emit(Diagnostic::warning(Code::PluginNotLoaded, message).at(place));
+        return None;
+    }
     item.description = manifest.str_at("description").unwrap_or_default().into();
     item.reason = format!("Its files are in {}.", loader.report().short(&folder));
-    let name = match manifest.str_at("name") {
-        Some(name) if !name.trim().is_empty() => name.to_owned(),
-        _ => paths::name_of(&folder),
-    };
     Some(Plugin {
         id: id.to_owned(),
-        name,
+        name: name_of(&manifest, &folder),
         folder,
         manifest,
+        is_portable,
     })
+}
+
+pub fn manifest_in(env: &Environment, folder: &Path) -> Option<PathBuf> {
+    let mut manifests = MANIFESTS.iter().map(|name| folder.join(name));
+    manifests.find(|path| env.is_file(path))
+}
+
+fn portable_manifest_in(env: &Environment, folder: &Path) -> Option<PathBuf> {
+    let path = folder.join("plugin.json");
+    let manifest = parse_text(env.read(&path).ok()?.text(), STRICT_JSON)?;
+    (manifest.str_at("$schema") == Some(PORTABLE_SCHEMA)).then_some(path)
+}
+
+pub fn name_of(manifest: &Node, folder: &Path) -> String {
+    match manifest.str_at("name") {
+        Some(name) if !name.trim().is_empty() => name.to_owned(),
+        _ => paths::name_of(folder),
+    }
 }
 
 /// A version named `local` wins, and otherwise the highest.
@@ -121,11 +155,12 @@ fn stays_inside(relative: &Path) -> bool {
 
 impl Plugin {
     /// The paths that a member of the manifest names, relative to the plugin's folder. Codex passes
-    /// over any that does not start with `./`, and uses `default` if none is left.
+    /// over any that is not `./` and a name, and uses `default` if none is left.
     pub fn paths<'a>(&'a self, member: &str, default: &'a str) -> Vec<&'a str> {
         let mut paths = Vec::new();
         for path in self.manifest.strings_at(member) {
             if let Some(relative) = path.strip_prefix("./")
+                && !relative.is_empty()
                 && stays_inside(Path::new(relative))
             {
                 paths.push(relative);

@@ -5,37 +5,54 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{SCHEMA, features, hooks};
-use crate::cascade::{Loader, check};
-use crate::environment::Environment;
+use super::{SCHEMA, features, hooks, providers};
+use crate::cascade::{Fault, Loader, check};
+use crate::environment::{Environment, Platform};
 use crate::formats::parse_text;
 use crate::model::{Code, Diagnostic, Dialect, KeyPath, Node, Origin, Severity};
 
-const BUILT_IN_PROVIDERS: [&str; 4] = ["openai", "ollama", "lmstudio", "amazon-bedrock"];
 const EXTENDABLE_PROFILES: [&str; 2] = [":read-only", ":workspace"];
 const UNRESTRICTED_PROFILE: &str = ":danger-full-access";
-const COMMAND_MEMBERS: [&str; 2] = ["args", "env"];
-const URL_MEMBERS: [&str; 4] = [
+const COMMAND_MEMBERS: [&str; 4] = ["args", "env", "env_vars", "cwd"];
+const URL_MEMBERS: [&str; 7] = [
     "http_headers",
+    "http_headers_helper",
     "env_http_headers",
     "bearer_token_env_var",
+    "auth",
     "oauth",
+    "oauth_resource",
 ];
+/// The members of an old `[profiles.NAME]` table that are checked, although they have no effect.
+const OLD_PROFILE_MEMBERS: [&str; 7] = [
+    "approval_policy",
+    "model",
+    "model_reasoning_summary",
+    "model_verbosity",
+    "personality",
+    "sandbox_mode",
+    "web_search",
+];
+const NEVER_EMPTY: [&str; 2] = ["model_reasoning_effort", "plan_mode_reasoning_effort"];
 
 pub struct Refusal {
     key: KeyPath,
-    origin: Origin,
+    pub origin: Origin,
     /// It follows the key in a sentence.
     problem: String,
 }
 
 impl Refusal {
-    fn new(key: KeyPath, value: &Node, problem: impl Into<String>) -> Self {
+    pub fn new(key: KeyPath, value: &Node, problem: impl Into<String>) -> Self {
         Self {
             key,
             origin: value.origin,
             problem: problem.into(),
         }
+    }
+
+    pub fn message(&self) -> String {
+        format!("{} {}", self.key, self.problem)
     }
 }
 
@@ -57,18 +74,19 @@ pub fn report(loader: &mut Loader) {
 
     let mut refusals = of_entries(&settings);
     refusals.extend(of_old_profiles(env, &settings));
-    refusals.extend(of_chosen_provider(&settings));
-    refusals.extend(of_permission_profiles(&settings));
+    refusals.extend(providers::of_choice(&settings));
+    refusals.extend(of_empty_words(&settings));
+    refusals.extend(of_permission_profiles(env, &settings));
     refusals.extend(of_paths(env, &settings));
     for refusal in refusals {
-        let message = format!("{} {}", refusal.key, refusal.problem);
+        let message = refusal.message();
         let place = loader.report().place(refusal.origin);
         let fatal = Diagnostic::fatal(Code::RefusedValue, message);
         loader.emit(fatal.at(place).about(refusal.key));
     }
 }
 
-/// The faults of servers, providers and hooks. They also keep a single layer from being valid.
+/// The faults that also keep a single layer from being valid, as those of servers and hooks do.
 pub fn of_entries(tree: &Node) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     for (name, server) in tree.members_at("mcp_servers") {
@@ -77,14 +95,12 @@ pub fn of_entries(tree: &Node) -> Vec<Refusal> {
         }
     }
     for (id, provider) in tree.members_at("model_providers") {
-        let key = KeyPath::from_iter(["model_providers", id]);
-        if id == "openai" {
-            let problem = "is built in and cannot be defined again";
-            refusals.push(Refusal::new(key, provider, problem));
-        } else if provider.get("name").is_none() && !BUILT_IN_PROVIDERS.contains(&id) {
-            refusals.push(Refusal::new(key, provider, "needs a name"));
-        }
+        refusals.extend(providers::of_entry(id, provider));
     }
+    for (name, profile) in tree.members_at("profiles") {
+        refusals.extend(of_old_profile(name, profile));
+    }
+    refusals.extend(of_approval_table(tree));
     if let Some(events) = tree.get("hooks")
         && let Some(fault) = hooks::first_fault(events)
     {
@@ -94,7 +110,7 @@ pub fn of_entries(tree: &Node) -> Vec<Refusal> {
     refusals
 }
 
-fn of_server(name: &str, server: &Node) -> Vec<Refusal> {
+pub fn of_server(name: &str, server: &Node) -> Vec<Refusal> {
     let key = KeyPath::from_iter(["mcp_servers", name]);
     let (transport, foreign_members) = match (server.get("command"), server.get("url")) {
         (Some(_), None) => ("command", URL_MEMBERS.as_slice()),
@@ -137,20 +153,62 @@ fn of_old_profiles(env: &Environment, settings: &Node) -> Vec<Refusal> {
     refusals
 }
 
-fn of_chosen_provider(settings: &Node) -> Option<Refusal> {
-    let key = KeyPath::dotted("model_provider");
-    let choice = settings.find(&key)?;
-    let id = choice.as_str()?;
-    let definition = settings.find(&KeyPath::from_iter(["model_providers", id]));
-    if definition.is_some() || BUILT_IN_PROVIDERS.contains(&id) {
+fn of_old_profile(name: &str, profile: &Node) -> Option<Refusal> {
+    let key = KeyPath::from_iter(["profiles", name]);
+    if !profile.is_table() {
+        return Some(Refusal::new(key, profile, "must be a table"));
+    }
+    let mut profile = profile.clone();
+    forget_untrusted_policy(&mut profile);
+    for violation in check(&SCHEMA, &profile) {
+        let member = violation.key.prefix(1);
+        if let Fault::Mismatch { expected, .. } = &violation.fault
+            && OLD_PROFILE_MEMBERS.contains(&member.last())
+        {
+            return Some(Refusal {
+                key: key.join(&violation.key),
+                origin: violation.origin,
+                problem: format!("must be {expected}, although the old profile has no effect"),
+            });
+        }
+    }
+    None
+}
+
+/// Codex can still read `approval_policy = "untrusted"`, and refuses it only as the policy in force.
+pub fn forget_untrusted_policy(tree: &mut Node) {
+    if tree.str_at("approval_policy") == Some("untrusted") {
+        tree.take_at("approval_policy");
+    }
+}
+
+fn of_approval_table(tree: &Node) -> Option<Refusal> {
+    let key = KeyPath::dotted("approval_policy");
+    let policy = tree.find(&key).filter(|policy| policy.is_table())?;
+    let words = &SCHEMA.setting(&key)?.choices;
+    let names: Vec<&str> = policy.members().map(|(name, _)| name).collect();
+    if matches!(names[..], [only] if only == "granular" || words.contains(&only)) {
         return None;
     }
-    let problem = "is neither built in nor defined under model_providers";
-    Some(Refusal::new(key, choice, problem))
+    let problem = "is a table, so it must hold granular and nothing else";
+    Some(Refusal::new(key, policy, problem))
+}
+
+fn of_empty_words(settings: &Node) -> Vec<Refusal> {
+    let mut refusals = Vec::new();
+    for name in NEVER_EMPTY {
+        if let Some(value) = settings.get(name)
+            && value.as_str() == Some("")
+        {
+            let problem = "is empty; remove it to get the default";
+            refusals.push(Refusal::new(KeyPath::dotted(name), value, problem));
+        }
+    }
+    refusals
 }
 
 /// Only the profile in use is checked, with those that it extends.
-fn of_permission_profiles(settings: &Node) -> Option<Refusal> {
+fn of_permission_profiles(env: &Environment, settings: &Node) -> Option<Refusal> {
     let sandbox = settings.get("sandbox_mode");
     let mut key = KeyPath::dotted("default_permissions");
     let Some(mut reference) = settings.find(&key) else {
@@ -181,9 +239,25 @@ fn of_permission_profiles(settings: &Node) -> Option<Refusal> {
             let problem = "names a profile that is not defined under permissions";
             return Some(Refusal::new(key, reference, problem));
         };
+        if let Some(refusal) = of_relative_place(env, &profile_key, profile) {
+            return Some(refusal);
+        }
         key = profile_key.child("extends");
         reference = profile.get("extends")?;
     }
+}
+
+fn of_relative_place(env: &Environment, profile_key: &KeyPath, profile: &Node) -> Option<Refusal> {
+    for (place, access) in profile.members_at("filesystem") {
+        let has_drive = env.platform == Platform::Windows && place.contains([':', '\\']);
+        let is_anchored = place.starts_with(['/', '~', ':']) || has_drive;
+        if !is_anchored && place != "glob_scan_max_depth" {
+            let key = profile_key.child("filesystem").child(place);
+            let problem = "is relative, so it belongs in the table :workspace_roots";
+            return Some(Refusal::new(key, access, problem));
+        }
+    }
+    None
 }
 
 fn of_paths(env: &Environment, settings: &Node) -> Vec<Refusal> {

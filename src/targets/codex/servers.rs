@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::STRICT_JSON;
 use super::limits::Limits;
 use super::plugins::Plugin;
-use crate::cascade::{Loader, OnBroken};
+use super::{SCHEMA, STRICT_JSON, refusals};
+use crate::cascade::{Loader, OnBroken, check_value};
 use crate::discover::{Launcher, servers};
 use crate::model::{Capability, Fix, Item, KeyPath, Level, Node, State};
 use crate::targets::switches;
@@ -82,6 +82,10 @@ fn check_program(loader: &mut Loader, item: &mut Item, entry: &Node) -> Vec<Path
     let place = loader.report().place(command.origin);
     let subject = format!("the server {}", item.name);
     start.report(loader, item, &subject, place);
+    if start.obstacle.is_some() && entry.truthy_at("required") {
+        item.reason
+            .push_str(" As it is required, Codex then opens no session.");
+    }
     start.files
 }
 
@@ -90,7 +94,12 @@ fn plugin_items(loader: &mut Loader, plugin: &Plugin) -> Vec<Item> {
     match plugin.manifest.get("mcpServers") {
         Some(inline) if inline.is_table() => tables.push(inline.clone()),
         _ => {
-            for path in plugin.paths("mcpServers", ".mcp.json") {
+            let default = if plugin.is_portable {
+                "mcp.json"
+            } else {
+                ".mcp.json"
+            };
+            for path in plugin.paths("mcpServers", default) {
                 let path = plugin.folder.join(path);
                 if let Some(file) = loader.parse_file(&path, STRICT_JSON, OnBroken::Skips) {
                     tables.push(file.root);
@@ -106,17 +115,41 @@ fn plugin_items(loader: &mut Loader, plugin: &Plugin) -> Vec<Item> {
         for (name, entry) in entries.members() {
             let mut item =
                 loader.item_for_entry(Capability::Mcps, name, entry, "plugin", Level::User);
-            if endpoint(entry).is_none() {
-                item.invalidate("It needs either a command or a url.");
+            if let Some(fault) = plugin_entry_fault(plugin, name, entry) {
+                item.invalidate(format!("It is skipped, because {fault}."));
             }
             let enabled =
                 KeyPath::from_iter(["plugins", &plugin.id, "mcp_servers", name, "enabled"]);
+            let is_left_to_plugin = loader.report().effective.find(&enabled).is_none();
+            if is_left_to_plugin && entry.bool_at("enabled") == Some(false) {
+                let reason = "The plugin sets enabled to false for it.";
+                item.disable_with_fix(reason, Fix::set(enabled.clone(), true));
+            }
             switches::obey(loader.report(), &mut item, &enabled);
             item.offer_switch_off(Fix::set(enabled, false));
             items.push(item);
         }
     }
     items
+}
+
+/// What would stop Codex in `config.toml` loses only the one server in a plugin.
+fn plugin_entry_fault(plugin: &Plugin, name: &str, entry: &Node) -> Option<String> {
+    if endpoint(entry).is_none() {
+        return Some("it needs either a command or a url".to_owned());
+    }
+    if plugin.is_portable && entry.get("type").is_none() {
+        return Some("it has no type".to_owned());
+    }
+    if let Some(refusal) = refusals::of_server(name, entry).first() {
+        return Some(refusal.message());
+    }
+    let key = KeyPath::from_iter(["mcp_servers", name]);
+    let violations = check_value(&SCHEMA, &key, entry);
+    let is_null = |key: &KeyPath| entry.get(key.last()).is_some_and(Node::is_null);
+    let mut faults = violations.iter();
+    let fault = faults.find(|it| !it.is_unknown() && !is_null(&it.key))?;
+    Some(fault.message())
 }
 
 /// The servers that a file would add if Codex used it.

@@ -21,6 +21,8 @@ pub struct Project {
     pub folders: Vec<ProjectFolder>,
     /// The main checkout of the git repository that the current folder is in.
     repository: Option<PathBuf>,
+    /// The names that mark the root. A project has no say in them.
+    markers: Vec<String>,
 }
 
 pub struct ProjectFolder {
@@ -35,8 +37,7 @@ impl Project {
     pub fn find(env: &Environment, settings: &Node) -> Self {
         let markers: Vec<&str> = settings.strings_at("project_root_markers").collect();
         let root = nearest_marked(env, &markers).unwrap_or(&env.cwd);
-        let checkout = nearest_marked(env, &[".git"]);
-        let repository = checkout.map(|top| Checkout::at(env, top).main_root(env));
+        let repository = repository(env);
 
         let home = codex_home(env);
         let mut folders = Vec::new();
@@ -53,7 +54,18 @@ impl Project {
         Self {
             folders,
             repository,
+            markers: markers.into_iter().map(str::to_owned).collect(),
         }
+    }
+
+    /// The folders whose `AGENTS.md` and `.agents` count, from the root down. Unlike the root of the
+    /// settings, this one may be marked by an empty `.git` folder.
+    pub fn instruction_folders<'e>(&self, env: &'e Environment) -> Vec<&'e Path> {
+        let is_root = |folder: &&Path| self.markers.iter().any(|it| env.exists(&folder.join(it)));
+        let root = env.cwd.ancestors().find(is_root).unwrap_or(&env.cwd);
+        let mut folders = paths::up_to(&env.cwd, Some(root));
+        folders.reverse();
+        folders
     }
 
     /// The trust that decides the sandbox, approvals and instructions. Unlike that of a folder's
@@ -80,6 +92,15 @@ impl ProjectFolder {
             Trust::Trusted | Trust::NoEntry => "has no trust entry",
         }
     }
+}
+
+/// A `.git` file counts only if it is a linked worktree's. So for trust, a submodule is neither a
+/// repository nor part of one.
+fn repository(env: &Environment) -> Option<PathBuf> {
+    let top = nearest_marked(env, &[".git"])?;
+    let main_root = Checkout::at(env, top).main_root(env);
+    let is_linked = main_root != top;
+    (is_linked || env.is_dir(&top.join(".git"))).then_some(main_root)
 }
 
 /// The nearest folder that holds one of `markers`. A `.git` folder counts only if it has a `HEAD`.

@@ -2,24 +2,27 @@
 
 mod header;
 mod listing;
+mod options;
+mod prefixes;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use header::Header;
 pub use listing::list_in;
+use options::Reach;
+use prefixes::Prefixes;
 
 use super::layers::USER;
 use super::plugins::Plugin;
 use super::trust::Project;
 use super::{codex_home, system_folder};
 use crate::cascade::Loader;
-use crate::discover::{SkillFile, SkillLayout, Stray};
+use crate::discover::{SkillLayout, Stray};
 use crate::environment::{Environment, paths};
-use crate::formats::parse_text;
 use crate::model::{
-    Capability, Code, Diagnostic, Dialect, Fix, Item, KeyPath, Level, Node, Origin, Place, Report,
-    Role, Span,
+    Capability, Code, Diagnostic, Fix, Item, KeyPath, Level, Node, Origin, Place, Report, Role,
+    Span,
 };
 use crate::targets::switches;
 
@@ -51,6 +54,14 @@ struct Root<'p> {
     plugin: Option<&'p Plugin>,
 }
 
+/// A `SKILL.md` that has not been read yet.
+struct Found {
+    /// Its real path.
+    path: PathBuf,
+    /// The name of the plugin that it belongs to.
+    prefix: Option<String>,
+}
+
 /// One `[[skills.config]]` entry.
 struct Switch {
     subject: Subject,
@@ -70,20 +81,23 @@ pub fn load(loader: &mut Loader, project: &Project, plugins: &[Plugin]) -> Vec<S
     let env = loader.env;
     let switches = read_switches(loader);
     let mut seen = HashSet::new();
+    let mut prefixes = Prefixes::default();
     let mut skills = Vec::new();
     for root in roots(env, project, plugins) {
-        let scan = LAYOUT.scan(env, &root.path);
-        for mut file in scan.skills {
-            let real = env.real(&file.path);
-            if real != file.path && root.level == Level::Project {
-                loader.named_by(&real, &file.path);
+        let scan = root.layout().scan(env, &root.path);
+        for file in scan.skills {
+            let path = env.real(&file.path);
+            if path != file.path && root.level == Level::Project {
+                loader.named_by(&path, &file.path);
             }
-            file.path = real;
-            if seen.insert(file.path.clone())
-                && let Some(skill) = load_one(loader, &root, file, &switches)
-            {
-                skills.push(skill);
+            if !seen.insert(path.clone()) {
+                continue;
             }
+            let prefix = match root.plugin {
+                Some(plugin) => Some(plugin.name.clone()),
+                None => prefixes.of(loader, &path),
+            };
+            skills.extend(load_one(loader, &root, &Found { path, prefix }, &switches));
         }
         for stray in scan.strays {
             // In the home folder, one folder is both the user's root and the project's.
@@ -108,8 +122,10 @@ fn roots<'p>(env: &Environment, project: &Project, plugins: &'p [Plugin]) -> Vec
         root(env.home.join(".agents/skills"), Level::User),
         root(system_folder(env).join("skills"), Level::Managed),
     ];
+    for folder in project.instruction_folders(env) {
+        roots.push(root(folder.join(".agents/skills"), Level::Project));
+    }
     for folder in &project.folders {
-        roots.push(root(folder.path.join(".agents/skills"), Level::Project));
         if let Some(config) = &folder.config {
             roots.push(root(config.join("skills"), Level::Project));
         }
@@ -133,18 +149,28 @@ impl Root<'_> {
         }
     }
 
-    fn full_name(&self, name: &str) -> String {
+    fn layout(&self) -> SkillLayout {
         match self.plugin {
-            Some(plugin) => format!("{}:{name}", plugin.name),
+            Some(plugin) if plugin.is_portable => SkillLayout::ONE_LEVEL,
+            _ => LAYOUT,
+        }
+    }
+}
+
+impl Found {
+    fn full_name(&self, name: &str) -> String {
+        match &self.prefix {
+            Some(prefix) => format!("{prefix}:{name}"),
             None => name.to_owned(),
         }
     }
 }
 
-fn load_one(loader: &mut Loader, root: &Root, file: SkillFile, all: &[Switch]) -> Option<Skill> {
-    let SkillFile { folder_name, path } = file;
+fn load_one(loader: &mut Loader, root: &Root, found: &Found, all: &[Switch]) -> Option<Skill> {
+    let path = found.path.clone();
     let source = loader.read(&path)?;
-    let name = root.full_name(&folder_name);
+    let folder_name = paths::name_of(paths::folder_of(&path));
+    let name = found.full_name(&folder_name);
     let provider = root.provider();
     let mut item = Item::new(Capability::Skills, name, provider, root.level, path.clone());
     let header = match Header::read(&source, &folder_name) {
@@ -158,7 +184,11 @@ fn load_one(loader: &mut Loader, root: &Root, file: SkillFile, all: &[Switch]) -
             return None;
         }
     };
-    item.name = root.full_name(&header.name);
+    item.name = found.full_name(&header.name);
+    if found.prefix.is_some() && root.plugin.is_none() {
+        item.alias = Some(header.name);
+        item.reason = "Its name has a prefix, because a plugin's manifest lies above it.".into();
+    }
     item.description.clone_from(&header.description);
 
     let by_name = Subject::Name(item.name.clone());
@@ -166,6 +196,10 @@ fn load_one(loader: &mut Loader, root: &Root, file: SkillFile, all: &[Switch]) -
     let is_about_it = |switch: &&Switch| switch.subject == by_name || switch.subject == by_path;
     if let Some(last) = all.iter().rfind(is_about_it) {
         switches::obey_value(loader.report(), &mut item, &last.key, &last.enabled);
+    }
+    let reach = options::reach(loader.env, &path);
+    if reach == Reach::OtherProducts {
+        item.disable("The policy.products in its agents/openai.yaml leave out codex.");
     }
     if !item.is_active() {
         loader.add_item(item);
@@ -182,24 +216,21 @@ fn load_one(loader: &mut Loader, root: &Root, file: SkillFile, all: &[Switch]) -
     let skill = Skill {
         name: item.name.clone(),
         description: header.description,
-        is_hidden: is_hidden(loader.env, &path),
+        is_hidden: reach == Reach::UserOnly,
         path,
         level: root.level,
         header: Place::new(&source, Span::from(header.range)),
     };
     if skill.is_hidden {
         item.reason = "Its agents/openai.yaml keeps it out of the prompt. You can call it.".into();
+    } else if reach == Reach::EveryoneByMistake {
+        item.reason =
+            "The model sees it, as Codex ignores its agents/openai.yaml. There, interface \
+                       must be a table, and the only products are codex, chatgpt and atlas."
+                .into();
     }
     loader.add_item(item);
     Some(skill)
-}
-
-fn is_hidden(env: &Environment, skill_file: &Path) -> bool {
-    let Ok(source) = env.read(&paths::folder_of(skill_file).join("agents/openai.yaml")) else {
-        return false;
-    };
-    let options = parse_text(source.text(), Dialect::YAML).unwrap_or_default();
-    options.bool_at("policy.allow_implicit_invocation") == Some(false)
 }
 
 fn switch_off(name: &str, subject: &Subject) -> Fix {
