@@ -60,13 +60,12 @@ pub fn folder(env: &Environment) -> PathBuf {
 pub fn load(loader: &mut Loader) -> Vec<Extension> {
     let env = loader.env;
     let mut entries = env.list(&folder(env));
-    entries.retain(|entry| env.is_dir(&entry.path));
+    // Gemini makes such a folder while it installs an extension.
+    entries.retain(|entry| env.is_dir(&entry.path) && !entry.name.ends_with(".lock"));
     if entries.is_empty() {
         return Vec::new();
     }
-    let id = ENABLEMENT.add(loader);
-    let enablement = loader.report().layer(id).applied().cloned();
-    let enablement = enablement.unwrap_or_default();
+    let enablement = read_enablement(loader);
 
     let mut taken_names = HashSet::new();
     let mut extensions = Vec::new();
@@ -74,6 +73,24 @@ pub fn load(loader: &mut Loader) -> Vec<Extension> {
         extensions.extend(load_one(loader, entry, &enablement, &mut taken_names));
     }
     extensions
+}
+
+/// One malformed entry loses the whole file, so that every extension is on.
+fn read_enablement(loader: &mut Loader) -> Node {
+    let id = ENABLEMENT.add(loader);
+    let enablement = loader.report().layer(id).applied().cloned();
+    let enablement = enablement.unwrap_or_default();
+    for entry in enablement.children() {
+        let rules = entry.get("overrides").and_then(Node::as_list);
+        if !rules.is_some_and(|rules| rules.iter().all(|rule| rule.as_str().is_some())) {
+            let message = "Gemini ignores this whole file, because an entry has no list of \
+                           overrides, so every extension is on";
+            let place = loader.report().place(entry.origin);
+            loader.emit(Diagnostic::warning(Code::TypeMismatch, message).at(place));
+            return Node::default();
+        }
+    }
+    enablement
 }
 
 fn load_one(
@@ -151,8 +168,11 @@ fn manifest_fault(manifest: &Node) -> Option<&'static str> {
     if !manifest.truthy_at("name") || !manifest.truthy_at("version") {
         return Some("its manifest needs a name and a version");
     }
-    let name = manifest.str_at("name").unwrap_or_default();
-    if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+    let fits = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    if !manifest
+        .str_at("name")
+        .is_some_and(|name| name.chars().all(fits))
+    {
         return Some("its name may hold only letters, digits and dashes");
     }
     None

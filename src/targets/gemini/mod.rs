@@ -8,6 +8,7 @@ mod agents;
 mod audit;
 mod barriers;
 mod commands;
+mod crashes;
 mod extensions;
 mod files;
 mod front_matter;

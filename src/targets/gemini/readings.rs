@@ -1,13 +1,14 @@
 //! Merged values that Gemini passes over, or does not start with.
 
-use super::SCHEMA;
 use super::layers::Launch;
+use super::{SCHEMA, crashes};
 use crate::cascade::Loader;
 use crate::model::{Code, Diagnostic, KeyPath, Node, Origin};
 
 pub fn apply(loader: &mut Loader, launch: &Launch) {
     read_approval_mode(loader, launch);
     check_included_folders(loader);
+    crashes::report(loader);
 }
 
 fn read_approval_mode(loader: &mut Loader, launch: &Launch) {

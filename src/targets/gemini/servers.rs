@@ -1,6 +1,6 @@
 //! Which MCP servers Gemini starts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::barriers::SwitchFile;
@@ -12,7 +12,7 @@ use crate::cascade::{Loader, first_wins};
 use crate::discover::servers;
 use crate::model::{
     Capability, Change, Code, Destination, Diagnostic, Fix, Item, KeyPath, LayerId, Level, Node,
-    Origin, Report, Status,
+    Origin, Report, State, Status,
 };
 use crate::targets::switches;
 
@@ -32,16 +32,16 @@ pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> V
         enablement = Some(ENABLEMENT.add(loader));
     }
     let mut items = configured_items(loader, launch);
+    let precedence = "A higher layer's entry replaces this one whole.";
+    first_wins(&mut items, name_of, |_, _| precedence.to_owned());
+    let mut of_extensions = Vec::new();
     for extension in extensions {
-        items.extend(extension_items(loader, launch, extension));
+        of_extensions.extend(extension_items(loader, launch, extension));
     }
-    let precedence =
-        "A higher layer's entry replaces this one whole, and settings beat extensions.";
-    first_wins(
-        &mut items,
-        |item| Some(item.name.clone()),
-        |_, _| precedence.to_owned(),
-    );
+    let precedence = "An earlier extension has a server of this name.";
+    first_wins(&mut of_extensions, name_of, |_, _| precedence.to_owned());
+    join_namesakes(&mut items, &mut of_extensions);
+    items.extend(of_extensions);
 
     let mut programs = Vec::new();
     for item in &mut items {
@@ -49,7 +49,9 @@ pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> V
             let meaning = "No server starts in an untrusted folder, not even yours.";
             distrust.introduced_by(meaning).hold_back(item);
         }
-        require_endpoint(item);
+        if !has_endpoint(item) {
+            item.invalidate("It has no command, url or httpUrl.");
+        }
         obey_lists(loader.report(), item);
         if let Some(id) = enablement {
             obey_enablement(loader.report(), item, id);
@@ -61,6 +63,37 @@ pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> V
     }
     loader.add_items(items);
     programs
+}
+
+fn name_of(item: &Item) -> Option<String> {
+    Some(item.name.clone())
+}
+
+/// An entry in the settings is laid over an extension's of the same name, member by member. Of the
+/// two items, the one that says where the server is stays active.
+fn join_namesakes(configured: &mut [Item], of_extensions: &mut [Item]) {
+    let mut by_name = HashMap::new();
+    for item in configured.iter_mut().filter(|item| item.is_active()) {
+        by_name.insert(item.name.clone(), item);
+    }
+    for theirs in of_extensions.iter_mut().filter(|item| item.is_active()) {
+        let Some(own) = by_name.get_mut(&theirs.name) else {
+            continue;
+        };
+        if has_endpoint(own) {
+            own.reason = "An extension's server of this name fills in what this entry leaves out."
+                .to_owned();
+            let reason = "The settings have a server of this name, which takes from this one only \
+                          what it leaves out.";
+            theirs.deactivate(State::Shadowed, reason);
+            theirs.shadowed_by.clone_from(&own.file);
+        } else {
+            theirs.reason = "The members of its entry in the settings are laid over it.".to_owned();
+            let reason = "It is no server of its own, but adjusts an extension's of this name.";
+            own.deactivate(State::Shadowed, reason);
+            own.shadowed_by.clone_from(&theirs.file);
+        }
+    }
 }
 
 /// Strongest first.
@@ -104,15 +137,13 @@ fn extension_items(loader: &Loader, launch: &Launch, extension: &Extension) -> V
     items
 }
 
-fn require_endpoint(item: &mut Item) {
+fn has_endpoint(item: &Item) -> bool {
     let has = |member| {
         item.definition
             .as_ref()
             .is_some_and(|it| it.truthy_at(member))
     };
-    if !has("command") && !has("url") && !has("httpUrl") {
-        item.invalidate("It has no command, url or httpUrl.");
-    }
+    has("command") || has("url") || has("httpUrl")
 }
 
 fn obey_lists(report: &Report, item: &mut Item) {

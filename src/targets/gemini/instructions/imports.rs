@@ -49,6 +49,8 @@ struct Import {
 enum Failure {
     #[error("it lies outside the project")]
     Outside,
+    #[error("a link takes it out of the folder that imports must stay in")]
+    LinkedOutside,
     #[error("there is no such file")]
     Missing,
     #[error("it imports itself")]
@@ -63,6 +65,7 @@ struct Importer<'a, 'e> {
     first: &'a Path,
     /// Imports must stay below this folder.
     top: &'a Path,
+    real_top: PathBuf,
     /// How many imports have been tried.
     count: usize,
     bytes: usize,
@@ -83,6 +86,7 @@ pub fn expand(
 ) -> Vec<Part> {
     warn_unless_utf8(loader, file);
     let mut importer = Importer {
+        real_top: loader.env.real(top),
         loader,
         first: path_of(file),
         top,
@@ -141,8 +145,15 @@ impl Importer<'_, '_> {
             return Err(Failure::Limit);
         }
         self.count += 1;
-        if !import.path.starts_with(self.top) {
-            return Err(Failure::Outside);
+        // Gemini follows every link before it compares the two.
+        let env = self.loader.env;
+        if !env.destination(&import.path).starts_with(&self.real_top) {
+            let seems_inside = import.path.starts_with(self.top);
+            return Err(if seems_inside {
+                Failure::LinkedOutside
+            } else {
+                Failure::Outside
+            });
         }
         let source = self.loader.read(&import.path).ok_or(Failure::Missing)?;
         self.loader.named_by(&import.path, path_of(file));
@@ -237,7 +248,7 @@ impl Importer<'_, '_> {
     fn warn(&mut self, file: &Arc<Source>, import: &Import, failure: Failure) {
         let code = match failure {
             Failure::Missing => Code::MissingImport,
-            Failure::Outside | Failure::Cycle => Code::SkippedImport,
+            Failure::Outside | Failure::LinkedOutside | Failure::Cycle => Code::SkippedImport,
             Failure::Limit => return,
         };
         let written = &import.written;
@@ -249,8 +260,14 @@ impl Importer<'_, '_> {
             Severity::Note
         };
         let message = format!("@{written} is not imported, because {failure}");
-        let help = "A path counts from the file that it stands in, and ends only at white space. \
-                    If it is no import, put it in backticks.";
+        let help = if failure == Failure::LinkedOutside {
+            let top = self.loader.report().short(self.top);
+            format!("Put the file itself below {top}, in place of the link.")
+        } else {
+            "A path counts from the file that it stands in, and ends only at white space. If it is \
+             no import, put it in backticks."
+                .to_owned()
+        };
         let diagnostic = Diagnostic::new(severity, code, message).help(help);
         self.emit_once(file, import, diagnostic);
     }

@@ -2,12 +2,12 @@
 
 mod imports;
 
-use std::collections::{BTreeMap, HashSet};
-use std::ffi::OsString;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use imports::Format;
 pub use imports::named_in as imports_named_in;
+use indexmap::IndexMap;
 
 use super::barriers::Barrier;
 use super::extensions::Extension;
@@ -15,7 +15,7 @@ use super::layers::Launch;
 use super::user_folder;
 use crate::cascade::Loader;
 use crate::discover::subfolders_holding;
-use crate::environment::{Environment, paths};
+use crate::environment::{Environment, FileKey, paths};
 use crate::formats::parse_text;
 use crate::model::{
     Capability, Code, Diagnostic, Dialect, Item, LayerKind, Level, Node, Origin, Part, Place,
@@ -56,24 +56,33 @@ pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> I
     for name in &names {
         global.push(file_in(loader, &user_folder(env), name));
     }
-    global.push(private_memory(env));
+    global.extend(private_memory(loader, &names));
     for path in global {
         let file = reader.read(loader, new_item(&path, "gemini", Level::User), None);
         instructions.global.extend(file);
     }
     for extension in extensions {
-        for path in extension_files(extension) {
+        for path in extension_files(env, extension) {
             let item = new_item(&path, "extension", Level::User);
             let file = reader.read(loader, item, extension.off.as_ref());
             instructions.contextual.extend(file);
         }
     }
+    sort_by_path(&mut instructions.contextual);
+    // Of several names for one file, the first that is found counts. The sorting comes after that.
+    let mut project = Vec::new();
     for item in project_items(loader, &names) {
-        let file = reader.read(loader, item, launch.distrust.as_ref());
-        instructions.contextual.extend(file);
+        project.extend(reader.read(loader, item, launch.distrust.as_ref()));
     }
+    sort_by_path(&mut project);
+    instructions.contextual.extend(project);
     list_files_below(loader, launch, &names, &reader);
     instructions
+}
+
+/// Gemini sorts by character code, and not by path component as `PathBuf` would.
+fn sort_by_path(files: &mut [InstructionFile]) {
+    files.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
 }
 
 fn new_item(path: &Path, provider: &'static str, level: Level) -> Item {
@@ -115,16 +124,35 @@ fn file_in(loader: &mut Loader, folder: &Path, name: &Node) -> PathBuf {
     path
 }
 
-/// The memory that Gemini keeps for this project. `projects.json` names its folder.
-fn private_memory(env: &Environment) -> PathBuf {
-    let slug = registered_slug(env).unwrap_or_else(|| {
-        let name = paths::name_of(&env.cwd).to_lowercase();
-        name.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
-    });
-    let state = user_folder(env).join("tmp").join(slug);
-    state.join("memory/MEMORY.md")
+/// The memory that Gemini keeps for this project. Until that has a `MEMORY.md`, the instruction files
+/// in its folder count, as older versions wrote those.
+fn private_memory(loader: &mut Loader, names: &[Node]) -> Vec<PathBuf> {
+    let env = loader.env;
+    let slug = registered_slug(env).unwrap_or_else(|| slug_of(&paths::name_of(&env.cwd)));
+    let folder = user_folder(env).join("tmp").join(slug).join("memory");
+    let index = folder.join("MEMORY.md");
+    if env.exists(&index) {
+        return vec![index];
+    }
+    let mut files = Vec::new();
+    for name in names {
+        files.push(file_in(loader, &folder, name));
+    }
+    files
 }
 
+/// `_My - App` gives `my-app`.
+fn slug_of(folder_name: &str) -> String {
+    let name = folder_name.to_lowercase();
+    let mut words: Vec<&str> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    words.retain(|word| !word.is_empty());
+    if words.is_empty() {
+        return "project".to_owned();
+    }
+    words.join("-")
+}
+
+/// `projects.json` names the folder of each project that Gemini has been started in.
 fn registered_slug(env: &Environment) -> Option<String> {
     let source = env.read(&user_folder(env).join("projects.json")).ok()?;
     let registry = parse_text(source.text(), Dialect::JSON)?;
@@ -132,50 +160,63 @@ fn registered_slug(env: &Environment) -> Option<String> {
     Some(slug.bare())
 }
 
-fn extension_files(extension: &Extension) -> Vec<PathBuf> {
-    let mut names: Vec<&str> = extension.manifest.strings_at("contextFileName").collect();
-    if !extension.manifest.truthy_at("contextFileName") {
-        names.push(DEFAULT_NAME);
+fn extension_files(env: &Environment, extension: &Extension) -> Vec<PathBuf> {
+    let written = extension.manifest.get("contextFileName");
+    let Some(mut written) = written.filter(|names| names.is_truthy()).cloned() else {
+        return vec![extension.folder.join(DEFAULT_NAME)];
+    };
+    extension.fill_in(env, &mut written);
+    let mut files = Vec::new();
+    for name in written.strings() {
+        // Gemini refuses a name that could lead out of the extension.
+        if !name.contains("..") && !Path::new(name).has_root() {
+            files.push(paths::normalize(&extension.folder.join(name)));
+        }
     }
-    // Gemini refuses a name that could lead out of the extension.
-    names.retain(|name| !name.contains("..") && !Path::new(name).has_root());
-    names
-        .iter()
-        .map(|name| extension.folder.join(name))
-        .collect()
+    files
 }
 
-/// An item for each file that may exist between a workspace folder and its project's top.
+/// An item for each file that may exist between a workspace folder and its project's top, in the
+/// order in which Gemini finds them.
 fn project_items(loader: &mut Loader, names: &[Node]) -> Vec<Item> {
     let env = loader.env;
     let settings = loader.settings();
-    // Gemini sorts by character code, and not by path component as `PathBuf` would.
-    let mut sorted: BTreeMap<OsString, Item> = BTreeMap::new();
+    let mut items = IndexMap::new();
     for path in files_upward(loader, &env.cwd, names) {
         let item = new_item(&path, "gemini", Level::Project);
-        sorted.insert(path.into_os_string(), item);
+        items.insert(path, item);
     }
     for included in settings.items_at("context.includeDirectories") {
-        let folder = env.expand(included.bare().trim(), &env.cwd);
+        let written = env.expand(included.bare().trim(), &env.cwd);
+        let folder = env.real(&written);
         for path in files_upward(loader, &folder, names) {
             loader.named_by_value(&path, included);
+            if folder != written {
+                loader.named_by(&path, &written);
+            }
             let mut item = new_item(&path, "gemini", Level::Project);
             if !settings.truthy_at("context.loadMemoryFromIncludeDirectories") {
                 item.reason = "`gemini -p` loads it at the start. In a terminal, that takes \
                                context.loadMemoryFromIncludeDirectories."
                     .to_owned();
             }
-            sorted.entry(path.into_os_string()).or_insert(item);
+            items.entry(path).or_insert(item);
         }
     }
-    sorted.into_values().collect()
+    items.into_values().collect()
 }
 
+/// From the top down. A search that starts within `~/.gemini` ends below that folder.
 fn files_upward(loader: &mut Loader, start: &Path, names: &[Node]) -> Vec<PathBuf> {
     let top = project_top(loader, start);
     let markers = loader.settings().items_at(MARKERS).to_vec();
+    let own_folder = user_folder(loader.env);
+    let mut folders = paths::up_to(start, Some(top));
+    if let Some(index) = folders.iter().position(|folder| *folder == own_folder) {
+        folders.truncate(index);
+    }
     let mut files = Vec::new();
-    for folder in paths::up_to(start, Some(top)) {
+    for folder in folders.into_iter().rev() {
         for name in names {
             let path = file_in(loader, folder, name);
             // A workspace can also choose a marker that lies far above it.
@@ -201,8 +242,8 @@ fn project_top<'p>(loader: &Loader, start: &'p Path) -> &'p Path {
 
 #[derive(Default)]
 struct Reader {
-    /// The real paths of the files so far.
-    seen: HashSet<PathBuf>,
+    /// The files so far.
+    seen: HashSet<FileKey>,
 }
 
 impl Reader {
@@ -217,7 +258,7 @@ impl Reader {
         let source = loader.read(&path)?;
         if let Some(barrier) = barrier {
             barrier.hold_back(&mut item);
-        } else if !self.seen.insert(loader.env.real(&path)) {
+        } else if !self.seen.insert(loader.env.file_key(&path)) {
             item.deactivate(State::Shadowed, "It is the same file as one read earlier.");
         } else if source.text().trim().is_empty() {
             item.invalidate("It is blank.");
@@ -245,7 +286,7 @@ fn list_files_below(loader: &mut Loader, launch: &Launch, names: &[Node], reader
     for folder in subfolders_holding(env, is_wanted) {
         for name in names {
             let path = file_in(loader, &folder, name);
-            if !env.is_file(&path) || reader.seen.contains(&env.real(&path)) {
+            if !env.is_file(&path) || reader.seen.contains(&env.file_key(&path)) {
                 continue;
             }
             let mut item = new_item(&path, "gemini", Level::Project);

@@ -26,14 +26,18 @@ const DISABLED: &str = "skills.disabled";
 /// Folders that are one letter away from those that Gemini searches.
 const NEAR_MISSES: [&str; 3] = [".agent/skills", ".agents/skill", ".gemini/skill"];
 const PRECEDENCE: &str = "Its name is taken. The workspace beats you, you beat extensions, and \
-                          .agents beats .gemini.";
+                          .agents beats .gemini. Within one of these, the first folder wins.";
 
 /// Adds an item for each skill, and gives the active ones.
 pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> Vec<Listed> {
     let env = loader.env;
     let mut candidates = Vec::new();
     for root in roots(env, launch, extensions) {
-        let scan = LAYOUT.scan(env, &root.path.join("skills"));
+        let folder = root.path.join("skills");
+        let mut scan = LAYOUT.scan(env, &folder);
+        // A `SKILL.md` at the top loses its name to one in a subfolder.
+        scan.skills
+            .sort_by_key(|file| paths::folder_of(&file.path) == folder);
         for file in scan.skills {
             candidates.extend(read(loader, &root, file));
         }
