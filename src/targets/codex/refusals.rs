@@ -33,6 +33,9 @@ const OLD_PROFILE_MEMBERS: [&str; 7] = [
     "sandbox_mode",
     "web_search",
 ];
+/// The switches in `approval_policy.granular`.
+const REQUIRED_APPROVALS: [&str; 3] = ["sandbox_approval", "rules", "mcp_elicitations"];
+const OTHER_APPROVALS: [&str; 2] = ["request_permissions", "skill_approval"];
 const NEVER_EMPTY: [&str; 2] = ["model_reasoning_effort", "plan_mode_reasoning_effort"];
 
 pub struct Refusal {
@@ -187,11 +190,25 @@ fn of_approval_table(tree: &Node) -> Option<Refusal> {
     let policy = tree.find(&key).filter(|policy| policy.is_table())?;
     let words = &SCHEMA.setting(&key)?.choices;
     let names: Vec<&str> = policy.members().map(|(name, _)| name).collect();
-    if matches!(names[..], [only] if only == "granular" || words.contains(&only)) {
-        return None;
+    match names[..] {
+        ["granular"] => of_granular_policy(key.child("granular"), policy.get("granular")?),
+        [word] if words.contains(&word) => None,
+        _ => {
+            let problem = "is a table, so it must hold granular and nothing else";
+            Some(Refusal::new(key, policy, problem))
+        }
     }
-    let problem = "is a table, so it must hold granular and nothing else";
-    Some(Refusal::new(key, policy, problem))
+}
+
+fn of_granular_policy(key: KeyPath, switches: &Node) -> Option<Refusal> {
+    for name in REQUIRED_APPROVALS.into_iter().chain(OTHER_APPROVALS) {
+        let is_left_out = switches.get(name).is_none() && OTHER_APPROVALS.contains(&name);
+        if switches.bool_at(name).is_none() && !is_left_out {
+            let problem = format!("must set {name} to true or false");
+            return Some(Refusal::new(key, switches, problem));
+        }
+    }
+    None
 }
 
 fn of_empty_words(settings: &Node) -> Vec<Refusal> {
