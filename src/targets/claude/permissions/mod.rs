@@ -15,7 +15,7 @@ mod suggestion;
 use std::path::PathBuf;
 
 pub use checks::{check, drop_malformed_rules};
-pub use pattern::wildcard;
+pub use pattern::{host_of, wildcard};
 
 use self::files::BLOCK_READS;
 use self::mode::Mode;

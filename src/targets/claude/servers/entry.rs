@@ -6,6 +6,9 @@ use crate::model::{Code, Diagnostic, Item, Node};
 use crate::targets::claude::definitions::remark;
 use crate::targets::claude::settings;
 
+/// The names of Claude Code's own servers.
+const RESERVED_NAMES: [&str; 3] = ["workspace", "claude-in-chrome", "computer-use"];
+
 /// Expands the variables in the item's definition, and invalidates an item that is incomplete.
 pub fn prepare(loader: &mut Loader, item: &mut Item) {
     let Some(entry) = &mut item.definition else {
@@ -27,7 +30,12 @@ pub fn prepare(loader: &mut Loader, item: &mut Item) {
         }
     }
     let says_disabled = entry.bool_at("disabled") == Some(true);
-    if let Some(fault) = fault(entry) {
+    let fault = if RESERVED_NAMES.contains(&item.name.as_str()) {
+        Some("has a name that Claude Code keeps for itself")
+    } else {
+        fault(entry)
+    };
+    if let Some(fault) = fault {
         item.invalidate(format!("It {fault}."));
         let message = format!("the server {} is skipped: it {fault}", item.name);
         loader.emit(Diagnostic::warning(Code::BadServer, message).at(place));
@@ -38,29 +46,81 @@ pub fn prepare(loader: &mut Loader, item: &mut Item) {
 
 /// What is wrong with an entry. It completes "it".
 fn fault(entry: &Node) -> Option<&'static str> {
-    let has_url = entry.str_at("url").is_some();
-    match entry.str_at("type") {
-        Some("http" | "streamable-http" | "sse" | "ws") if has_url => return None,
-        Some("http" | "streamable-http" | "sse" | "ws") => return Some("needs a url"),
-        Some("stdio") | None => {}
-        Some(_) => return Some("needs a type of stdio, http, sse or ws"),
+    let is_positive_and_whole = |number: f64| number > 0.0 && number.fract() == 0.0;
+    let is_timeout = |node: &Node| node.as_f64().is_some_and(is_positive_and_whole);
+    if !entry.get("timeout").is_none_or(is_timeout) {
+        return Some("needs a positive whole number as timeout");
     }
-    let has_only_strings = |node: &Node| node.children().all(|child| child.as_str().is_some());
+    if entry
+        .get("alwaysLoad")
+        .is_some_and(|it| it.as_bool().is_none())
+    {
+        return Some("needs true or false as alwaysLoad");
+    }
+    match entry.get("type").map(Node::as_str) {
+        Some(Some("http" | "streamable-http" | "sse" | "ws")) => fault_of_remote(entry),
+        Some(Some("stdio")) | None => fault_of_local(entry),
+        Some(_) => Some("needs a type of stdio, http, sse or ws"),
+    }
+}
+
+fn fault_of_remote(entry: &Node) -> Option<&'static str> {
+    let is_oauth = |node: &Node| {
+        let port = node.get("callbackPort");
+        node.is_table() && port.is_none_or(|port| port.as_f64().is_some())
+    };
+    if entry.str_at("url").is_none_or(str::is_empty) {
+        Some("needs a url")
+    } else if !entry.get("headers").is_none_or(is_table_of_strings) {
+        Some("needs a string for every value in headers")
+    } else if entry
+        .get("headersHelper")
+        .is_some_and(|it| it.as_str().is_none())
+    {
+        Some("needs a string as headersHelper")
+    } else if !entry.get("oauth").is_none_or(is_oauth) {
+        Some("needs a table as oauth, and a number as its callbackPort")
+    } else {
+        None
+    }
+}
+
+fn fault_of_local(entry: &Node) -> Option<&'static str> {
     let are_arguments = |node: &Node| node.as_list().is_some() && has_only_strings(node);
-    let are_variables = |node: &Node| node.is_table() && has_only_strings(node);
     if entry.str_at("command").is_none_or(str::is_empty) {
-        Some(if has_url {
+        Some(if entry.str_at("url").is_some() {
             "needs a type (http, sse or ws) beside its url"
         } else {
             "needs a command, or a type and a url"
         })
     } else if !entry.get("args").is_none_or(are_arguments) {
         Some("needs a list of strings as args")
-    } else if !entry.get("env").is_none_or(are_variables) {
+    } else if !entry.get("env").is_none_or(is_table_of_strings) {
         Some("needs a string for every value in env")
     } else {
         None
     }
+}
+
+fn has_only_strings(node: &Node) -> bool {
+    node.children().all(|child| child.as_str().is_some())
+}
+
+fn is_table_of_strings(node: &Node) -> bool {
+    node.is_table() && has_only_strings(node)
+}
+
+/// Where a remote server is. A local one has no address, even if its entry has a `url`.
+pub fn url(entry: &Node) -> Option<&str> {
+    match entry.str_at("type") {
+        Some("stdio") | None => None,
+        Some(_) => entry.str_at("url"),
+    }
+}
+
+/// Whether any string in a written entry refers to a variable.
+pub fn uses_variables(entry: &Node) -> bool {
+    entry.as_str().is_some_and(|text| text.contains("${")) || entry.children().any(uses_variables)
 }
 
 /// The program and its arguments.

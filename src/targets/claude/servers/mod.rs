@@ -3,8 +3,10 @@
 //! The states are those of a session in a terminal. `claude -p` also starts a project's servers that
 //! wait for approval, and each item that this affects says so.
 
+mod approvals;
 mod entry;
-mod policy;
+mod filters;
+mod url_pattern;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -20,11 +22,14 @@ use crate::discover::{Launcher, servers};
 use crate::environment::paths;
 use crate::model::{Code, Diagnostic, Item, Level, Node, Place, State};
 
-use self::policy::{Approval, Approvals, Filters};
+use self::approvals::{Approval, Approvals};
+pub use self::entry::uses_variables;
+use self::filters::Filters;
 
 /// The providers of the servers in a `.mcp.json`, and of the user's for every project.
 pub const PROJECT: &str = "project";
 const USER: &str = "user";
+const MANAGED: &str = "managed";
 const MANAGED_FILE: &str = "managed-mcp.json";
 const PRECEDENCE: &str =
     "Entries are taken whole by name: local, then the nearest .mcp.json, then user.";
@@ -32,11 +37,22 @@ const PRECEDENCE: &str =
 /// Gives the programs of those that are active.
 pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Program> {
     let managed_file = system_folder(loader.env).join(MANAGED_FILE);
-    let mut items = from_file(loader, &managed_file, "managed", Level::Managed);
+    let settings = loader.settings();
+    let mut filters = Filters::of(loader, launch, &settings);
+    let table = table_in(loader, &managed_file);
+    for (name, entry) in table.members() {
+        if uses_variables(entry) {
+            filters.managed_with_variables.insert(name.to_owned());
+        }
+    }
+    let mut items = from_table(loader, &table, MANAGED, Level::Managed);
+    if let Some(table) = settings.get("managedMcpServers") {
+        items.extend(from_table(loader, table, MANAGED, Level::Managed));
+    }
     let managed_count = items.len();
 
     let mut waiting = HashSet::new();
-    items.extend(own_servers(loader, launch, &mut waiting));
+    items.extend(own_servers(loader, launch, &filters, &mut waiting));
     for plugin in &plugins.loaded {
         items.extend(from_plugin(loader, launch, plugin));
     }
@@ -50,8 +66,6 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Prog
         |it| Some(it.name.clone()),
         |_, _| PRECEDENCE.to_owned(),
     );
-    let settings = loader.settings();
-    let filters = Filters::of(loader.report(), launch, &settings);
     for item in &mut items {
         filters.apply(loader.report(), item);
     }
@@ -71,22 +85,26 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Prog
 }
 
 /// Strongest first. `waiting` is given the names of those that only `claude -p` starts.
-fn own_servers(loader: &mut Loader, launch: &Launch, waiting: &mut HashSet<String>) -> Vec<Item> {
+fn own_servers(
+    loader: &mut Loader,
+    launch: &Launch,
+    filters: &Filters,
+    waiting: &mut HashSet<String>,
+) -> Vec<Item> {
     let env = loader.env;
     let settings = loader.settings();
     let mut items = Vec::new();
-    if let Some(table) = settings.get("managedMcpServers") {
-        items.extend(from_table(loader, table, "managed", Level::Managed));
-    }
     if let Some(table) = launch.state.entry.get("mcpServers") {
         items.extend(from_table(loader, table, "local", Level::Project));
     }
-    let approvals = Approvals::of(launch, &settings);
-    let filters = Filters::of(loader.report(), launch, &settings);
+    let approvals = Approvals::of(loader.report(), launch, &settings);
     let is_shut_out = env.exists(&system_folder(env).join(MANAGED_FILE));
     let mut names: HashSet<String> = items.iter().map(|item| item.name.clone()).collect();
+    let managed = settings.members_at("managedMcpServers");
+    names.extend(managed.map(|(name, _)| name.to_owned()));
     for folder in env.cwd.ancestors() {
-        for mut item in from_file(loader, &folder.join(".mcp.json"), PROJECT, Level::Project) {
+        let table = table_in(loader, &folder.join(".mcp.json"));
+        for mut item in from_table(loader, &table, PROJECT, Level::Project) {
             let report = loader.report();
             switches::apply_plugin_only_lock(report, &mut item, "mcp");
             let is_first_of_its_name = item.is_active() && names.insert(item.name.clone());
@@ -111,16 +129,17 @@ fn own_servers(loader: &mut Loader, launch: &Launch, waiting: &mut HashSet<Strin
     items
 }
 
-fn from_file(loader: &mut Loader, path: &Path, provider: &'static str, level: Level) -> Vec<Item> {
+/// The servers that a file defines. It is null if there are none.
+fn table_in(loader: &mut Loader, path: &Path) -> Node {
     let Some(file) = loader.parse_file(path, JSON, OnBroken::Skips) else {
-        return Vec::new();
+        return Node::default();
     };
     match file.root.get("mcpServers") {
-        Some(table) if table.is_table() => from_table(loader, table, provider, level),
+        Some(table) if table.is_table() => table.clone(),
         _ => {
             let message = "the file has no mcpServers table, so it gives no server";
             loader.emit(Diagnostic::error(Code::MissingKey, message).at(Place::file(path)));
-            Vec::new()
+            Node::default()
         }
     }
 }
@@ -155,7 +174,8 @@ fn from_plugin(loader: &mut Loader, launch: &Launch, plugin: &Plugin) -> Vec<Ite
         entry::prepare(loader, item);
         if plugin.came_with_project {
             let starts_headless = true;
-            Approvals::of(launch, &settings).apply(loader.report(), item, starts_headless);
+            let report = loader.report();
+            Approvals::of(report, launch, &settings).apply(report, item, starts_headless);
         }
     }
     items

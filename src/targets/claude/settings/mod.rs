@@ -7,6 +7,7 @@ pub mod hook_shape;
 mod managed;
 mod merge;
 mod passed_over;
+pub mod server_shape;
 mod state;
 mod validate;
 

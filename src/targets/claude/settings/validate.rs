@@ -1,6 +1,6 @@
 //! What Claude Code does to each settings file alone. One invalid value can lose the whole file.
 
-use super::hook_shape;
+use super::{hook_shape, server_shape};
 use crate::cascade::{Loader, Violation, check, misplaced_keys, rename_old_keys};
 use crate::model::{
     Change, Code, Destination, Diagnostic, Fix, KeyPath, Kind, LayerId, Node, OnInvalid, Origin,
@@ -18,6 +18,7 @@ pub fn prepare(loader: &mut Loader, id: LayerId) {
         normalise(tree);
         let mut found = permissions::drop_malformed_rules(report, tree);
         found.extend(hook_shape::check_settings(report, tree));
+        found.extend(server_shape::check(report, tree, role));
         for violation in check(&SCHEMA, tree) {
             found.push(settle(report, tree, &violation, role));
         }
