@@ -18,7 +18,7 @@ pub struct Matching {
     pub tools: &'static [&'static str],
     /// The characters that may stand between plain names, each of which must then be a tool's whole
     /// name. If there are none, or the matcher has any other sign, it is a regular expression that
-    /// may match anywhere in the name.
+    /// may match anywhere in the name. A space among them may only surround a name.
     pub list_separators: &'static [char],
 }
 
@@ -106,7 +106,8 @@ impl Matching {
 
     fn misfit_of_list(self, matcher: &str) -> Option<Misfit> {
         let mut could_fit = false;
-        for name in matcher.split(self.list_separators) {
+        let separates = |c: char| c != ' ' && self.list_separators.contains(&c);
+        for name in matcher.split(separates).map(str::trim) {
             if self.tools.contains(&name) {
                 could_fit = true;
             } else if let Some(server_and_tool) = name.strip_prefix("mcp__") {

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::definitions::{Definition, Named, Reader, markdown_files, remark};
+use super::definitions::{Definition, Named, OWN, Reader, markdown_files, remark};
+use super::permissions::Denials;
 use super::places::First;
 use super::plugins::{Plugin, Plugins};
-use super::settings::Launch;
+use super::settings::{Launch, hook_shape};
 use super::{front_matter, switches};
 use crate::cascade::{Loader, first_wins};
 use crate::environment::paths;
@@ -14,7 +15,12 @@ use crate::model::{Capability, Code, Diagnostic, Fix, KeyPath, Node, Place, Repo
 pub type Agent = Definition;
 
 /// Gives those that are active.
-pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Agent> {
+pub fn find(
+    loader: &mut Loader,
+    launch: &Launch,
+    plugins: &Plugins,
+    denials: &Denials,
+) -> Vec<Agent> {
     let mut agents = own_agents(loader, launch);
     for plugin in &plugins.loaded {
         add_from_plugin(loader, plugin, &mut agents);
@@ -24,9 +30,15 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Agen
     first_wins(
         &mut agents,
         |it| Some(it.item.name.clone()),
-        |_, _| rule.to_owned(),
+        |loser, _| {
+            if loser.provider == OWN {
+                rule.to_owned()
+            } else {
+                "Your own beats a plugin's, and within a plugin the first file wins.".to_owned()
+            }
+        },
     );
-    apply_settings(loader.report(), &mut agents);
+    apply_settings(loader.report(), denials, &mut agents);
     loader.add_items(agents.iter().map(|agent| agent.item.clone()));
     agents.retain(|agent| agent.item.is_active());
     agents
@@ -46,6 +58,7 @@ fn own_agents(loader: &mut Loader, launch: &Launch) -> Vec<Agent> {
         }
         for mut agent in reader.read(loader, Capability::Agents, folder.level, files) {
             take_name(loader, &mut agent);
+            check_hooks(loader, &mut agent);
             agent.remark_on_extras();
             switches::apply_plugin_only_lock(loader.report(), &mut agent.item, "agents");
             agents.push(agent);
@@ -80,6 +93,22 @@ fn take_name(loader: &mut Loader, agent: &mut Agent) {
     }
 }
 
+/// Claude Code gives up an agent rather than run it without a hook that might guard a tool call.
+fn check_hooks(loader: &mut Loader, agent: &mut Agent) {
+    let Definition { item, document } = agent;
+    if !item.is_active() {
+        return;
+    }
+    let Some(fault) = hook_shape::lost_guard(loader.report(), &document.header) else {
+        return;
+    };
+    item.invalidate(format!("It is ignored, because {fault}."));
+    let line = front_matter::line_of_key(document, "hooks").unwrap_or(1);
+    let message = format!("this agent is ignored, because {fault}");
+    let place = Place::on_line(&document.source, line);
+    loader.emit(Diagnostic::warning(Code::BadHook, message).at(place));
+}
+
 fn add_from_plugin(loader: &mut Loader, plugin: &Plugin, agents: &mut Vec<Agent>) {
     let mut files = plugin.agent_files(loader);
     for file in &mut files {
@@ -100,15 +129,16 @@ fn add_from_plugin(loader: &mut Loader, plugin: &Plugin, agents: &mut Vec<Agent>
     }
 }
 
-fn apply_settings(report: &Report, agents: &mut [Agent]) {
-    const DENY: &str = "permissions.deny";
-    let mut denials: HashMap<&str, &Node> = HashMap::new();
+fn apply_settings(report: &Report, denials: &Denials, agents: &mut [Agent]) {
+    const DENY: &str = Denials::KEY;
+    let denial_of_all = denials.of_tool("Agent");
+    let mut by_name: HashMap<&str, &Node> = HashMap::new();
     for rule in report.effective.items_at(DENY) {
         let text = rule.as_str().unwrap_or_default();
         if let Some(("Agent" | "Task", rest)) = text.split_once('(')
             && let Some(name) = rest.strip_suffix(')')
         {
-            denials.insert(name, rule);
+            by_name.insert(name, rule);
         }
     }
     for Definition { item, .. } in agents {
@@ -119,7 +149,10 @@ fn apply_settings(report: &Report, agents: &mut [Agent]) {
         ));
         if report.effective.str_at("agent") == Some(&item.name) {
             remark(item, "The agent key puts it in charge of the session.");
-        } else if let Some(rule) = denials.get(item.name.as_str()) {
+        } else if let Some(rule) = &denial_of_all {
+            let reason = format!("The deny rule {} hides every agent", rule.bare());
+            switches::disable_by_element(report, item, DENY, rule, &reason);
+        } else if let Some(rule) = by_name.get(item.name.as_str()) {
             let reason = "A deny rule hides it from the model";
             switches::disable_by_element(report, item, DENY, rule, reason);
         }

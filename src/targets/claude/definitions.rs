@@ -9,16 +9,25 @@ use super::front_matter;
 use crate::cascade::Loader;
 use crate::discover::{Document, Walk};
 use crate::environment::{Environment, Identity, paths};
-use crate::model::{Capability, Item, Level, State};
+use crate::model::{Capability, Code, Diagnostic, Item, Level, Place, State};
 use crate::parallel;
 
 /// The provider of the user's, a project's and an administrator's own items.
 pub const OWN: &str = "claude";
 
-/// The `.md` files at any depth, in byte order.
+/// Claude Code skips a larger file.
+const MAX_SKILL_BYTES: usize = 1_000_000;
+const MAX_OTHER_BYTES: usize = 1 << 20;
+
+/// The `.md` files at any depth, but for those in a `node_modules`. They are in the byte order of
+/// their whole paths, so `a.md` comes before `a/b.md`.
 pub fn markdown_files(loader: &mut Loader, folder: &Path) -> Vec<PathBuf> {
     let mut files = Walk::EVERYTHING.files(loader, folder);
-    files.retain(|file| paths::name_of(file).ends_with(".md"));
+    files.retain(|file| {
+        let below = file.strip_prefix(folder).unwrap_or(file);
+        paths::name_of(file).ends_with(".md") && !below.iter().any(|it| it == "node_modules")
+    });
+    files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     loader.env.read_ahead(&files);
     files
 }
@@ -65,6 +74,10 @@ impl Reader {
         level: Level,
         files: Vec<Named>,
     ) -> Vec<Definition> {
+        let max_bytes = match capability {
+            Capability::Skills => MAX_SKILL_BYTES,
+            _ => MAX_OTHER_BYTES,
+        };
         let mut definitions = Vec::with_capacity(files.len());
         for Named { name, path } in files {
             let mut item = Item::new(capability, name, OWN, level, path.clone());
@@ -75,6 +88,10 @@ impl Reader {
                     loader.add_item(item);
                 }
             } else if let Some(source) = loader.read(&path) {
+                if source.text().len() > max_bytes {
+                    skip_as_too_large(loader, item, &path);
+                    continue;
+                }
                 let document = Document::without_header(source);
                 definitions.push(Definition { item, document });
             }
@@ -96,6 +113,23 @@ impl Reader {
         self.first_names.insert(identity, path.to_owned());
         None
     }
+}
+
+fn skip_as_too_large(loader: &mut Loader, mut item: Item, path: &Path) {
+    item.invalidate("It is larger than 1 MB.");
+    loader.add_item(item);
+    let message = "Claude Code skips this file, because it is larger than 1 MB";
+    loader.emit(Diagnostic::warning(Code::TooLarge, message).at(Place::file(path)));
+}
+
+/// Sorts names as Claude Code lists them, which is as an English dictionary does: signs, digits,
+/// then letters of either case. Letters outside ASCII come last here.
+pub fn listing_order(name: &str) -> impl Ord + use<> {
+    const SIGNS: &str = r#" _-,;:!?.'"()[]{}@*/\&#%`^+<=>|~$"#;
+    let rank = |c: char| SIGNS.find(c).unwrap_or(SIGNS.len() + c as usize);
+    let ranks: Vec<usize> = name.to_lowercase().chars().map(rank).collect();
+    let capitals: Vec<bool> = name.chars().map(char::is_uppercase).collect();
+    (ranks, capitals)
 }
 
 /// Adds a sentence to what is said about an active item.

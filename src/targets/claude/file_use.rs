@@ -206,6 +206,11 @@ impl Subject<'_> {
                 && on_demand::is_in_place(self.env, instructions, folder, self.path)
         };
         let folder = self.folders_below_current().find(brings_it)?;
+        if !self.path.starts_with(folder.join(".claude/skills"))
+            && let Some(reason) = instructions.filters.why_kept_out(self.loader, self.path)
+        {
+            return Some(FileUse::new(Reading::NotRead, reason));
+        }
         on_demand(on_demand::reason(self.loader, folder))
     }
 
@@ -221,11 +226,16 @@ impl Subject<'_> {
             let names = on_demand::file_names(self.env, &self.found.instructions, folder);
             importers.extend(names.iter().map(|name| folder.join(name)));
         }
+        let filters = &self.found.instructions.filters;
+        let is_kept_out = |path: &Path| filters.why_kept_out(self.loader, path).is_some();
+        if is_kept_out(self.path) {
+            return None;
+        }
         let mut seen = HashSet::new();
         for _ in 0..MAX_HOPS {
             let mut next = Vec::new();
             for importer in importers {
-                if !seen.insert(self.env.real(&importer)) {
+                if !seen.insert(self.env.real(&importer)) || is_kept_out(&importer) {
                     continue;
                 }
                 let imports = self.imports_of(&importer);
@@ -243,7 +253,8 @@ impl Subject<'_> {
     /// Only files within the current folder are read, so that a project cannot have others looked
     /// into.
     fn imports_of(&self, file: &Path) -> Vec<PathBuf> {
-        if !self.env.real(file).starts_with(&self.env.cwd) {
+        let real = self.env.real(file);
+        if !real.starts_with(&self.env.cwd) {
             return Vec::new();
         }
         let Ok(source) = self.env.unrecorded().read(file) else {
@@ -251,7 +262,8 @@ impl Subject<'_> {
         };
         let imports = MemoryFile::parse(source.text()).imports.into_iter();
         imports
-            .map(|it| self.env.expand(&it.path, paths::folder_of(file)))
+            .filter(|it| it.has_usable_start())
+            .map(|it| self.env.expand(&it.path, paths::folder_of(&real)))
             .collect()
     }
 

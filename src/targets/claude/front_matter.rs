@@ -124,6 +124,16 @@ pub fn check(loader: &mut Loader, document: &Document, if_lost: &str) -> bool {
     true
 }
 
+/// A value as JavaScript turns it into text, unless that is empty. So `[a, b]` is `a,b`.
+pub fn text(header: &Node, name: &str) -> Option<String> {
+    let value = header.get(name).filter(|value| !value.is_null())?;
+    let text = match value.as_list() {
+        Some(list) => list.iter().map(Node::bare).collect::<Vec<_>>().join(","),
+        None => value.bare(),
+    };
+    (!text.is_empty()).then_some(text)
+}
+
 /// A switch, which may also be written as text.
 pub fn flag(header: &Node, name: &str) -> Option<bool> {
     switches::on_or_off(&header.get(name)?.bare())

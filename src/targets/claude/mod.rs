@@ -21,6 +21,7 @@ mod plugins;
 mod prompt;
 mod servers;
 mod settings;
+mod skill_names;
 mod skills;
 mod styles;
 mod switches;
@@ -36,7 +37,7 @@ use crate::cascade::Loader;
 use crate::discover::Start;
 use crate::environment::{Environment, Flag};
 use crate::formats::{Blank, Dialect};
-use crate::model::{Answer, Capability, FileUse, Prompt, Question, Schema};
+use crate::model::{Answer, Capability, Code, Diagnostic, FileUse, Prompt, Question, Schema};
 
 const VERSION: &str = "2.1.358";
 const JSON: Dialect = Dialect {
@@ -120,6 +121,19 @@ impl Program {
     }
 }
 
+fn warn_of_bare_modes(loader: &mut Loader) {
+    for variable in ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"] {
+        if settings::is_switched_on(loader, variable) {
+            let message = format!(
+                "with {variable}, Claude Code loads none of your instructions, skills, agents, \
+                 hooks or servers"
+            );
+            let help = "whyconf shows what would load without that variable.";
+            loader.emit(Diagnostic::warning(Code::NotModelled, message).help(help));
+        }
+    }
+}
+
 struct Stages {
     launch: Launch,
     found: Found,
@@ -128,15 +142,17 @@ struct Stages {
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
         let Self { launch, found } = self;
+        warn_of_bare_modes(loader);
         permissions::check(loader, launch);
         found.plugins = plugins::find(loader, launch);
-        found.skills = skills::find(loader, launch, &found.plugins);
-        found.agents = agents::find(loader, launch, &found.plugins);
+        let denials = permissions::Denials::of(loader, launch);
+        found.skills = skills::find(loader, launch, &found.plugins, &denials);
+        found.agents = agents::find(loader, launch, &found.plugins, &denials);
         found.style = styles::find(loader, launch, &found.plugins);
         found.programs = hooks::find(loader, launch, &found.plugins);
         let server_programs = servers::find(loader, launch, &found.plugins);
         found.programs.extend(server_programs);
-        found.instructions = instructions::find(loader, launch);
+        found.instructions = instructions::find(loader, launch, denials);
         near_misses::find(loader, launch);
     }
 

@@ -3,12 +3,15 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::definitions::{Definition, Named, OWN, Reader, markdown_files, name_from_path, remark};
+use super::definitions::{
+    Definition, Named, OWN, Reader, listing_order, markdown_files, name_from_path, remark,
+};
+use super::permissions::Denials;
 use super::places::First;
 use super::plugins::{self, Plugin, Plugins};
 use super::settings::Launch;
-use super::{front_matter, switches};
-use crate::cascade::{Loader, first_wins};
+use super::{front_matter, skill_names, switches};
+use crate::cascade::Loader;
 use crate::discover::{Document, SKILL_FILE, SkillLayout, Stray};
 use crate::environment::{Environment, paths};
 use crate::model::{Capability, Fix, Item, KeyPath, Level, Node, Report, State};
@@ -26,7 +29,7 @@ const IF_LOST: &str =
 pub struct Skill {
     pub capability: Capability,
     pub name: String,
-    /// Its slash command, if that is not its name.
+    /// The second name that the model is told of.
     pub alias: Option<String>,
     pub description: String,
     /// It waits for a file that matches its `paths`.
@@ -44,20 +47,20 @@ pub enum Offer {
 }
 
 /// A skill or a command that has been read, and that may still be shadowed or switched off.
-struct Candidate {
-    item: Item,
+pub struct Candidate {
+    pub item: Item,
+    pub listed_alias: Option<String>,
     document: Document,
     offer: Offer,
 }
 
-impl AsMut<Item> for Candidate {
-    fn as_mut(&mut self) -> &mut Item {
-        &mut self.item
-    }
-}
-
 /// Lists every skill and command, and gives those that can be invoked.
-pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skill> {
+pub fn find(
+    loader: &mut Loader,
+    launch: &Launch,
+    plugins: &Plugins,
+    denials: &Denials,
+) -> Vec<Skill> {
     let mut candidates = own_skills(loader, launch, plugins);
     for candidate in &mut candidates {
         switches::apply_plugin_only_lock(loader.report(), &mut candidate.item, "skills");
@@ -68,16 +71,20 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skil
             add_from_plugin(loader, plugin, capability, &mut candidates);
         }
     }
-    first_wins(
-        &mut candidates,
-        |it| Some(it.item.name.clone()),
-        why_shadowed,
-    );
+    skill_names::settle(&mut candidates);
 
+    let denial = denials.of_tool("Skill");
     let mut skills = Vec::with_capacity(candidates.len());
     for mut candidate in candidates {
-        if candidate.item.provider == OWN {
-            apply_override(loader.report(), &mut candidate);
+        if candidate.item.provider == OWN
+            && let Some(offer) = apply_override(loader.report(), &mut candidate.item)
+        {
+            candidate.offer = offer;
+        }
+        if let Some(rule) = &denial {
+            candidate.offer = Offer::Hidden;
+            let sentence = format!("The deny rule {} hides it from the model.", rule.bare());
+            remark(&mut candidate.item, &sentence);
         }
         apply_front_matter(&mut candidate);
         let item = candidate.item;
@@ -85,7 +92,7 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skil
             skills.push(Skill {
                 capability: item.capability,
                 name: item.name.clone(),
-                alias: item.alias.clone(),
+                alias: candidate.listed_alias,
                 description: item.description.clone(),
                 is_on_demand: item.state == State::OnDemand,
                 document: candidate.document,
@@ -97,25 +104,13 @@ pub fn find(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Skil
     skills
 }
 
-fn why_shadowed(loser: &Item, winner: &Item) -> String {
-    let rule = if winner.provider == plugins::PROVIDER {
-        "Among plugins, a command beats a skill of its name, and an earlier one a later."
-    } else if loser.provider == plugins::PROVIDER {
-        "Your own beats a plugin's of the same full name."
-    } else if loser.capability == winner.capability {
-        "Managed beats user, user beats project, and a nearer folder beats a farther one."
-    } else {
-        "A skill at any level beats a command of its name."
-    };
-    rule.to_owned()
-}
-
 fn own_skills(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Candidate> {
     let env = loader.env;
     let mut reader = Reader::default();
     let mut candidates = Vec::new();
     for folder in launch.project.folders_of(env, "skills", First::User) {
-        let files = skill_files(loader, &folder.path, folder.level);
+        let mut files = skill_files(loader, &folder.path, folder.level);
+        files.sort_by_cached_key(|file| listing_order(&file.name));
         for definition in reader.read(loader, Capability::Skills, folder.level, files) {
             let mut skill = Candidate::new(loader, definition);
             if let Some(file) = &skill.item.file
@@ -127,12 +122,15 @@ fn own_skills(loader: &mut Loader, launch: &Launch, plugins: &Plugins) -> Vec<Ca
             candidates.push(skill);
         }
     }
+    let first_command = candidates.len();
     for folder in launch.project.folders_of(env, "commands", First::User) {
         let files = command_files(loader, &folder.path);
         for definition in reader.read(loader, Capability::Commands, folder.level, files) {
             candidates.push(Candidate::new(loader, definition));
         }
     }
+    // Commands of all levels form one list. Those of one name keep their order.
+    candidates[first_command..].sort_by_cached_key(|it| listing_order(&it.item.name));
     candidates
 }
 
@@ -167,11 +165,12 @@ fn is_meant_to_lie(env: &Environment, root: &Path, stray: &Stray) -> bool {
     is_kept_apart || env.exists(&root.join(top).join(plugins::MANIFEST))
 }
 
-/// The commands below a folder. Where there is a `SKILL.md`, it is its folder's only command, and
-/// has that folder's name.
+/// The commands below a folder. Where there is a `SKILL.md`, in upper or lower case, it is its
+/// folder's only command, and has that folder's name.
 pub fn command_files(loader: &mut Loader, folder: &Path) -> Vec<Named> {
     let files = markdown_files(loader, folder);
-    let skill_files = files.iter().filter(|file| file.ends_with(SKILL_FILE));
+    let is_skill_file = |file: &Path| paths::name_of(file).eq_ignore_ascii_case(SKILL_FILE);
+    let skill_files = files.iter().filter(|file| is_skill_file(file));
     let skill_folders: HashSet<&Path> = skill_files.map(|file| paths::folder_of(file)).collect();
 
     let mut commands = Vec::new();
@@ -179,7 +178,7 @@ pub fn command_files(loader: &mut Loader, folder: &Path) -> Vec<Named> {
         let parent = paths::folder_of(path);
         let name = if !skill_folders.contains(parent) {
             name_from_path(folder, path)
-        } else if !path.ends_with(SKILL_FILE) {
+        } else if !is_skill_file(path) {
             continue;
         } else if parent == folder {
             paths::name_of(folder)
@@ -208,13 +207,12 @@ fn add_from_plugin(
     for definition in Reader::default().read(loader, capability, plugin.level, files) {
         let mut skill = Candidate::new(loader, definition);
         plugin.adopt(&mut skill.item);
-        if let Some(label) = skill.item.alias.take() {
-            let alias = plugin.full_name(&label);
-            if alias != skill.item.name {
-                skill.item.alias = Some(alias);
-            }
-        }
-        if written_description(&skill.document.header).is_none() {
+        let header = &skill.document.header;
+        let prefix = plugin.full_name("");
+        skill.item.alias = front_matter::text(header, "name")
+            .map(|label| plugin.full_name(label.strip_prefix(&prefix).unwrap_or(&label)));
+        let says_when = front_matter::text(header, "when_to_use").is_some();
+        if written_description(header).is_none() && !says_when {
             skill.offer = Offer::Hidden;
             remark(
                 &mut skill.item,
@@ -239,21 +237,33 @@ impl Candidate {
         }
         item.description = match written_description(&document.header) {
             Some(description) => description,
-            None => first_line(document.source.text()),
+            None => first_line(document.source.text(), item.capability),
         };
-        if item.capability == Capability::Skills
-            && let Some(label) = document.header.str_at("name")
-            && label != item.name
-            && !label.is_empty()
-            && !label.contains(char::is_whitespace)
-        {
-            item.alias = Some(label.to_owned());
+        if item.capability == Capability::Skills {
+            item.alias = front_matter::text(&document.header, "name");
         }
         Self {
             item,
             document,
+            listed_alias: None,
             offer: Offer::Described,
         }
+    }
+
+    pub fn is_hidden_from_model(&self) -> bool {
+        front_matter::flag(&self.document.header, "disable-model-invocation") == Some(true)
+    }
+
+    pub fn is_hidden_from_user(&self) -> bool {
+        front_matter::flag(&self.document.header, "user-invocable") == Some(false)
+    }
+
+    /// The patterns that it waits for. Commands and the skills of plugins never wait.
+    pub fn awaited_paths(&self) -> Option<String> {
+        if self.item.capability != Capability::Skills || self.item.provider != OWN {
+            return None;
+        }
+        front_matter::paths(&self.document.header)
     }
 }
 
@@ -264,9 +274,13 @@ pub fn written_description(header: &Node) -> Option<String> {
     is_usable.then(|| text.trim().to_owned())
 }
 
-fn first_line(text: &str) -> String {
+fn first_line(text: &str, capability: Capability) -> String {
     let body = text[front_matter::body_start(text)..].trim_start();
-    let line = body.lines().next().unwrap_or("Skill").trim_end();
+    let stock = match capability {
+        Capability::Skills => "Skill",
+        _ => "Custom command",
+    };
+    let line = body.lines().next().unwrap_or(stock).trim_end();
     let after_marks = line.trim_start_matches('#');
     let is_heading = after_marks != line && after_marks.starts_with(char::is_whitespace);
     let title = if is_heading {
@@ -287,45 +301,40 @@ pub fn shortened(text: &str, max_length: usize, ellipsis: &str) -> Option<String
     Some(kept + ellipsis)
 }
 
-fn apply_override(report: &Report, skill: &mut Candidate) {
-    let item = &mut skill.item;
+/// Applies `skillOverrides`, and gives what that leaves for the model if it limits that.
+pub fn apply_override(report: &Report, item: &mut Item) -> Option<Offer> {
     let key = KeyPath::from_iter(["skillOverrides", &item.name]);
     item.offer_switch_off(switches::for_level(
         item.level,
         Fix::set(key.clone(), "off"),
     ));
-    let Some(setting) = report.effective.find(&key) else {
-        return;
-    };
-    match setting.as_str() {
-        Some("off") => {
+    let setting = report.effective.find(&key)?;
+    match setting.as_str()? {
+        "off" => {
             let reason = "skillOverrides switches it off";
             switches::disable_by(report, item, setting, reason, Fix::set(key, "on"));
+            Some(Offer::Hidden)
         }
-        Some("name-only") => {
-            skill.offer = Offer::NameOnly;
+        "name-only" => {
             remark(item, "skillOverrides keeps its description from the model.");
+            Some(Offer::NameOnly)
         }
-        Some("user-invocable-only") => {
-            skill.offer = Offer::Hidden;
+        "user-invocable-only" => {
             remark(
                 item,
                 "Only you can invoke it: skillOverrides hides it from the model.",
             );
+            Some(Offer::Hidden)
         }
-        _ => {}
+        _ => None,
     }
 }
 
 fn apply_front_matter(skill: &mut Candidate) {
-    let Candidate {
-        item,
-        document,
-        offer,
-    } = skill;
-    let header = &document.header;
-    let is_hidden_from_model = front_matter::flag(header, "disable-model-invocation") == Some(true);
-    let is_hidden_from_user = front_matter::flag(header, "user-invocable") == Some(false);
+    let is_hidden_from_model = skill.is_hidden_from_model();
+    let awaited_paths = skill.awaited_paths();
+    let is_hidden_from_user = skill.is_hidden_from_user();
+    let Candidate { item, offer, .. } = skill;
     if is_hidden_from_model {
         *offer = Offer::Hidden;
     }
@@ -335,17 +344,7 @@ fn apply_front_matter(skill: &mut Candidate) {
         (false, true) => remark(item, "Only the model can invoke it."),
         (false, false) => {}
     }
-    if let Some(label) = &item.alias
-        && !is_hidden_from_user
-    {
-        let sentence = format!("Its name field makes its slash command /{label}.");
-        remark(item, &sentence);
-    }
-    // Commands and the skills of plugins are offered whatever their paths.
-    if item.capability == Capability::Skills
-        && item.provider == OWN
-        && let Some(paths) = front_matter::paths(header)
-    {
+    if let Some(paths) = awaited_paths {
         *offer = Offer::Hidden;
         let reason = format!("It is offered once the model touches a file that matches {paths}.");
         item.deactivate(State::OnDemand, reason);

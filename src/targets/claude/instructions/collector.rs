@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Loaded;
-use super::excludes::{self, Excludes};
+use super::excludes;
+use super::filters::Filters;
 use super::memory_file::{Import, MAX_HOPS, MemoryFile};
 use crate::cascade::Loader;
 use crate::discover::Walk;
@@ -43,7 +44,7 @@ pub struct Collector<'a, 'e> {
     /// While this is set, each file that is added is listed as disabled for this reason.
     pub off: Option<Off>,
     loader: &'a mut Loader<'e>,
-    excludes: Excludes,
+    filters: &'a Filters,
     may_reach_outside: bool,
     /// From the real path of each file that has been taken to the name that it was taken under.
     taken: HashMap<PathBuf, PathBuf>,
@@ -64,14 +65,14 @@ struct Way {
 }
 
 impl<'a, 'e> Collector<'a, 'e> {
-    pub fn new(loader: &'a mut Loader<'e>, launch: &Launch) -> Self {
+    pub fn new(loader: &'a mut Loader<'e>, launch: &Launch, filters: &'a Filters) -> Self {
         let approval = launch
             .state
             .entry
             .bool_at("hasClaudeMdExternalIncludesApproved");
         Self {
             off: None,
-            excludes: Excludes::of(loader),
+            filters,
             loader,
             may_reach_outside: approval == Some(true),
             taken: HashMap::new(),
@@ -104,16 +105,16 @@ impl<'a, 'e> Collector<'a, 'e> {
         self.loaded
     }
 
-    /// Whether a file in a fixed place has any text, and is not excluded.
+    /// Whether a file in a fixed place has any text for the model, and is not kept out.
     pub fn would_load(&self, path: &Path) -> bool {
         let Ok(stat) = self.env().stat(path) else {
             return false;
         };
-        if stat.len > MAX_BYTES || self.excludes.find(path).is_some() {
+        if stat.len > MAX_BYTES || self.filters.why_kept_out(self.loader, path).is_some() {
             return false;
         }
         let source = self.env().read(path);
-        source.is_ok_and(|source| !source.text().trim().is_empty())
+        source.is_ok_and(|source| !MemoryFile::parse(source.text()).is_blank)
     }
 
     pub fn add_file(&mut self, path: &Path, level: Level) {
@@ -185,18 +186,7 @@ impl<'a, 'e> Collector<'a, 'e> {
                 None => item.disable(off.reason),
             }
         }
-        if way.level != Level::Managed
-            && let Some(pattern) = self.excludes.find(path)
-        {
-            let reason = "claudeMdExcludes matches it";
-            switches::disable_by_element(
-                self.loader.report(),
-                item,
-                excludes::KEY,
-                pattern,
-                reason,
-            );
-        }
+        self.filters.apply(self.loader, item, path);
         let is_outside = way.level == Level::Project && !real.starts_with(&self.env().cwd);
         if is_outside && !self.may_reach_outside {
             if way.hops > 0 {
@@ -213,6 +203,13 @@ impl<'a, 'e> Collector<'a, 'e> {
         }
         if way.hops > 0 && !has_text_extension(path) {
             item.invalidate("It is imported, but Claude Code imports no file of this extension.");
+        }
+        if item.capability == Capability::Rules && !has_text_extension(real) {
+            let target = paths::name_of(real);
+            item.invalidate(format!(
+                "It is a link to {target}, and Claude Code loads no rule of that extension. \
+                 Make this the real file, and the other one the link."
+            ));
         }
         if way.hops > MAX_HOPS {
             item.disable("It is more than four imports away.");
@@ -239,35 +236,28 @@ impl<'a, 'e> Collector<'a, 'e> {
                 item.deactivate(State::OnDemand, reason);
             }
         }
-        let MemoryFile { kept, cut, imports } = MemoryFile::parse(source.text());
-        if kept
-            .iter()
-            .all(|range| source.text()[range.clone()].trim().is_empty())
-        {
+        let file = MemoryFile::parse(source.text());
+        if file.is_blank {
             item.invalidate("It is empty.");
         }
         if item.is_active() {
             self.loaded.push(Loaded {
                 source: Arc::clone(source),
                 label: way.label(),
-                kept,
-                cut: cut.map(str::to_owned),
+                kept: file.kept,
+                cut: file.cut.map(str::to_owned),
             });
         }
         self.loader.add_item(item);
-        for import in &imports {
+        for import in &file.imports {
             self.follow(import, path, source, way);
         }
     }
 
     fn follow(&mut self, import: &Import, importer: &Path, source: &Arc<Source>, way: Way) {
         let env = self.env();
-        // A linked file's imports count from where it really lies.
-        let base = if env.is_link(importer) {
-            env.real(importer)
-        } else {
-            importer.to_owned()
-        };
+        // A file's imports count from where it really lies.
+        let base = env.real(importer);
         let path = env.expand(&import.path, paths::folder_of(&base));
         let warning = |code, fault: &str| {
             let message = format!("the import @{} {fault}", import.path);
@@ -282,6 +272,15 @@ impl<'a, 'e> Collector<'a, 'e> {
                 );
                 self.loader
                     .emit(warning(Code::MissingImport, "names no file").help(help));
+            }
+            return;
+        }
+        if !import.has_usable_start() {
+            if env.is_file(&path) {
+                let help = format!("Write @./{}", import.path.replace(' ', "\\ "));
+                let fault = "is skipped, because a path cannot start with that character";
+                self.loader
+                    .emit(warning(Code::SkippedImport, fault).help(help));
             }
             return;
         }

@@ -1,19 +1,32 @@
 //! The setting `claudeMdExcludes`: globs that are held against absolute paths.
+//!
+//! | pattern | excludes |
+//! | --- | --- |
+//! | `**/legacy/**` | everything in any folder `legacy` |
+//! | `**/(a\|b).md` | `a.md` and `b.md`: round brackets are a choice, as braces are |
+//! | `/shop/app/(cart)/CLAUDE.md` | that file, since a pattern also matches its own text |
+//! | `!**/keep.md` | every file but `keep.md`. It is no exception to other patterns |
 
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::cascade::Loader;
-use crate::environment::paths;
+use crate::environment::{Environment, paths};
 use crate::model::{Change, Code, Diagnostic, Fix, KeyPath, Node, Origin};
 
 pub const KEY: &str = "claudeMdExcludes";
 
+/// The signs that make a pattern more than a path.
+const SPECIAL: [char; 8] = ['*', '?', '[', ']', '{', '}', '(', ')'];
+
+#[derive(Default)]
 pub struct Excludes {
     globs: GlobSet,
     /// The element that each glob was made from.
     elements: Vec<Node>,
+    /// The positions of the globs that were written with `!`.
+    negated: Vec<usize>,
 }
 
 impl Excludes {
@@ -21,10 +34,22 @@ impl Excludes {
         let settings = loader.settings();
         let mut globs = GlobSetBuilder::new();
         let mut elements = Vec::new();
+        let mut negated = Vec::new();
         for (index, element) in settings.items_at(KEY).iter().enumerate() {
-            let pattern = element.bare();
-            warn_if_relative(loader, element, &KeyPath::dotted(KEY).child(index));
-            if let Ok(glob) = GlobBuilder::new(&pattern).literal_separator(true).build() {
+            warn_if_mistaken(loader, element, &KeyPath::dotted(KEY).child(index));
+            let written = element.bare().replace('\\', "/");
+            let negation = written.strip_prefix('!');
+            let patterns = match negation {
+                Some(rest) => vec![as_glob(rest)],
+                None => readings(loader.env, &written),
+            };
+            for pattern in patterns {
+                let Ok(glob) = GlobBuilder::new(&pattern).literal_separator(true).build() else {
+                    continue;
+                };
+                if negation.is_some() {
+                    negated.push(elements.len());
+                }
                 globs.add(glob);
                 elements.push(element.clone());
             }
@@ -37,28 +62,105 @@ impl Excludes {
                 .unwrap_or_default();
             let place = loader.report().key_place(list);
             loader.emit(Diagnostic::error(Code::Limit, message).at(place));
+            negated.clear();
             GlobSet::empty()
         });
-        Self { globs, elements }
+        Self {
+            globs,
+            elements,
+            negated,
+        }
     }
 
-    /// The first element that matches.
+    /// An element that excludes the file.
     pub fn find(&self, path: &Path) -> Option<&Node> {
-        let index = *self.globs.matches(path).first()?;
-        self.elements.get(index)
+        let matching = self.globs.matches(path);
+        let is_plain = |index: &&usize| self.negated.binary_search(index).is_err();
+        let misses = |index: &&usize| matching.binary_search(index).is_err();
+        let plain = matching.iter().find(is_plain);
+        let index = plain.or_else(|| self.negated.iter().find(misses))?;
+        self.elements.get(*index)
     }
+}
+
+/// The globs that one pattern stands for.
+fn readings(env: &Environment, pattern: &str) -> Vec<String> {
+    let mut globs = vec![as_glob(pattern)];
+    // `[id]` is a class of letters, and also a folder of that very name.
+    if pattern.contains('[') {
+        globs.push(as_glob(&pattern.replace('[', "[[]")));
+    }
+    if !pattern.starts_with('/') {
+        return globs;
+    }
+    if pattern.contains(['{', '(']) {
+        globs.push(globset::escape(pattern));
+    }
+    // Links are resolved up to the last name before any special sign, which is left as it is.
+    let plain_start = pattern.split(SPECIAL).next().unwrap_or_default();
+    if let Some((folder, _)) = plain_start.trim_end_matches('/').rsplit_once('/')
+        && !folder.is_empty()
+    {
+        let real = paths::text_of(&env.real(&paths::normalize(Path::new(folder))));
+        if real != folder {
+            globs.push(globset::escape(&real) + &as_glob(&pattern[folder.len()..]));
+        }
+    }
+    globs
+}
+
+/// Rewrites a pattern in the syntax of `globset`.
+fn as_glob(pattern: &str) -> String {
+    let mut pattern = pattern.trim_start_matches("./").replace("@(", "(");
+    if pattern.starts_with("**.") && !pattern.contains('/') {
+        pattern.replace_range(..2, "**/*");
+    }
+    let mut glob = String::new();
+    let mut is_in_class = false;
+    for sign in pattern.chars() {
+        match sign {
+            '[' => is_in_class = true,
+            ']' => is_in_class = false,
+            _ => {}
+        }
+        glob.push(match sign {
+            '(' if !is_in_class => '{',
+            '|' if !is_in_class => ',',
+            ')' if !is_in_class => '}',
+            other => other,
+        });
+    }
+    glob
 }
 
 /// The edit that excludes exactly this file.
 pub fn exclude(path: &Path) -> Fix {
     let text = paths::text_of(path).replace(std::path::MAIN_SEPARATOR, "/");
-    Fix::add(KeyPath::dotted(KEY), globset::escape(&text))
+    let mut pattern = globset::escape(&text);
+    for sign in ['(', '|', ')'] {
+        pattern = pattern.replace(sign, &format!("[{sign}]"));
+    }
+    Fix::add(KeyPath::dotted(KEY), pattern)
+}
+
+fn warn_if_mistaken(loader: &mut Loader, element: &Node, key: &KeyPath) {
+    if !element.bare().starts_with('!') {
+        warn_if_relative(loader, element, key);
+        return;
+    }
+    let message = "this pattern excludes every instruction file that it does not name";
+    let warning = Diagnostic::warning(Code::BadPath, message)
+        .at(loader.report().place(element.origin))
+        .about(key.clone())
+        .help("A leading ! makes no exception to other patterns. Remove it, and narrow those.");
+    loader.emit(warning);
 }
 
 fn warn_if_relative(loader: &mut Loader, element: &Node, key: &KeyPath) {
     let pattern = element.bare();
     let has_drive = pattern.get(1..2) == Some(":");
-    if pattern.starts_with(['/', '*', '{', '!', '\\']) || has_drive {
+    let start = pattern.trim_start_matches("./");
+    if start.starts_with(['/', '*', '{', '(', '\\']) || has_drive {
         return;
     }
     let report = loader.report();

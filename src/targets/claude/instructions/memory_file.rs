@@ -18,11 +18,13 @@ use crate::targets::markdown::{self, Kind, Spaces};
 /// How many imports may lie between a file in a fixed place and the last that is loaded.
 pub const MAX_HOPS: usize = 4;
 /// Dropped from the end of an import, where they belong to the sentence.
-const PUNCTUATION: [char; 8] = ['.', ',', ':', ';', '!', '?', ')', ']'];
+const PUNCTUATION: [char; 9] = ['.', ',', ':', ';', '!', '?', ')', ']', '}'];
 
 pub struct MemoryFile {
     /// The stretches of the file that reach the model.
     pub kept: Vec<Range<usize>>,
+    /// They hold nothing but white space.
+    pub is_blank: bool,
     /// What was cut, as a sentence.
     pub cut: Option<&'static str>,
     pub imports: Vec<Import>,
@@ -38,6 +40,12 @@ pub struct Import {
 }
 
 impl Import {
+    /// Claude Code passes over a path that starts with anything else, such as `é` or `[`.
+    pub fn has_usable_start(&self) -> bool {
+        let is_usable = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/');
+        self.path.starts_with(is_usable) || self.path.starts_with("~/")
+    }
+
     /// Tells the name of a file from that of a person or a package, such as `@types/node`.
     pub fn is_surely_meant(&self) -> bool {
         let path = self.path.as_str();
@@ -71,8 +79,10 @@ impl MemoryFile {
             (false, true) => Some("Claude Code cuts this file's block comments."),
             (false, false) => None,
         };
+        let kept = markdown::remainder(body_start..text.len(), &reader.cuts);
         Self {
-            kept: markdown::remainder(body_start..text.len(), &reader.cuts),
+            is_blank: kept.iter().all(|it| text[it.clone()].trim().is_empty()),
+            kept,
             cut,
             imports: reader.imports,
         }

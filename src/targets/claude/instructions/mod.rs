@@ -11,6 +11,7 @@
 pub mod auto_memory;
 mod collector;
 mod excludes;
+mod filters;
 pub mod memory_file;
 pub mod on_demand;
 
@@ -19,6 +20,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::collector::{Collector, Off};
+use self::filters::Filters;
+use super::permissions::Denials;
 use super::places::{config_folder, system_folder};
 use super::settings::{self, Launch};
 use crate::cascade::Loader;
@@ -43,6 +46,7 @@ pub struct Instructions {
     pub are_all_off: bool,
     /// Whether an `AGENTS.md` counts beside, or for want of, a `CLAUDE.md` in its own folder.
     pub agents_md: AgentsMd,
+    pub filters: Filters,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -62,7 +66,7 @@ pub struct Loaded {
     pub cut: Option<String>,
 }
 
-pub fn find(loader: &mut Loader, launch: &Launch) -> Instructions {
+pub fn find(loader: &mut Loader, launch: &Launch, denials: Denials) -> Instructions {
     let env = loader.env;
     let are_all_off = settings::is_switched_on(loader, "CLAUDE_CODE_DISABLE_CLAUDE_MDS");
     let choice = loader
@@ -71,7 +75,8 @@ pub fn find(loader: &mut Loader, launch: &Launch) -> Instructions {
         .find(&KeyPath::from_iter(CHOICE_KEY));
     let choice = choice.map(|node| node.bare()).unwrap_or_default();
 
-    let mut collector = Collector::new(loader, launch);
+    let filters = Filters::new(loader, denials);
+    let mut collector = Collector::new(loader, launch, &filters);
     if are_all_off {
         collector.off = Some(Off::new(
             "CLAUDE_CODE_DISABLE_CLAUDE_MDS drops every instruction file.",
@@ -99,8 +104,9 @@ pub fn find(loader: &mut Loader, launch: &Launch) -> Instructions {
         memory,
         are_all_off,
         agents_md,
+        filters,
     };
-    on_demand::find(loader, &instructions);
+    on_demand::find(loader, launch, &instructions);
     instructions
 }
 

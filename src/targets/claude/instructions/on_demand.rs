@@ -9,46 +9,71 @@ use std::path::Path;
 use super::{AgentsMd, Instructions};
 use crate::cascade::Loader;
 use crate::discover::{SkillLayout, subfolders_holding};
-use crate::environment::{Environment, paths};
+use crate::environment::{Environment, IgnoreRules, paths};
 use crate::model::{Capability, Item, Level, State};
 use crate::targets::claude::definitions::{OWN, markdown_files};
+use crate::targets::claude::settings::Launch;
+use crate::targets::claude::skills;
 
 const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
-pub fn find(loader: &mut Loader, instructions: &Instructions) {
+pub fn find(loader: &mut Loader, launch: &Launch, instructions: &Instructions) {
     let is_wanted =
         |name: &str| name == ".claude" || name == "AGENTS.md" || OWN_FILES.contains(&name);
     for folder in subfolders_holding(loader.env, is_wanted) {
-        list_folder(loader, instructions, &folder);
+        list_folder(loader, launch, instructions, &folder);
     }
 }
 
-fn list_folder(loader: &mut Loader, instructions: &Instructions, folder: &Path) {
+fn list_folder(loader: &mut Loader, launch: &Launch, instructions: &Instructions, folder: &Path) {
     let env = loader.env;
     let reason = reason(loader, folder);
+    let mut items = Vec::new();
     let item = |capability, name: String, path: &Path| {
-        let mut item = Item::new(capability, name, OWN, Level::Project, path.to_owned());
-        item.deactivate(State::OnDemand, &reason);
-        item
+        Item::new(capability, name, OWN, Level::Project, path.to_owned())
     };
-    for skill in SkillLayout::ONE_LEVEL
-        .scan(env, &folder.join(".claude/skills"))
-        .skills
-    {
-        loader.add_item(item(Capability::Skills, skill.folder_name, &skill.path));
+    let skills = SkillLayout::ONE_LEVEL.scan(env, &folder.join(".claude/skills"));
+    let is_ignored = !skills.skills.is_empty() && is_ignored_by_git(env, launch, folder);
+    for found in skills.skills {
+        let mut skill = item(Capability::Skills, found.folder_name, &found.path);
+        if is_ignored {
+            let folder = loader.report().short(folder);
+            skill.disable(format!(
+                "Git ignores {folder}, so no skill is looked for there."
+            ));
+        }
+        skills::apply_override(loader.report(), &mut skill);
+        items.push(skill);
     }
-    if instructions.are_all_off {
-        return;
-    }
-    for name in file_names(env, instructions, folder) {
-        let path = folder.join(name);
-        if env.is_file(&path) {
-            loader.add_item(item(Capability::ContextFiles, paths::name_of(&path), &path));
+    if !instructions.are_all_off {
+        let mut files = Vec::new();
+        for name in file_names(env, instructions, folder) {
+            let path = folder.join(name);
+            if env.is_file(&path) {
+                files.push((Capability::ContextFiles, path));
+            }
+        }
+        for path in markdown_files(loader, &folder.join(".claude/rules")) {
+            files.push((Capability::Rules, path));
+        }
+        for (capability, path) in files {
+            let mut file = item(capability, paths::name_of(&path), &path);
+            instructions.filters.apply(loader, &mut file, &path);
+            items.push(file);
         }
     }
-    for path in markdown_files(loader, &folder.join(".claude/rules")) {
-        loader.add_item(item(Capability::Rules, paths::name_of(&path), &path));
+    for item in &mut items {
+        item.deactivate(State::OnDemand, &reason);
     }
+    loader.add_items(items);
+}
+
+fn is_ignored_by_git(env: &Environment, launch: &Launch, folder: &Path) -> bool {
+    let Some(repo) = &launch.project.repo else {
+        return false;
+    };
+    let mut below_repo = folder.ancestors().take_while(|step| step != repo);
+    below_repo.any(|step| IgnoreRules::of(env, paths::folder_of(step)).git_hides(step, true))
 }
 
 pub fn reason(loader: &Loader, folder: &Path) -> String {

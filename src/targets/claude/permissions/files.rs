@@ -29,8 +29,8 @@ pub const PROTECTED: &str =
 
 /// A path as it is spelled, and where its links lead.
 pub struct Spellings {
-    spelled: PathBuf,
-    real: PathBuf,
+    pub spelled: PathBuf,
+    pub real: PathBuf,
     is_folder: bool,
 }
 
@@ -139,43 +139,7 @@ impl Judge<'_> {
         tool: &str,
         verdicts: &[Verdict],
     ) -> Vec<&Rule> {
-        let mut matching: Vec<&Rule> = Vec::new();
-        for rule in &self.rules {
-            let Some(content) = rule.pattern.content_for(tool) else {
-                continue;
-            };
-            let exception = content.strip_prefix('!');
-            let pattern = exception.unwrap_or(content);
-            if !verdicts.contains(&rule.verdict) || !self.covers(rule, pattern, path) {
-                continue;
-            }
-            if exception.is_none() {
-                matching.push(rule);
-                continue;
-            }
-            // `!pattern` takes the path out of the earlier rules of its own list.
-            while matching.last().is_some_and(|last| {
-                last.origin.layer == rule.origin.layer && last.verdict == rule.verdict
-            }) {
-                matching.pop();
-            }
-        }
-        matching
-    }
-
-    /// A link can neither lead out of what is allowed, nor around what is denied.
-    fn covers(&self, rule: &Rule, pattern: &str, path: &Spellings) -> bool {
-        let glob = PathGlob::new(self.env, rule, pattern);
-        let covers_spelled = glob.covers(&path.spelled, path.is_folder);
-        if path.real == path.spelled {
-            return covers_spelled;
-        }
-        let covers_real = glob.covers(&path.real, path.is_folder);
-        if rule.allows() {
-            covers_spelled && covers_real
-        } else {
-            covers_spelled || covers_real
-        }
+        rules_covering(self.env, &self.rules, path, tool, verdicts)
     }
 
     /// Lists the rules that would match if their one leading slash meant the root.
@@ -185,13 +149,60 @@ impl Judge<'_> {
                 continue;
             };
             if spells_absolute_path(self.env, rule, pattern)
-                && self.covers(rule, &format!("/{pattern}"), path)
+                && covers(self.env, rule, &format!("/{pattern}"), path)
             {
                 let base = self.report.short_from_home(&rule.base);
                 let note = format!("One leading slash counts from {base}. Two mean the root.");
                 answer.lost.push(self.cite(rule, &note));
             }
         }
+    }
+}
+
+/// Those of `rules` that have the form `tool(pattern)` and one of `verdicts`, and cover `path`.
+pub fn rules_covering<'r>(
+    env: &Environment,
+    rules: impl IntoIterator<Item = &'r Rule>,
+    path: &Spellings,
+    tool: &str,
+    verdicts: &[Verdict],
+) -> Vec<&'r Rule> {
+    let mut matching: Vec<&Rule> = Vec::new();
+    for rule in rules {
+        let Some(content) = rule.pattern.content_for(tool) else {
+            continue;
+        };
+        let exception = content.strip_prefix('!');
+        let pattern = exception.unwrap_or(content);
+        if !verdicts.contains(&rule.verdict) || !covers(env, rule, pattern, path) {
+            continue;
+        }
+        if exception.is_none() {
+            matching.push(rule);
+            continue;
+        }
+        // `!pattern` takes the path out of the earlier rules of its own list.
+        while matching.last().is_some_and(|last| {
+            last.origin.layer == rule.origin.layer && last.verdict == rule.verdict
+        }) {
+            matching.pop();
+        }
+    }
+    matching
+}
+
+/// A link can neither lead out of what is allowed, nor around what is denied.
+fn covers(env: &Environment, rule: &Rule, pattern: &str, path: &Spellings) -> bool {
+    let glob = PathGlob::new(env, rule, pattern);
+    let covers_spelled = glob.covers(&path.spelled, path.is_folder);
+    if path.real == path.spelled {
+        return covers_spelled;
+    }
+    let covers_real = glob.covers(&path.real, path.is_folder);
+    if rule.allows() {
+        covers_spelled && covers_real
+    } else {
+        covers_spelled || covers_real
     }
 }
 

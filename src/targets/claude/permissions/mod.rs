@@ -5,6 +5,7 @@
 
 mod bash;
 mod checks;
+mod denials;
 mod files;
 mod mode;
 mod pattern;
@@ -15,6 +16,7 @@ mod suggestion;
 use std::path::PathBuf;
 
 pub use checks::{check, drop_malformed_rules};
+pub use denials::Denials;
 pub use pattern::{host_of, wildcard};
 
 use self::files::BLOCK_READS;

@@ -11,6 +11,8 @@ use crate::cascade::Loader;
 use crate::discover::Document;
 use crate::model::{Capability, Code, Diagnostic, Node, Part, PartKind, Prompt};
 use crate::targets::claude::agents::Agent;
+use crate::targets::claude::definitions::{OWN, listing_order};
+use crate::targets::claude::instructions::auto_memory;
 use crate::targets::claude::skills::{Offer, Skill, shortened, written_description};
 use crate::targets::claude::{front_matter, settings};
 
@@ -21,19 +23,22 @@ const BUILT_IN_CHARACTERS: usize = 6_300;
 const DEFAULT_BUDGET_FRACTION: f64 = 0.01;
 const DEFAULT_MAX_DESCRIPTION: f64 = 1536.0;
 
-pub fn add_agents(prompt: &mut Prompt, agents: &[Agent]) {
+pub fn add_agents(loader: &Loader, prompt: &mut Prompt, agents: &[Agent]) {
     if agents.is_empty() {
         return;
     }
     add_heading(prompt, "agents, listed among the built-in ones");
     let mut sorted: Vec<&Agent> = agents.iter().collect();
-    sorted.sort_by_cached_key(|agent| agent.item.name.to_lowercase());
+    sorted.sort_by_cached_key(|agent| listing_order(&agent.item.name));
     for Agent { item, document } in sorted {
-        let mut description = item.description.replace("\\n", "\n");
+        let mut description = item.description.clone();
+        if item.provider == OWN {
+            description = description.replace("\\n", "\n");
+        }
         if description.is_empty() {
             description = "[a stock description]".to_owned();
         }
-        let tools = tools(&document.header);
+        let tools = tools(&document.header, auto_memory::is_on(loader));
         let text = format!("- {}: {description} (Tools: {tools})\n", item.name);
         let mut part = entry(document, format!("agent {}", item.name), text);
         if item.description.is_empty() {
@@ -43,16 +48,39 @@ pub fn add_agents(prompt: &mut Prompt, agents: &[Agent]) {
     }
 }
 
-fn tools(header: &Node) -> String {
-    let names = |key: &str| -> Vec<&str> {
-        let names = header.strings_at(key).flat_map(|list| list.split(','));
-        names
-            .map(str::trim)
-            .filter(|name| !matches!(*name, "" | "*"))
-            .collect()
-    };
-    let mut allowed = names("tools");
-    let refused = names("disallowedTools");
+/// The names under `key`, or `None` if the key is missing or holds a star.
+fn tool_names<'h>(header: &'h Node, key: &str) -> Option<Vec<&'h str>> {
+    header.get(key)?;
+    let mut names = Vec::new();
+    for list in header.strings_at(key) {
+        // Commas and spaces separate names, but not inside `Bash(git add:*)`.
+        let mut is_in_brackets = false;
+        names.extend(list.split(|sign| {
+            if matches!(sign, '(' | ')') {
+                is_in_brackets = sign == '(';
+            }
+            matches!(sign, ',' | ' ') && !is_in_brackets
+        }));
+    }
+    names.retain(|name| !name.is_empty());
+    (!names.contains(&"*")).then_some(names)
+}
+
+fn tools(header: &Node, is_memory_on: bool) -> String {
+    let mut listed = tool_names(header, "tools");
+    let has_memory = matches!(header.str_at("memory"), Some("user" | "project" | "local"));
+    if let Some(listed) = &mut listed
+        && has_memory
+        && is_memory_on
+    {
+        for needed in ["Write", "Edit", "Read"] {
+            if !listed.contains(&needed) {
+                listed.push(needed);
+            }
+        }
+    }
+    let mut allowed = listed.unwrap_or_default();
+    let refused = tool_names(header, "disallowedTools").unwrap_or_default();
     if !allowed.is_empty() {
         allowed.retain(|name| !refused.contains(name));
         return if allowed.is_empty() {
@@ -165,15 +193,12 @@ fn name_line(skill: &Skill) -> String {
 /// On one line, and whether it had to be shortened.
 fn description(skill: &Skill, max_length: usize) -> (String, bool) {
     let mut text = skill.description.clone();
-    if let Some(occasion) = skill.document.header.str_at("when_to_use") {
+    if let Some(occasion) = front_matter::text(&skill.document.header, "when_to_use") {
         text = format!("{text} - {occasion}");
     }
-    let lines: Vec<&str> = text
-        .lines()
-        .map(str::trim)
-        .filter(|it| !it.is_empty())
-        .collect();
-    let whole = lines.join(" ");
+    let mut pieces: Vec<&str> = text.trim_end().split(char::is_control).collect();
+    pieces.retain(|piece| !piece.is_empty());
+    let whole = pieces.join(" ");
     let short = shortened(&whole, max_length, "…");
     let is_too_long = short.is_some();
     let text = short.unwrap_or(whole);

@@ -47,7 +47,7 @@ pub(super) fn render(loader: &mut Loader, found: &Found) -> Prompt {
         language.kind = PartKind::StandIn;
         add_under_heading(&mut prompt, "the language to answer in", language);
     }
-    lists::add_agents(&mut prompt, &found.agents);
+    lists::add_agents(loader, &mut prompt, &found.agents);
     lists::add_skills(loader, &mut prompt, &found.skills);
 
     prompt.notes.extend(note_on_demand(loader.report()));

@@ -2,7 +2,8 @@
 //! error, and Claude Code gives up its whole file or plugin rather than run without it.
 
 use crate::model::{
-    Change, Code, Destination, Diagnostic, Fix, KeyPath, Node, Report, Severity, is_spelt_like,
+    Change, Code, Destination, Diagnostic, Fix, KeyPath, Node, Report, Severity, Table,
+    is_spelt_like,
 };
 
 const EVENTS: &[&str] = &[
@@ -107,6 +108,24 @@ pub fn check_settings(report: &Report, tree: &mut Node) -> Vec<Diagnostic> {
     found
 }
 
+/// What is wrong with an agent's front matter, if that may have cost it a guard.
+pub fn lost_guard(report: &Report, header: &Node) -> Option<String> {
+    let hooks = header.get("hooks").filter(|hooks| hooks.is_truthy());
+    if hooks.is_some_and(|hooks| !hooks.is_table()) {
+        return Some("its hooks are not a table of events".to_owned());
+    }
+    let mut tree = Node::new(Table::default(), header.origin);
+    for guard in GUARDS {
+        for key in [guard.to_owned(), format!("hooks.{guard}")] {
+            if let Some(groups) = header.at(&key).filter(|groups| !groups.is_null()) {
+                tree.put_at(&key, groups.clone());
+            }
+        }
+    }
+    let first = check_settings(report, &mut tree).into_iter().next()?;
+    Some(first.message)
+}
+
 /// Checks a table from events to lists of groups.
 pub fn check_events(report: &Report, events: &mut Node) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -171,8 +190,29 @@ fn check_handler(handler: &mut Node) -> Result<(), String> {
     {
         return Err("its timeout must be a positive number".to_owned());
     }
-    strip(handler, &[&COMMON, kind.required, kind.optional].concat());
+    let known = [&COMMON, kind.required, kind.optional].concat();
+    for (name, value) in handler.members() {
+        if known.contains(&name)
+            && let Some(wanted) = unmet_demand(name, value)
+        {
+            return Err(format!("its {name} must be {wanted}"));
+        }
+    }
+    strip(handler, &known);
     Ok(())
+}
+
+/// What an optional member of a handler must be, if it is not that.
+fn unmet_demand(name: &str, value: &Node) -> Option<&'static str> {
+    let text = value.as_str();
+    match name {
+        "if" | "statusMessage" if text.is_none() => Some("a string"),
+        "once" | "async" | "asyncRewake" if value.as_bool().is_none() => Some("true or false"),
+        "args" if value.as_list().is_none() => Some("a list"),
+        "shell" if !matches!(text, Some("bash" | "powershell")) => Some("bash or powershell"),
+        "onFailure" if !matches!(text, Some("block" | "continue")) => Some("block or continue"),
+        _ => None,
+    }
 }
 
 fn strip(table: &mut Node, known: &[&str]) {
