@@ -44,6 +44,15 @@ pub fn find(
     agents
 }
 
+/// The agent that the `agent` key names. For a plugin's, the last part of its name is enough.
+pub fn in_charge<'a>(report: &Report, agents: &'a [Agent]) -> Option<&'a Agent> {
+    let wanted = report.effective.str_at("agent")?;
+    let ending = format!(":{wanted}");
+    let active = || agents.iter().filter(|agent| agent.item.is_active());
+    let exact = active().find(|agent| agent.item.name == wanted);
+    exact.or_else(|| active().find(|agent| agent.item.name.ends_with(&ending)))
+}
+
 fn own_agents(loader: &mut Loader, launch: &Launch) -> Vec<Agent> {
     let mut reader = Reader::default();
     let mut agents = Vec::new();
@@ -141,13 +150,14 @@ fn apply_settings(report: &Report, denials: &Denials, agents: &mut [Agent]) {
             by_name.insert(name, rule);
         }
     }
+    let name_in_charge = in_charge(report, agents).map(|agent| agent.item.name.clone());
     for Definition { item, .. } in agents {
         let rule = format!("Agent({})", item.name);
         item.offer_switch_off(switches::for_level(
             item.level,
             Fix::add(KeyPath::dotted(DENY), rule),
         ));
-        if report.effective.str_at("agent") == Some(&item.name) {
+        if name_in_charge.as_ref() == Some(&item.name) {
             remark(item, "The agent key puts it in charge of the session.");
         } else if let Some(rule) = &denial_of_all {
             let reason = format!("The deny rule {} hides every agent", rule.bare());

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::agents;
 use super::instructions::memory_file::{MAX_HOPS, MemoryFile};
 use super::instructions::{auto_memory, on_demand};
 use super::places::{config_folder, system_folder};
@@ -160,7 +161,8 @@ impl Subject<'_> {
         }
         let mut agents = self.found.agents.iter();
         let agent = agents.find(|it| self.is(it.item.file.as_deref()))?;
-        if self.loader.report().effective.str_at("agent") == Some(&agent.item.name) {
+        let in_charge = agents::in_charge(self.loader.report(), &self.found.agents);
+        if in_charge.is_some_and(|it| it.item.name == agent.item.name) {
             return None;
         }
         let reason = "It is listed in the prompt, and its text is the prompt of that agent.";

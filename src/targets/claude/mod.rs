@@ -121,7 +121,19 @@ impl Program {
     }
 }
 
-fn warn_of_bare_modes(loader: &mut Loader) {
+fn warn_of_unmodelled_variables(loader: &mut Loader) {
+    let report = loader.report();
+    if let Some(folder) = report.effective.at("env.CLAUDE_CONFIG_DIR")
+        && !report.layer(folder.origin.layer).role.is_in_project()
+        && loader.env.expand(&folder.bare(), &loader.env.cwd) != config_folder(loader.env)
+    {
+        let message = "Claude Code takes your instructions and skills from this folder, which \
+                       whyconf does not follow";
+        let warning = Diagnostic::warning(Code::NotModelled, message)
+            .at(report.place(folder.origin))
+            .help("Set CLAUDE_CONFIG_DIR in your shell instead.");
+        loader.emit(warning);
+    }
     for variable in ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"] {
         if settings::is_switched_on(loader, variable) {
             let message = format!(
@@ -142,7 +154,7 @@ struct Stages {
 impl Resolved for Stages {
     fn find_items(&mut self, loader: &mut Loader) {
         let Self { launch, found } = self;
-        warn_of_bare_modes(loader);
+        warn_of_unmodelled_variables(loader);
         permissions::check(loader, launch);
         found.plugins = plugins::find(loader, launch);
         let denials = permissions::Denials::of(loader, launch);

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 pub use checks::{check, drop_malformed_rules};
 pub use denials::Denials;
-pub use pattern::{host_of, wildcard};
+pub use pattern::{current_name, host_of, wildcard};
 
 use self::files::BLOCK_READS;
 use self::mode::Mode;

@@ -9,8 +9,8 @@ use crate::cascade::{Loader, OnBroken};
 use crate::environment::Environment;
 use crate::formats;
 use crate::model::{Item, Node, Origin, Severity, Table};
-use crate::targets::claude::JSON;
 use crate::targets::claude::settings::hook_shape;
+use crate::targets::claude::{JSON, servers};
 
 /// The members of a manifest, or of an entry in a catalog, that name parts.
 const PART_KEYS: [&str; 6] = [
@@ -95,7 +95,29 @@ fn fault(manifest: &Node) -> Option<String> {
     {
         return Some("has a version that is no string".to_owned());
     }
+    if manifest
+        .get("dependencies")
+        .is_some_and(|it| it.as_list().is_none())
+    {
+        return Some("has dependencies that are no list".to_owned());
+    }
+    if !manifest.get("userConfig").is_none_or(are_options) {
+        return Some(
+            "needs a type, a title and a description for each option in userConfig".to_owned(),
+        );
+    }
+    for (_, entry) in manifest.members_at("mcpServers") {
+        // A server that only waits for its address does no harm.
+        if entry.str_at("url") != Some("")
+            && let Some(fault) = servers::fault(entry)
+        {
+            return Some(format!("has a server that {fault}"));
+        }
+    }
     for key in PART_KEYS {
+        if manifest.get(key).is_some_and(|it| !names_parts(key, it)) {
+            return Some(format!("has something other than paths in {key}"));
+        }
         for path in manifest.strings_at(key) {
             let is_a_bundle_url = key == "mcpServers" && path.contains("://");
             if !path.starts_with("./") && path != "." && !is_a_bundle_url {
@@ -107,6 +129,28 @@ fn fault(manifest: &Node) -> Option<String> {
         }
     }
     None
+}
+
+fn are_options(options: &Node) -> bool {
+    let is_complete = |option: &Node| {
+        let members = ["type", "title", "description"];
+        members.iter().all(|member| option.str_at(member).is_some())
+    };
+    options.is_table() && options.children().all(is_complete)
+}
+
+/// Whether `value` has a shape that one of [`PART_KEYS`] takes. Some parts can be spelled out.
+fn names_parts(key: &str, value: &Node) -> bool {
+    if key == "commands" && value.is_table() {
+        let has_text = |it: &Node| it.get("source").is_some() || it.get("content").is_some();
+        return value.children().all(has_text);
+    }
+    let takes_tables = matches!(key, "hooks" | "mcpServers");
+    let fits = |node: &Node| node.as_str().is_some() || takes_tables && node.is_table();
+    match value.as_list() {
+        Some(list) => list.iter().all(fits),
+        None => fits(value),
+    }
 }
 
 fn read_hooks(loader: &mut Loader, plugin: &Plugin) -> Result<Vec<Node>, String> {

@@ -13,6 +13,7 @@ use crate::model::{Capability, Code, Diagnostic, Node, Part, PartKind, Prompt};
 use crate::targets::claude::agents::Agent;
 use crate::targets::claude::definitions::{OWN, listing_order};
 use crate::targets::claude::instructions::auto_memory;
+use crate::targets::claude::permissions::current_name;
 use crate::targets::claude::skills::{Offer, Skill, shortened, written_description};
 use crate::targets::claude::{front_matter, settings};
 
@@ -23,14 +24,13 @@ const BUILT_IN_CHARACTERS: usize = 6_300;
 const DEFAULT_BUDGET_FRACTION: f64 = 0.01;
 const DEFAULT_MAX_DESCRIPTION: f64 = 1536.0;
 
-pub fn add_agents(loader: &Loader, prompt: &mut Prompt, agents: &[Agent]) {
+pub fn add_agents(loader: &Loader, prompt: &mut Prompt, mut agents: Vec<&Agent>) {
     if agents.is_empty() {
         return;
     }
     add_heading(prompt, "agents, listed among the built-in ones");
-    let mut sorted: Vec<&Agent> = agents.iter().collect();
-    sorted.sort_by_cached_key(|agent| listing_order(&agent.item.name));
-    for Agent { item, document } in sorted {
+    agents.sort_by_cached_key(|agent| listing_order(&agent.item.name));
+    for Agent { item, document } in agents {
         let mut description = item.description.clone();
         if item.provider == OWN {
             description = description.replace("\\n", "\n");
@@ -64,6 +64,25 @@ fn tool_names<'h>(header: &'h Node, key: &str) -> Option<Vec<&'h str>> {
     }
     names.retain(|name| !name.is_empty());
     (!names.contains(&"*")).then_some(names)
+}
+
+/// Whether an agent has `tool`, and may use it on `name` if its entry reads `Agent(a, b)`.
+pub fn may_use(agent: &Agent, tool: &str, name: Option<&str>) -> bool {
+    let header = &agent.document.header;
+    let refused = tool_names(header, "disallowedTools").unwrap_or_default();
+    if refused.iter().any(|entry| current_name(entry) == tool) {
+        return false;
+    }
+    let Some(listed) = tool_names(header, "tools") else {
+        return true;
+    };
+    listed.iter().any(|entry| {
+        let (listed_tool, limits) = entry.split_once('(').unwrap_or((entry, ""));
+        let mut names = limits.trim_end_matches(')').split(',').map(str::trim);
+        let is_within_limits =
+            limits.is_empty() || name.is_none_or(|name| names.any(|it| it == name));
+        current_name(listed_tool) == tool && is_within_limits
+    })
 }
 
 fn tools(header: &Node, is_memory_on: bool) -> String {

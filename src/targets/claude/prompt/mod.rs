@@ -10,8 +10,8 @@ mod lists;
 
 use super::Found;
 use super::definitions::Definition;
-use super::front_matter;
 use super::instructions::{Instructions, Loaded};
+use super::{agents, front_matter};
 use crate::cascade::Loader;
 use crate::discover;
 use crate::environment::paths;
@@ -20,14 +20,9 @@ use crate::model::{MessageRole, Part, PartKind, Prompt, Report, State};
 const NAME: &str = "Claude Code";
 
 pub(super) fn render(loader: &mut Loader, found: &Found) -> Prompt {
-    let settings = loader.settings();
     let mut prompt = Prompt::default();
-    let in_charge = settings.str_at("agent");
-    match found
-        .agents
-        .iter()
-        .find(|it| Some(it.item.name.as_str()) == in_charge)
-    {
+    let in_charge = agents::in_charge(loader.report(), &found.agents);
+    match in_charge {
         Some(agent) => prompt.paragraph(body(agent, "agent in charge")),
         None => prompt.paragraph(Part::placeholder(
             NAME,
@@ -47,8 +42,14 @@ pub(super) fn render(loader: &mut Loader, found: &Found) -> Prompt {
         language.kind = PartKind::StandIn;
         add_under_heading(&mut prompt, "the language to answer in", language);
     }
-    lists::add_agents(loader, &mut prompt, &found.agents);
-    lists::add_skills(loader, &mut prompt, &found.skills);
+    // The agent in charge is told only of what its tools can start.
+    let may_use = |tool, name| in_charge.is_none_or(|agent| lists::may_use(agent, tool, name));
+    let agents = found.agents.iter();
+    let offered = agents.filter(|it| may_use("Agent", Some(it.item.name.as_str())));
+    lists::add_agents(loader, &mut prompt, offered.collect());
+    if may_use("Skill", None) {
+        lists::add_skills(loader, &mut prompt, &found.skills);
+    }
 
     prompt.notes.extend(note_on_demand(loader.report()));
     prompt

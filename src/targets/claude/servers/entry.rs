@@ -45,7 +45,7 @@ pub fn prepare(loader: &mut Loader, item: &mut Item) {
 }
 
 /// What is wrong with an entry. It completes "it".
-fn fault(entry: &Node) -> Option<&'static str> {
+pub fn fault(entry: &Node) -> Option<&'static str> {
     let is_positive_and_whole = |number: f64| number > 0.0 && number.fract() == 0.0;
     let is_timeout = |node: &Node| node.as_f64().is_some_and(is_positive_and_whole);
     if !entry.get("timeout").is_none_or(is_timeout) {

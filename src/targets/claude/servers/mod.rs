@@ -23,7 +23,7 @@ use crate::environment::paths;
 use crate::model::{Code, Diagnostic, Item, Level, Node, Place, State};
 
 use self::approvals::{Approval, Approvals};
-pub use self::entry::uses_variables;
+pub use self::entry::{fault, uses_variables};
 use self::filters::Filters;
 
 /// The providers of the servers in a `.mcp.json`, and of the user's for every project.
