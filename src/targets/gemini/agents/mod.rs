@@ -14,11 +14,12 @@ use super::layers::Launch;
 use super::roots::Root;
 use crate::cascade::{Loader, first_wins};
 use crate::environment::{Entry, FileKind, paths};
-use crate::model::{Capability, Code, Fix, Item, KeyPath, LayerId, Level, Source, State};
+use crate::model::{Capability, Code, Fix, Item, KeyPath, LayerId, Level, Report, Source, State};
 use crate::targets::switches;
 
 /// No file can take these names.
 const BUILT_IN: [&str; 3] = ["cli_help", "codebase_investigator", "generalist"];
+const TOOL: &str = "invoke_agent";
 const ACKNOWLEDGMENTS: SwitchFile = SwitchFile {
     id: "agent-approvals",
     path: "acknowledgments/agents.json",
@@ -132,5 +133,25 @@ fn obey_settings(loader: &Loader, item: &mut Item) {
         item.deactivate(State::Shadowed, "One of Gemini's own agents has this name.");
     }
     switches::obey(report, item, &enabled);
+    require_tool(report, item);
     item.offer_switch_off(Fix::set(enabled, false));
+}
+
+/// Without the tool that starts agents, the model is told of none.
+fn require_tool(report: &Report, item: &mut Item) {
+    let names_the_tool = |entry: &str| entry.split('(').next() == Some(TOOL);
+    if let Some(core) = report.effective.at("tools.core")
+        && core.as_list().is_some()
+        && !core.strings().any(names_the_tool)
+    {
+        let reason = format!("tools.core is set and lacks {TOOL}, the tool that starts agents.");
+        item.disable_with_fix(reason, Fix::add(KeyPath::dotted("tools.core"), TOOL));
+    }
+
+    // `tools.exclude` also knows a tool by the name of its class.
+    let mut excluded = report.effective.strings_at("tools.exclude");
+    if let Some(entry) = excluded.find(|entry| [TOOL, "AgentTool"].contains(entry)) {
+        let reason = format!("tools.exclude lists {entry}, the tool that starts agents.");
+        item.disable_with_fix(reason, Fix::remove(KeyPath::dotted("tools.exclude"), entry));
+    }
 }

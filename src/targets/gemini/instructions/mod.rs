@@ -2,12 +2,12 @@
 
 mod imports;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use imports::Format;
 pub use imports::named_in as imports_named_in;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::barriers::Barrier;
 use super::extensions::Extension;
@@ -52,9 +52,9 @@ pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> I
         ..Instructions::default()
     };
 
-    let mut global = Vec::new();
+    let mut global = IndexSet::new();
     for name in &names {
-        global.push(file_in(loader, &user_folder(env), name));
+        global.insert(file_in(loader, &user_folder(env), name));
     }
     global.extend(private_memory(loader, &names));
     for path in global {
@@ -160,17 +160,17 @@ fn registered_slug(env: &Environment) -> Option<String> {
     Some(slug.bare())
 }
 
-fn extension_files(env: &Environment, extension: &Extension) -> Vec<PathBuf> {
+fn extension_files(env: &Environment, extension: &Extension) -> IndexSet<PathBuf> {
     let written = extension.manifest.get("contextFileName");
     let Some(mut written) = written.filter(|names| names.is_truthy()).cloned() else {
-        return vec![extension.folder.join(DEFAULT_NAME)];
+        return IndexSet::from([extension.folder.join(DEFAULT_NAME)]);
     };
     extension.fill_in(env, &mut written);
-    let mut files = Vec::new();
+    let mut files = IndexSet::new();
     for name in written.strings() {
         // Gemini refuses a name that could lead out of the extension.
         if !name.contains("..") && !Path::new(name).has_root() {
-            files.push(paths::normalize(&extension.folder.join(name)));
+            files.insert(paths::normalize(&extension.folder.join(name)));
         }
     }
     files
@@ -242,11 +242,17 @@ fn project_top<'p>(loader: &Loader, start: &'p Path) -> &'p Path {
 
 #[derive(Default)]
 struct Reader {
-    /// The files so far.
-    seen: HashSet<FileKey>,
+    /// The files so far, each with the path by which it was first reached.
+    seen: HashMap<FileKey, PathBuf>,
 }
 
 impl Reader {
+    /// A file that is both global and the project's under one and the same path is sent twice.
+    fn is_second_name(&mut self, env: &Environment, path: &Path) -> bool {
+        let entry = self.seen.entry(env.file_key(path));
+        entry.or_insert_with(|| path.to_owned()) != path
+    }
+
     /// Adds the item if its file exists, and gives the text if the model gets it.
     fn read(
         &mut self,
@@ -258,7 +264,7 @@ impl Reader {
         let source = loader.read(&path)?;
         if let Some(barrier) = barrier {
             barrier.hold_back(&mut item);
-        } else if !self.seen.insert(loader.env.file_key(&path)) {
+        } else if self.is_second_name(loader.env, &path) {
             item.deactivate(State::Shadowed, "It is the same file as one read earlier.");
         } else if source.text().trim().is_empty() {
             item.invalidate("It is blank.");
@@ -286,7 +292,7 @@ fn list_files_below(loader: &mut Loader, launch: &Launch, names: &[Node], reader
     for folder in subfolders_holding(env, is_wanted) {
         for name in names {
             let path = file_in(loader, &folder, name);
-            if !env.is_file(&path) || reader.seen.contains(&env.file_key(&path)) {
+            if !env.is_file(&path) || reader.seen.contains_key(&env.file_key(&path)) {
                 continue;
             }
             let mut item = new_item(&path, "gemini", Level::Project);

@@ -26,7 +26,8 @@ const DISABLED: &str = "skills.disabled";
 /// Folders that are one letter away from those that Gemini searches.
 const NEAR_MISSES: [&str; 3] = [".agent/skills", ".agents/skill", ".gemini/skill"];
 const PRECEDENCE: &str = "Its name is taken. The workspace beats you, you beat extensions, and \
-                          .agents beats .gemini. Within one of these, the first folder wins.";
+                          .agents beats .gemini. Within one of these it is a race, which the \
+                          first folder nearly always wins.";
 
 /// Adds an item for each skill, and gives the active ones.
 pub fn load(loader: &mut Loader, launch: &Launch, extensions: &[Extension]) -> Vec<Listed> {
