@@ -26,6 +26,8 @@ mod faults;
 mod fixes;
 mod gemini;
 #[cfg(unix)]
+mod gemini_ownership;
+#[cfg(unix)]
 mod identity;
 mod insomnia;
 mod invisible;
