@@ -205,12 +205,16 @@ fn show_files(launch: &mut Launch) {
     launch.show_system_folder(system_folder());
 }
 
-/// The name of the project's folder in `~/.claude/projects`.
-fn project_slug(env: &Environment) -> String {
-    let project: PathBuf = match Checkout::containing(env, &env.cwd) {
+fn project_folder(env: &Environment) -> PathBuf {
+    match Checkout::containing(env, &env.cwd) {
         Some(checkout) => checkout.main_root(env),
         None => env.cwd.clone(),
-    };
+    }
+}
+
+/// The name of the project's folder in `~/.claude/projects`.
+fn project_slug(env: &Environment) -> String {
+    let project = project_folder(env);
     let path = project.to_string_lossy();
     path.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
@@ -276,14 +280,26 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
         // A skill that is hidden from the model is still a command.
         also_known: names(commands),
     });
-    // The same question in the conversation would be answered for a headless run, which starts
-    // servers that wait for approval too.
-    let servers = server_names(&session.ask(&["mcp", "list"])?.output);
+    let mut servers = None;
+    if !has_approval_to_move(&session.env) {
+        // The same question in the conversation would be answered for a headless run, which starts
+        // servers that wait for approval too.
+        servers = server_names(&session.ask(&["mcp", "list"])?.output);
+    }
     Ok(Account {
         settings: answer("get_settings").and_then(|answer| settings(session, answer)),
         skills,
         servers: servers.map(Into::into),
     })
+}
+
+/// Whether the state approves all of the project's servers. That counts only once Claude Code has
+/// moved it to the local settings, which it cannot write in the sandbox.
+fn has_approval_to_move(env: &Environment) -> bool {
+    let state = signed_out_state(env, &state_file(env));
+    let state: Value = serde_json::from_str(&state).unwrap_or_default();
+    let project = project_folder(env);
+    state["projects"][project.to_string_lossy().as_ref()]["enableAllProjectMcpServers"] == true
 }
 
 /// The effective settings, with what [`prepare`] has overridden put back from the other sources.

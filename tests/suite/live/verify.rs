@@ -131,6 +131,22 @@ fn what_an_agent_gives_no_account_of_is_not_compared() {
 }
 
 #[test]
+fn servers_are_not_compared_while_claude_has_an_approval_to_move() {
+    let tree = agreeing();
+    let project = tree.path("home/proj").display().to_string();
+    let entry = json!({"hasTrustDialogAccepted": true, "enableAllProjectMcpServers": true});
+    let state = json!({"projects": {project: entry}});
+    tree.write("home/.claude.json", state.to_string());
+    let servers = r#"{"mcpServers": {"db": {"command": "sh"}}}"#;
+    tree.write("home/proj/.mcp.json", servers);
+    if has_sandbox(&tree) {
+        let json = tree.json("-t claude verify");
+        assert_eq!(json["differences"], json!([]));
+        assert_eq!(column(&json["not_compared"], "topic"), json!(["servers"]));
+    }
+}
+
+#[test]
 fn a_refusal_to_start_agrees_only_if_it_was_predicted() {
     let tree = fake::tree(&[], "exit No.");
     if !has_sandbox(&tree) {
