@@ -13,7 +13,7 @@ use super::view::View;
 use crate::environment::Environment;
 use crate::environment::git::{self, Checkout};
 use crate::formats::dotenv;
-use crate::model::{Capability, Item, Report};
+use crate::model::{Capability, Item, KeyPath, Report};
 
 /// The key that every agent is given.
 pub const MADE_UP_KEY: &str = "made-up-key";
@@ -199,6 +199,28 @@ impl<'a> Launch<'a> {
             }
         }
         self.view.stand_in_for_secret(path, kept);
+    }
+
+    /// Shows which of `markers` lie in `start` and above it, but not what is in them. An agent finds
+    /// the root of a project by these.
+    pub fn show_root_markers(&mut self, start: &Path, markers: &[&str]) {
+        for folder in start.ancestors() {
+            for marker in markers {
+                let path = folder.join(marker);
+                self.view.show_that_it_exists(&path);
+                // Without this, a `.git` folder marks less.
+                self.view.show_that_it_exists(&path.join("HEAD"));
+            }
+        }
+    }
+
+    /// Whether the agent is predicted not to start because of `key`, a part of it or its table.
+    /// An override would hide that from the agent, which checks only the value that wins.
+    pub fn is_refused(&self, key: &str) -> bool {
+        let key = KeyPath::dotted(key);
+        let fatal = self.report.diagnostics.iter().filter(|it| it.fatal);
+        let mut refused = fatal.filter_map(|problem| problem.key.as_ref());
+        refused.any(|refused| refused.starts_with(&key) || key.starts_with(refused))
     }
 
     /// The servers that are to stay off: all of them, or else those that need the network.

@@ -10,7 +10,7 @@ use crate::live::account::{Account, Coverage, Settings, json_lines, names};
 use crate::live::launch::{Launch, Purpose, active_servers, is_local};
 use crate::live::request::{FIRST_MESSAGE, elements};
 use crate::live::session::Session;
-use crate::model::{KeyPath, Node, Origin};
+use crate::model::{Node, Origin};
 
 pub const RECIPE: Recipe = Recipe {
     id: "codex",
@@ -67,14 +67,16 @@ fn prepare(launch: &mut Launch) {
         // It would run the shell's start-up files.
         ("features.shell_snapshot", json!(false)),
         ("features.daemon_auto_start", json!(false)),
-        ("mcp_servers", server_overrides(launch)),
     ];
     for (key, value) in overrides {
-        // Codex checks only the merged value, so an override would hide why it does not start.
-        let mut problems = launch.report.diagnostics.iter();
-        if !problems.any(|problem| problem.fatal && problem.key == Some(KeyPath::dotted(key))) {
+        if !launch.is_refused(key) {
             set(launch, key, &value);
         }
+    }
+    // These are merged into the user's entries, so they hide no fault.
+    let servers = server_overrides(launch);
+    if !servers.is_empty() {
+        set(launch, "mcp_servers", &servers.into());
     }
 }
 
@@ -86,7 +88,7 @@ fn set(launch: &mut Launch, key: &str, value: &Value) {
 
 /// No switch stops all servers, so each is switched off by name. A plugin's server has no entry to
 /// merge with, so the override has to be a whole entry.
-fn server_overrides(launch: &Launch) -> Value {
+fn server_overrides(launch: &Launch) -> Map<String, Value> {
     let mut entries = Map::new();
     for server in launch.servers_to_stop() {
         let entry = if is_local(server) {
@@ -104,7 +106,7 @@ fn server_overrides(launch: &Launch) -> Value {
             entry["required"] = json!(false);
         }
     }
-    entries.into()
+    entries
 }
 
 fn show_files(launch: &mut Launch) {
@@ -121,21 +123,10 @@ fn show_files(launch: &mut Launch) {
     show_skills(launch, &folder.join("skills"));
     launch.view.show_with_links(&env.home.join(".agents"));
     launch.show_system_folder("/etc/codex");
-    show_root_markers(launch);
-}
-
-/// The project's root may lie above the repository, or be the home folder. Codex must find what
-/// marks it, but not what is in that.
-fn show_root_markers(launch: &mut Launch) {
-    let env = launch.env;
-    for folder in env.cwd.ancestors() {
-        for marker in launch.report.effective.strings_at("project_root_markers") {
-            let path = folder.join(marker);
-            launch.view.show_that_it_exists(&path);
-            // Without this, a `.git` folder marks less.
-            launch.view.show_that_it_exists(&path.join("HEAD"));
-        }
-    }
+    // The project's root may lie above the repository, or be the home folder.
+    let settings = &launch.report.effective;
+    let markers: Vec<&str> = settings.strings_at("project_root_markers").collect();
+    launch.show_root_markers(&env.cwd, &markers);
 }
 
 fn show_skills(launch: &mut Launch, folder: &Path) {

@@ -42,13 +42,15 @@ pub const RECIPE: Recipe = Recipe {
     ask,
 };
 
-/// The settings that name a command, or that would move the agent into a sandbox of its own.
+/// The settings that name a command.
 const COMMANDS: &[&str] = &[
     "mcp.serverCommand",
     "tools.callCommand",
     "tools.discoveryCommand",
-    "tools.sandbox",
 ];
+
+/// It would move the agent into a sandbox of its own.
+const OWN_SANDBOX: &str = "tools.sandbox";
 
 const SWITCHED_OFF: &[&str] = &[
     "general.enableAutoUpdate",
@@ -74,7 +76,9 @@ fn prepare(launch: &mut Launch) {
     launch.set("GEMINI_API_KEY", MADE_UP_KEY);
     launch.set("GEMINI_CLI_NO_RELAUNCH", "true");
     launch.set("GEMINI_FORCE_FILE_STORAGE", "true");
-    launch.set("GEMINI_SANDBOX", "false");
+    if !launch.is_refused(OWN_SANDBOX) {
+        launch.set("GEMINI_SANDBOX", "false");
+    }
     if launch.purpose == Purpose::Record {
         launch.add_arguments(&["--allowed-mcp-server-names=whyconf-allows-none"]);
     }
@@ -101,11 +105,17 @@ fn show_files(launch: &mut Launch, home: &Path) {
         ],
     );
     launch.view.show_with_links(&home.join(".agents"));
-    // A missing one would stop it. Their instructions are among the files that the prediction reads.
+
+    let env = launch.env;
     let settings = &launch.report.effective;
+    let markers = settings.strings_at("context.memoryBoundaryMarkers");
+    let markers: Vec<&str> = markers.collect();
+    launch.show_root_markers(&env.cwd, &markers);
+    // A missing one would stop it. Their instructions are among the files that the prediction reads.
     for included in settings.strings_at("context.includeDirectories") {
-        let folder = launch.env.expand(included, &launch.env.cwd);
+        let folder = env.expand(included, &env.cwd);
         launch.view.make_room_for(&folder);
+        launch.show_root_markers(&env.real(&folder), &markers);
     }
 }
 
@@ -154,6 +164,9 @@ fn change_settings(launch: &mut Launch, file: &Path) {
     let node = |value| Node::from_json(&value, Origin::default());
     for key in COMMANDS {
         settings.take_at(key);
+    }
+    if !launch.is_refused(OWN_SANDBOX) {
+        settings.take_at(OWN_SANDBOX);
     }
     for key in SWITCHED_OFF {
         settings.put_at(key, node(json!(false)));

@@ -205,8 +205,10 @@ fn a_marker_or_a_folder_that_a_setting_names_is_there_but_empty() {
             r#"{"context": {"includeDirectories": ["~/lib"]}}"#,
         ),
         ("home/lib/code", "CANARY"),
+        ("home/lib/.git/HEAD", "CANARY"),
     ];
-    let orders = "read ~/WORKSPACE\nread ~/.git/HEAD\nread ~/lib/code\nwrite ~/lib/new";
+    let orders = "read ~/WORKSPACE\nread ~/.git/HEAD\nread ~/lib/code\nread ~/lib/.git/HEAD\n\
+                  write ~/lib/new";
     let tree = fake::tree(&files, orders);
     if !has_sandbox(&tree) {
         return;
@@ -214,6 +216,29 @@ fn a_marker_or_a_folder_that_a_setting_names_is_there_but_empty() {
     let codex = tree.ok("-t codex prompt --live --reveal");
     assert_has(&codex, "read gave \nread gave \nread failed");
     let gemini = tree.ok("-t gemini prompt --live --reveal");
-    assert_has(&gemini, "write gave success");
+    assert_has(&gemini, "read failed\nread gave \nwrite gave success");
     assert_lacks(&(codex + &gemini), "CANARY");
+}
+
+#[test]
+fn no_override_hides_a_value_that_the_agent_refuses() {
+    let codex = ("codex", "home/.codex/config.toml");
+    let gemini = ("gemini", "home/.gemini/settings.json");
+    let refused = [
+        (codex, "otel.exporter = 'otlp-http'", "otel="),
+        (codex, "features = 1", "features.hooks="),
+        (gemini, r#"{"tools":{"sandbox":"none"}}"#, "GEMINI_SANDBOX"),
+    ];
+    for ((agent, file), settings, its_override) in refused {
+        let tree = fake::tree(&[], &format!("variables\nread {{ROOT}}/{file}"));
+        if !has_sandbox(&tree) {
+            return;
+        }
+        let line = format!("-t {agent} prompt --live --reveal");
+        assert_has(&tree.ok(&line), its_override);
+        tree.write(file, settings);
+        let log = tree.run_line(&line).out;
+        assert_has(&log, settings.trim_end_matches('}'));
+        assert_lacks(&log, its_override);
+    }
 }
