@@ -56,7 +56,8 @@ fn rivals(report: &Report, field: &Field) -> String {
         }
         [only] if Some(only.node.origin.layer) == field.winner() => return ", twice".to_owned(),
         [only] => report.layer(only.node.origin.layer).name().to_owned(),
-        several => format!("{} others", several.len()),
+        several if field.is_conflict() => format!("{} others", several.len()),
+        several => format!("{} more", several.len()),
     };
     if field.is_conflict() {
         format!(" beats {others}")

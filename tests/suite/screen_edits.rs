@@ -30,7 +30,7 @@ fn the_demos_conflict_is_fixed_in_four_keys() {
     session.press("Tab Enter Enter");
     assert_has(&session.selected(), "enabled");
     assert_has(&session.selected(), "true");
-    assert_lacks(&session.selected(), "beats");
+    assert_has(&session.selected(), "project:gemini, also in 2 more");
 }
 
 #[test]
