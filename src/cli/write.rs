@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Context, Failure, Outcome, json as form, usage};
 use crate::edit::{self, Plan, Request, Which};
 use crate::inspect::Need;
-use crate::model::{Destination, KeyPath, Kind, MASK, Schema};
+use crate::model::{Destination, KeyPath, Kind, Schema};
 use crate::present::{self, Line, Tone, fix, preview};
 use crate::targets::{self, Target};
 
@@ -152,7 +152,7 @@ fn way_that_counts(context: &Context, plan: &Plan, request: &Request) -> Option<
     let written = written
         .and_then(|tree| tree.find(&plan.key))
         .unwrap_or(&lost.node);
-    let is_secret = written.bare().contains(MASK) || lost.node.bare().contains(MASK);
+    let is_secret = written.is_masked() || lost.node.is_masked();
     let value = if is_secret { "VALUE" } else { text };
     let is_masked = plan.key != *key;
     let key = if is_masked { "KEY" } else { &key.to_string() };

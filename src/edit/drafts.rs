@@ -44,9 +44,9 @@ fn holds_a_mask(change: &Change) -> bool {
         }
         | Change::Remove {
             list: key, value, ..
-        } => is_masked(key) || value.bare().contains(MASK),
+        } => is_masked(key) || value.is_masked(),
         Change::Unset { key, .. } | Change::Move { key, .. } => is_masked(key),
-        Change::Replace { value, .. } => value.bare().contains(MASK),
+        Change::Replace { value, .. } => value.is_masked(),
         Change::Rename { name, .. } => name.contains(MASK),
         Change::Delete { .. } | Change::Shift { .. } | Change::MendSyntax { .. } => false,
     }

@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use crate::cascade::check_value;
-use crate::model::{KeyPath, Kind, MASK, Node, Origin, Report, Schema, Setting};
+use crate::model::{KeyPath, Kind, Node, Origin, Report, Schema, Setting};
 
 /// Reads `text` as the type that `key` takes.
 pub fn parse_value(schema: &Schema, key: &KeyPath, text: &str) -> Result<Node, Refusal> {
@@ -10,7 +10,7 @@ pub fn parse_value(schema: &Schema, key: &KeyPath, text: &str) -> Result<Node, R
         Some(setting) => interpret(schema, key, setting, text)?,
         None => Node::from_argument(text),
     };
-    if value.bare().contains(MASK) {
+    if value.is_masked() {
         return Err(Refusal::Masked);
     }
     match check_value(schema, key, &value).first() {

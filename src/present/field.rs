@@ -1,7 +1,7 @@
 //! A setting: its value, the chain of layers behind it, and the rule that decided.
 
 use super::excerpt::excerpt;
-pub use super::value::{is_masked, spelled_out, value};
+pub use super::value::{spelled_out, value};
 use super::{Line, Tone, diagnostic, layer, location, width_of};
 use crate::model::{Code, Field, KeyPath, Loser, Loss, Node, Report, Rule};
 

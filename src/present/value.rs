@@ -1,7 +1,7 @@
 //! A value as styled text.
 
 use super::{Line, Tone};
-use crate::model::{MASK, Node, Secrecy, Value};
+use crate::model::{Node, Secrecy, Value};
 
 /// More of a value than any row has room for.
 const MAX_BYTES: usize = 400;
@@ -12,11 +12,6 @@ const MAX_SPELLED_LINES: usize = 60;
 pub fn value(node: &Node) -> Line {
     let mut writer = Writer { room: MAX_BYTES };
     writer.write(Line::new(), node)
-}
-
-/// Whether some of the value is hidden behind a mask.
-pub fn is_masked(node: &Node) -> bool {
-    node.bare().contains(MASK)
 }
 
 /// A value in full, as YAML if it is too long for one line.

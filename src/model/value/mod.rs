@@ -5,7 +5,7 @@ mod serde_form;
 
 use std::sync::Arc;
 
-use super::{KeyPath, Origin, Rule};
+use super::{KeyPath, MASK, Origin, Rule};
 
 /// A table keeps its members in the order in which they were written.
 pub type Table = indexmap::IndexMap<String, Node, foldhash::fast::RandomState>;
@@ -118,6 +118,11 @@ impl Node {
 
     pub fn is_empty_table(&self) -> bool {
         self.as_table().is_some_and(Table::is_empty)
+    }
+
+    /// Whether some of the value is hidden behind a mask.
+    pub fn is_masked(&self) -> bool {
+        self.bare().contains(MASK)
     }
 
     pub fn is_scalar(&self) -> bool {

@@ -2,7 +2,8 @@
 
 use super::page::Page;
 use super::{Dialog, Hint, Input, Popup, Reply};
-use crate::present::{Line, Tone, field};
+use crate::model::Node;
+use crate::present::{Line, Tone};
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::jobs::{Job, Outcome};
@@ -21,7 +22,7 @@ struct Secret {
 /// Shows the value of one field or item if some of it is masked, or what is withheld of one file.
 pub fn reveal(data: &Data, subject: Subject) -> Command {
     let value = subject.value(&data.report);
-    let is_masked = value.is_some_and(field::is_masked);
+    let is_masked = value.is_some_and(Node::is_masked);
     let is_withheld = subject
         .file()
         .is_some_and(|file| data.report.is_outside(file));

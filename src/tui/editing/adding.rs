@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Inner, Selection, is_meant_for};
 use crate::model::{KeyPath, Kind, Node, Report};
-use crate::present::field::is_masked;
 use crate::tui::command::Command;
 use crate::tui::data::Data;
 use crate::tui::dialogs::edit::{Goal, NewKey, ValueEditor};
@@ -47,7 +46,7 @@ fn add_beside(report: &Arc<Report>, inner: &Inner) -> Command {
         return Command::say("This list is inside an element. Press e on the list to extend it.");
     }
     // An element that is a table is much easier to write from a copy of its neighbour.
-    let is_good_model = inner.value.is_table() && !is_masked(inner.value);
+    let is_good_model = inner.value.is_table() && !inner.value.is_masked();
     add_element(report, parent, is_good_model.then_some(inner.value))
 }
 

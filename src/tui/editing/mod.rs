@@ -17,7 +17,6 @@ use super::dialogs::edit::{Goal, Placement, Preview, Reorder, ValueEditor};
 use super::keys::Direction;
 use crate::edit::{Request, why_not_editable};
 use crate::model::{Address, Change, Destination, Field, Fix, KeyPath, Kind, Node, Report};
-use crate::present::field::is_masked;
 
 /// What a row of the Settings screen shows.
 pub enum Selection<'r> {
@@ -163,7 +162,7 @@ pub fn reorder(data: &Data, selection: &Selection, direction: Direction) -> Comm
 }
 
 fn open_editor(report: &Arc<Report>, goal: Goal, start: Option<&Node>) -> Command {
-    if start.is_some_and(|value| !value.is_scalar() && is_masked(value)) {
+    if start.is_some_and(|value| !value.is_scalar() && value.is_masked()) {
         return Command::say("It holds a secret. Space unfolds it, to change one part at a time.");
     }
     Command::open(ValueEditor::new(report, goal, start))

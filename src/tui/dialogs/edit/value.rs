@@ -81,7 +81,7 @@ impl ValueEditor {
     pub fn new(report: &Arc<Report>, goal: Goal, start: Option<&Node>) -> Self {
         let key = goal.value_key();
         let setting = report.schema.setting(&key);
-        let is_secret = start.is_some_and(field::is_masked);
+        let is_secret = start.is_some_and(Node::is_masked);
         let input = new_input(report, &key, if is_secret { None } else { start });
 
         let mut about = about(report, &goal);
