@@ -75,6 +75,18 @@ impl Node {
         nodes.iter().filter_map(Self::as_str)
     }
 
+    pub fn is_list_of_strings(&self) -> bool {
+        self.as_list().is_some() && self.has_only_strings()
+    }
+
+    pub fn is_table_of_strings(&self) -> bool {
+        self.is_table() && self.has_only_strings()
+    }
+
+    fn has_only_strings(&self) -> bool {
+        self.children().all(|child| child.as_str().is_some())
+    }
+
     /// One member of a table.
     pub fn get(&self, name: &str) -> Option<&Node> {
         self.as_table()?.get(name)

@@ -81,8 +81,7 @@ fn read_enablement(loader: &mut Loader) -> Node {
     let enablement = loader.report().layer(id).applied().cloned();
     let enablement = enablement.unwrap_or_default();
     for entry in enablement.children() {
-        let rules = entry.get("overrides").and_then(Node::as_list);
-        if !rules.is_some_and(|rules| rules.iter().all(|rule| rule.as_str().is_some())) {
+        if !entry.get("overrides").is_some_and(Node::is_list_of_strings) {
             let message = "Gemini ignores this whole file, because an entry has no list of \
                            overrides, so every extension is on";
             let place = loader.report().place(entry.origin);

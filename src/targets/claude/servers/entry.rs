@@ -71,7 +71,7 @@ fn fault_of_remote(entry: &Node) -> Option<&'static str> {
     };
     if entry.str_at("url").is_none_or(str::is_empty) {
         Some("needs a url")
-    } else if !entry.get("headers").is_none_or(is_table_of_strings) {
+    } else if !entry.get("headers").is_none_or(Node::is_table_of_strings) {
         Some("needs a string for every value in headers")
     } else if entry
         .get("headersHelper")
@@ -86,28 +86,19 @@ fn fault_of_remote(entry: &Node) -> Option<&'static str> {
 }
 
 fn fault_of_local(entry: &Node) -> Option<&'static str> {
-    let are_arguments = |node: &Node| node.as_list().is_some() && has_only_strings(node);
     if entry.str_at("command").is_none_or(str::is_empty) {
         Some(if entry.str_at("url").is_some() {
             "needs a type (http, sse or ws) beside its url"
         } else {
             "needs a command, or a type and a url"
         })
-    } else if !entry.get("args").is_none_or(are_arguments) {
+    } else if !entry.get("args").is_none_or(Node::is_list_of_strings) {
         Some("needs a list of strings as args")
-    } else if !entry.get("env").is_none_or(is_table_of_strings) {
+    } else if !entry.get("env").is_none_or(Node::is_table_of_strings) {
         Some("needs a string for every value in env")
     } else {
         None
     }
-}
-
-fn has_only_strings(node: &Node) -> bool {
-    node.children().all(|child| child.as_str().is_some())
-}
-
-fn is_table_of_strings(node: &Node) -> bool {
-    node.is_table() && has_only_strings(node)
 }
 
 /// Where a remote server is. A local one has no address, even if its entry has a `url`.

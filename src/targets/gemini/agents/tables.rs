@@ -67,15 +67,14 @@ const HTTP: &[(&str, Shape)] = &[
 
 impl Shape {
     fn fits(self, value: &Node) -> bool {
-        let is_text = |value: &Node| value.as_str().is_some();
         match self {
-            Self::Text => is_text(value),
+            Self::Text => value.as_str().is_some(),
             Self::FilledText => value.as_str().is_some_and(|text| !text.is_empty()),
             Self::Address => value.as_str().is_some_and(has_scheme),
             Self::Number => value.as_f64().is_some(),
             Self::Switch => value.as_bool().is_some(),
-            Self::ListOfText => value.as_list().is_some() && value.children().all(is_text),
-            Self::TableOfText => value.is_table() && value.children().all(is_text),
+            Self::ListOfText => value.is_list_of_strings(),
+            Self::TableOfText => value.is_table_of_strings(),
             Self::Transport => matches!(value.as_str(), Some("sse" | "http")),
         }
     }

@@ -269,9 +269,8 @@ fn remove_unusable_roles(loader: &mut Loader, group: &mut Node) {
     let Some(roles) = group.at_mut(ROLES).and_then(Node::as_table_mut) else {
         return;
     };
-    let is_text = |node: &Node| node.as_str().is_some();
     roles.retain(|name, role| {
-        if is_text(role) || role.as_list().is_some_and(|list| list.iter().all(is_text)) {
+        if role.as_str().is_some() || role.is_list_of_strings() {
             return true;
         }
         let key = KeyPath::from_iter([ROLES, name]);
