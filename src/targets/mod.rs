@@ -6,6 +6,7 @@ mod codex;
 mod detect;
 mod encoding;
 mod gemini;
+mod in_passing;
 mod insomnia;
 mod javascript;
 pub(crate) mod markdown;

@@ -9,9 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use super::{STRICT_JSON, codex_home, features};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::{Environment, paths};
-use crate::formats::parse_text;
 use crate::model::{Capability, Code, Diagnostic, Fix, Item, KeyPath, Node, Place};
-use crate::targets::switches;
+use crate::targets::{in_passing, switches};
 
 const MANIFESTS: [&str; 3] = [
     ".codex-plugin/plugin.json",
@@ -113,7 +112,7 @@ pub fn manifest_in(env: &Environment, folder: &Path) -> Option<PathBuf> {
 
 fn portable_manifest_in(env: &Environment, folder: &Path) -> Option<PathBuf> {
     let path = folder.join("plugin.json");
-    let manifest = parse_text(env.read(&path).ok()?.text(), STRICT_JSON)?;
+    let manifest = in_passing::read(env, &path, STRICT_JSON)?;
     (manifest.str_at("$schema") == Some(PORTABLE_SCHEMA)).then_some(path)
 }
 

@@ -3,13 +3,10 @@
 use std::path::Path;
 
 use crate::environment::Environment;
-use crate::formats::parse_text;
 use crate::model::{Dialect, Node};
+use crate::targets::in_passing;
 
 /// The file's value. Null if it is missing or broken.
 pub fn json_file(env: &Environment, path: &Path) -> Node {
-    let Ok(source) = env.read(path) else {
-        return Node::default();
-    };
-    parse_text(source.text(), Dialect::JSON).unwrap_or_default()
+    in_passing::read(env, path, Dialect::JSON).unwrap_or_default()
 }

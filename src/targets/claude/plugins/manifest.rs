@@ -7,10 +7,10 @@ use super::registry::Located;
 use super::{MANIFEST, Plugin, SKILLS_MARKETPLACE};
 use crate::cascade::{Loader, OnBroken};
 use crate::environment::Environment;
-use crate::formats;
 use crate::model::{Item, Node, Origin, Severity, Table};
 use crate::targets::claude::settings::hook_shape;
 use crate::targets::claude::{JSON, servers};
+use crate::targets::in_passing;
 
 /// The members of a manifest, or of an entry in a catalog, that name parts.
 const PART_KEYS: [&str; 6] = [
@@ -24,7 +24,7 @@ const PART_KEYS: [&str; 6] = [
 
 /// The name in a manifest, if that can be read. Its faults are left to [`load`].
 pub fn name_in(env: &Environment, file: &Path) -> Option<String> {
-    let manifest = formats::parse_text(env.read(file).ok()?.text(), JSON)?;
+    let manifest = in_passing::read(env, file, JSON)?;
     manifest.str_at("name").map(str::to_owned)
 }
 

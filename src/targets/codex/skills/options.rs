@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::environment::{Environment, paths};
-use crate::formats::parse_text;
 use crate::model::{Dialect, Node};
+use crate::targets::in_passing;
 
 const CODEX: [&str; 2] = ["codex", "CODEX"];
 const OTHER_PRODUCTS: [&str; 4] = ["chatgpt", "CHATGPT", "atlas", "ATLAS"];
@@ -20,10 +20,10 @@ pub enum Reach {
 }
 
 pub fn reach(env: &Environment, skill_file: &Path) -> Reach {
-    let Ok(source) = env.read(&paths::folder_of(skill_file).join("agents/openai.yaml")) else {
+    let file = paths::folder_of(skill_file).join("agents/openai.yaml");
+    let Some(options) = in_passing::read(env, &file, Dialect::YAML) else {
         return Reach::Everyone;
     };
-    let options = parse_text(source.text(), Dialect::YAML).unwrap_or_default();
     let wants_hiding = options.bool_at("policy.allow_implicit_invocation") == Some(false);
     let products: Vec<&str> = options.strings_at("policy.products").collect();
     let is_known = |product| CODEX.contains(product) || OTHER_PRODUCTS.contains(product);

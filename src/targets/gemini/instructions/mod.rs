@@ -16,11 +16,11 @@ use super::user_folder;
 use crate::cascade::Loader;
 use crate::discover::subfolders_holding;
 use crate::environment::{Environment, FileKey, paths};
-use crate::formats::parse_text;
 use crate::model::{
     Capability, Code, Diagnostic, Dialect, Item, LayerKind, Level, Node, Origin, Part, Place,
     Report, State,
 };
+use crate::targets::in_passing;
 
 const DEFAULT_NAME: &str = "GEMINI.md";
 const MARKERS: &str = "context.memoryBoundaryMarkers";
@@ -154,8 +154,8 @@ fn slug_of(folder_name: &str) -> String {
 
 /// `projects.json` names the folder of each project that Gemini has been started in.
 fn registered_slug(env: &Environment) -> Option<String> {
-    let source = env.read(&user_folder(env).join("projects.json")).ok()?;
-    let registry = parse_text(source.text(), Dialect::JSON)?;
+    let file = user_folder(env).join("projects.json");
+    let registry = in_passing::read(env, &file, Dialect::JSON)?;
     let slug = registry.get("projects")?.get(&paths::text_of(&env.cwd))?;
     Some(slug.bare())
 }
