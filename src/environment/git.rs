@@ -246,7 +246,7 @@ pub fn sharing(env: &Environment, file: &Path) -> Sharing {
     };
     if checkout.index(env).tracking(&file) == Tracking::Tracked {
         Sharing::Tracked
-    } else if IgnoreRules::git_ignores(env, &checkout.root, &file) {
+    } else if IgnoreRules::git_ignores(env, &checkout.root, &file, false) {
         Sharing::Ignored
     } else {
         Sharing::NotIgnored

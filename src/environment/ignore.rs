@@ -64,14 +64,13 @@ impl IgnoreRules {
         rules
     }
 
-    /// Whether git ignores `file`, or a folder on the way to it from the repository's `root`.
-    pub fn git_ignores(env: &Environment, root: &Path, file: &Path) -> bool {
+    /// Whether git ignores `path`, or a folder on the way to it from the repository's `root`.
+    pub fn git_ignores(env: &Environment, root: &Path, path: &Path, is_folder: bool) -> bool {
         let mut rules = Self::of(env, root);
         let mut reached = root.to_owned();
-        for name in file.strip_prefix(root).unwrap_or(file) {
+        for name in path.strip_prefix(root).unwrap_or(path) {
             reached.push(name);
-            let is_folder = reached != file;
-            if rules.git_hides(&reached, is_folder) {
+            if rules.git_hides(&reached, is_folder || reached != path) {
                 return true;
             }
             rules = rules.inside(env, &reached, |name| env.exists(&reached.join(name)));

@@ -177,7 +177,7 @@ impl Lookup<'_> {
         }
         let name = paths::name_of(self.path);
         let root = self.env.nearest_with(scanned, ".git");
-        if root.is_some_and(|root| IgnoreRules::git_ignores(self.env, root, self.path)) {
+        if root.is_some_and(|root| IgnoreRules::git_ignores(self.env, root, self.path, false)) {
             return format!("passes over {name}, for its name or because git ignores it");
         }
         format!("takes no file with a name or an extension like that of {name}")

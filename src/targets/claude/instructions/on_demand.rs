@@ -72,8 +72,8 @@ fn is_ignored_by_git(env: &Environment, launch: &Launch, folder: &Path) -> bool 
     let Some(repo) = &launch.project.repo else {
         return false;
     };
-    let mut below_repo = folder.ancestors().take_while(|step| step != repo);
-    below_repo.any(|step| IgnoreRules::of(env, paths::folder_of(step)).git_hides(step, true))
+    let is_folder = true;
+    IgnoreRules::git_ignores(env, repo, folder, is_folder)
 }
 
 pub fn reason(loader: &Loader, folder: &Path) -> String {
