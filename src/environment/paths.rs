@@ -42,6 +42,11 @@ pub fn name_of(path: &Path) -> String {
         .into_owned()
 }
 
+/// Whether a written path starts as `C:` does, on whatever system this is.
+pub fn has_drive(written: &str) -> bool {
+    written.get(1..2) == Some(":")
+}
+
 /// All of `path`, as text.
 pub fn text_of(path: &Path) -> String {
     path.to_string_lossy().into_owned()

@@ -36,7 +36,7 @@ pub fn folder(loader: &Loader, launch: &Launch) -> PathBuf {
 
 /// Claude Code ignores a relative path, the home folder and the root.
 fn is_usable_folder(env: &Environment, written: &str) -> bool {
-    let has_drive = written.get(1..2) == Some(":");
+    let has_drive = paths::has_drive(written);
     let is_absolute = Path::new(written).has_root() || written.starts_with("~/") || has_drive;
     let folder = env.expand(written, &env.cwd);
     is_absolute && folder != env.home && folder.parent().is_some()

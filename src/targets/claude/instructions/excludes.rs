@@ -158,9 +158,8 @@ fn warn_if_mistaken(loader: &mut Loader, element: &Node, key: &KeyPath) {
 
 fn warn_if_relative(loader: &mut Loader, element: &Node, key: &KeyPath) {
     let pattern = element.bare();
-    let has_drive = pattern.get(1..2) == Some(":");
     let start = pattern.trim_start_matches("./");
-    if start.starts_with(['/', '*', '{', '(', '\\']) || has_drive {
+    if start.starts_with(['/', '*', '{', '(', '\\']) || paths::has_drive(&pattern) {
         return;
     }
     let report = loader.report();

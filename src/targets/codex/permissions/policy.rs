@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::starlark::{Argument, Call, Reader, Stop, Value};
+use crate::environment::paths::has_drive;
 use crate::model::{CitedRule, Place, Source, Span, Verdict};
 use crate::shell;
 
@@ -183,7 +184,7 @@ impl Policy {
         let name = text(&name.value, &name.span)?;
         let Argument { value, span, .. } = required(paths, "paths", call)?;
         let paths = texts(list(value, span)?, span)?;
-        let is_absolute = |path: &str| path.starts_with('/') || path.get(1..2) == Some(":");
+        let is_absolute = |path: &str| path.starts_with('/') || has_drive(path);
         if !paths.iter().all(|path| is_absolute(path)) {
             return Err(Stop::broken("each of these paths must be absolute", span));
         }
