@@ -30,6 +30,7 @@ pub fn add_agents(loader: &Loader, prompt: &mut Prompt, mut agents: Vec<&Agent>)
     }
     add_heading(prompt, "agents, listed among the built-in ones");
     agents.sort_by_cached_key(|agent| listing_order(&agent.item.name));
+    let is_memory_on = auto_memory::is_on(loader);
     for Agent { item, document } in agents {
         let mut description = item.description.clone();
         if item.provider == OWN {
@@ -38,7 +39,7 @@ pub fn add_agents(loader: &Loader, prompt: &mut Prompt, mut agents: Vec<&Agent>)
         if description.is_empty() {
             description = "[a stock description]".to_owned();
         }
-        let tools = tools(&document.header, auto_memory::is_on(loader));
+        let tools = tools(&document.header, is_memory_on);
         let text = format!("- {}: {description} (Tools: {tools})\n", item.name);
         let mut part = entry(document, format!("agent {}", item.name), text);
         if item.description.is_empty() {

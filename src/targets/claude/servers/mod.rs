@@ -168,14 +168,16 @@ fn from_plugin(loader: &mut Loader, launch: &Launch, plugin: &Plugin) -> Vec<Ite
         fill_in(&mut table, name, &paths::text_of(&folder));
     }
     let settings = loader.settings();
+    let approvals = plugin
+        .came_with_project
+        .then(|| Approvals::of(loader.report(), launch, &settings));
     let mut items = servers::items(loader, &table, plugins::PROVIDER, plugin.level);
     for item in &mut items {
         item.name = format!("plugin:{}", plugin.full_name(&item.name));
         entry::prepare(loader, item);
-        if plugin.came_with_project {
+        if let Some(approvals) = &approvals {
             let starts_headless = true;
-            let report = loader.report();
-            Approvals::of(report, launch, &settings).apply(report, item, starts_headless);
+            approvals.apply(loader.report(), item, starts_headless);
         }
     }
     items
