@@ -296,8 +296,10 @@ fn ask(session: &Session) -> Result<Account, LiveError> {
 /// Whether the state approves all of the project's servers. That counts only once Claude Code has
 /// moved it to the local settings, which it cannot write in the sandbox.
 fn has_approval_to_move(env: &Environment) -> bool {
-    let state = signed_out_state(env, &state_file(env));
-    let state: Value = serde_json::from_str(&state).unwrap_or_default();
+    let Ok(source) = env.read(&state_file(env)) else {
+        return false;
+    };
+    let state: Value = serde_json::from_str(source.text()).unwrap_or_default();
     let project = project_folder(env);
     state["projects"][project.to_string_lossy().as_ref()]["enableAllProjectMcpServers"] == true
 }
