@@ -1,5 +1,7 @@
 //! `diff --against`: the present state against a git revision, another folder or a saved report.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::diff::Body;
@@ -43,10 +45,10 @@ pub fn entry_json(entry: &Entry) -> Value {
     });
     for (name, held) in ["left", "right"].into_iter().zip(&entry.sides) {
         let held = held.as_ref();
-        let file = form::file(held.and_then(|held| held.file.as_deref()));
-        row[name] = json!(held.map(|held| &held.value));
-        row[format!("{name}_file")] = json!(file);
-        row[format!("{name}_line")] = json!(held.and_then(|held| held.line));
+        let file = held.and_then(|held| held.file.as_deref());
+        let line = held.and_then(|held| held.line);
+        let value = json!(held.map(|held| &held.value));
+        add_side(&mut row, name, value, file, line);
     }
     row["details"] = entry.pairs.iter().map(pair_json).collect();
     row
@@ -59,10 +61,17 @@ fn pair_json(pair: &Pair) -> Value {
     }
     for (name, cell) in ["left", "right"].into_iter().zip(&pair.cells) {
         let cell = cell.as_ref();
-        let file = form::file(cell.and_then(|cell| cell.file.as_deref()));
-        row[name] = json!(cell.map(|cell| &cell.text));
-        row[format!("{name}_file")] = json!(file);
-        row[format!("{name}_line")] = json!(cell.and_then(|cell| cell.line));
+        let file = cell.and_then(|cell| cell.file.as_deref());
+        let line = cell.and_then(|cell| cell.line);
+        let value = json!(cell.map(|cell| &cell.text));
+        add_side(&mut row, name, value, file, line);
     }
     row
+}
+
+/// Adds the three members of one side, such as `left`, `left_file` and `left_line`.
+fn add_side(row: &mut Value, name: &str, value: Value, file: Option<&Path>, line: Option<usize>) {
+    row[name] = value;
+    row[format!("{name}_file")] = json!(form::file(file));
+    row[format!("{name}_line")] = json!(line);
 }
