@@ -73,12 +73,16 @@ fn always_matches(line: &LineJudge, rule: &Rule, spellings: &[String]) -> bool {
     is_exact_denial && (pattern.matches(text) || spellings.iter().any(|it| pattern.matches(it)))
 }
 
+fn matches_a_part(line: &Line, rule: &Rule) -> bool {
+    let mut commands = line.commands.iter();
+    commands.any(|command| Forms::of(command).match_rule(rule))
+}
+
 fn matches_only_the_whole(line: &Line, rule: &Rule, spellings: &[String]) -> bool {
     let Some(pattern) = rule.pattern.command() else {
         return false;
     };
-    let matches_part = |command| Forms::of(command).match_rule(rule);
-    spellings.iter().any(|it| pattern.matches(it)) && !line.commands.iter().any(matches_part)
+    spellings.iter().any(|it| pattern.matches(it)) && !matches_a_part(line, rule)
 }
 
 /// Claude Code denies `make a && make b | ls` for the rule `Bash(make * && make b)`. When else it
@@ -87,13 +91,12 @@ fn matches_a_list_beside_a_pipe(line: &LineJudge, rule: &Rule) -> bool {
     let Some(pattern) = rule.pattern.command() else {
         return false;
     };
-    let matches_part = |command| Forms::of(command).match_rule(rule);
     line.line.uses(Syntax::Pipe)
         && line
             .text
             .split('|')
             .any(|side| pattern.matches(side.trim()))
-        && !line.line.commands.iter().any(matches_part)
+        && !matches_a_part(line.line, rule)
 }
 
 /// The texts of a line with a pipe that rules are held against. They lack redirections and a final
