@@ -5,10 +5,9 @@ use std::process::Command;
 use crate::Result;
 use crate::goals::{self, Goal, Scorecard};
 use crate::subjects::{self, SUBJECTS};
-use crate::timing::{medians, peak_mib, time};
+use crate::timing::{GIT, medians, peak_mib, time};
 use crate::trees::{Tree, USUAL};
 
-const GIT: &str = "git config --list --show-origin";
 const JJ: &str =
     "jj config list --include-defaults --include-overridden -T builtin_config_list_detailed";
 

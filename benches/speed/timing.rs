@@ -53,7 +53,8 @@ pub fn peak_mib(tree: &Tree, arguments: &[&str]) -> Result<f64> {
 }
 
 /// The yardstick: git listing its own configuration, with origins.
+pub const GIT: &str = "git config --list --show-origin";
+
 pub fn time_git(tree: &Tree) -> Result<Duration> {
-    let arguments = ["config", "--list", "--show-origin"];
-    time(tree.command("git").args(arguments))
+    time(tree.command("git").args(GIT.split(' ').skip(1)))
 }
