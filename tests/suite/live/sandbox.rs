@@ -140,15 +140,12 @@ fn links_and_imports_of_the_users_own_lead_where_they_do_outside() {
     let files = [
         ("home/dotfiles/claude/CLAUDE.md", "@~/notes/a.md"),
         ("home/notes/a.md", "Imported."),
-        ("home/shared/deploy/more.txt", "Linked."),
+        ("home/team/deploy/more.txt", "Linked."),
     ];
     let orders = "read {ROOT}/home/notes/a.md\nread ~/.claude/skills/deploy/more.txt";
     let tree = fake::tree(&files, orders);
     tree.link("home/.claude", "dotfiles/claude");
-    tree.link(
-        "home/dotfiles/claude/skills/deploy",
-        "../../../shared/deploy",
-    );
+    tree.link("home/dotfiles/claude/skills/deploy", "../../../team/deploy");
     if has_sandbox(&tree) {
         assert_has(&tree.ok(LIVE), "read gave Imported.\nread gave Linked.");
     }
